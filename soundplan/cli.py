@@ -54,7 +54,8 @@ class _Commands(click.Group):
             formatter.write_dl([(n, c.get_short_help_str(200)) for n, c in commands.items() if c])
 
     def invoke(self, ctx: click.Context) -> Any:
-        from soundplan.pddl.errors import InputError, printable
+        from soundplan.pddl.errors import InputError
+        from soundplan.wording import printable
 
         try:
             try:

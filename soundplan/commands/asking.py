@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 import click
 
-from soundplan.modulo.examples import ExampleLike
 from soundplan.modulo.meter import Budget
-from soundplan.modulo.options import FEEDBACK_LEVELS, FORMS, Options
 from soundplan.pddl import InputError
 from soundplan.pddl.reader import read_task
 from soundplan.pddl.reader.layout import defines
 from soundplan.pddl.source import Source, read_source, read_text
+from soundplan.questions.examples import ExampleLike
+from soundplan.questions.options import FEEDBACK_LEVELS, FORMS, Options
 
 F = TypeVar("F", bound=Callable[..., Any])
 Given = dict[str, Any]

@@ -8,7 +8,8 @@ from soundplan.evaluation.bulk import Grader, Item
 from soundplan.evaluation.cluster import ClusterError
 from soundplan.evaluation.grading.judging import Grade
 from soundplan.evaluation.store.intake import intake
-from soundplan.pddl.errors import Diagnostic, counted, printable
+from soundplan.pddl.errors import Diagnostic
+from soundplan.wording import counted, printable
 
 
 def graded(

@@ -5,7 +5,7 @@ import click
 from soundplan.commands.inputs import domain_source, other_than, problem_source
 from soundplan.commands.terminal import say, say_json
 from soundplan.pddl import Diagnostic, InputError, check
-from soundplan.pddl.errors import counted
+from soundplan.wording import counted
 
 
 @click.command("check")

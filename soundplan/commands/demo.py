@@ -5,10 +5,10 @@ import click
 from soundplan.commands.terminal import say
 from soundplan.domains import builtin_task
 from soundplan.modulo import Baseline, Round, solve
-from soundplan.pddl.errors import counted
 from soundplan.pddl.plans import Plan
 from soundplan.pddl.trees import conjuncts
 from soundplan.pddl.writer import write_fact, write_formula
+from soundplan.wording import counted
 
 
 @click.command("demo")

@@ -22,7 +22,8 @@ from soundplan.modulo import Endpoint, ModelError
 from soundplan.modulo.models import model_named
 from soundplan.modulo.models.protocol import Model
 from soundplan.modulo.strategies import STRATEGIES
-from soundplan.pddl.errors import InputError, counted, printable, quote
+from soundplan.pddl.errors import InputError
+from soundplan.wording import counted, printable, quote
 
 _COUNT = click.IntRange(min=0)
 _INPUTS = (".pddl", ".plan", ".json")  # of a suite or a folder of examples

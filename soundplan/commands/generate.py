@@ -9,7 +9,7 @@ from soundplan.commands.files import write_files
 from soundplan.commands.terminal import say
 from soundplan.domains.folder import resume, suite_files
 from soundplan.domains.generation import generate, is_small, with_lengths
-from soundplan.pddl.errors import counted
+from soundplan.wording import counted
 
 
 @click.command("generate")

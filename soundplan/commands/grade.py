@@ -12,8 +12,9 @@ from soundplan.commands.terminal import say
 from soundplan.evaluation.grading.judging import Grade, judge_record
 from soundplan.evaluation.grading.records import Record, read_records
 from soundplan.evaluation.grading.tally import Tally, recorded_verdict
-from soundplan.pddl.errors import Diagnostic, InputError, counted, printable, quote, shorten
+from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.prose.answers import plan_lines
+from soundplan.wording import counted, printable, quote, shorten
 
 T = TypeVar("T")
 

@@ -4,11 +4,11 @@ import click
 
 from soundplan.commands.inputs import task_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
-from soundplan.pddl.errors import counted
 from soundplan.pddl.numbers import approximate
 from soundplan.planner import EngineError, find_plan
 from soundplan.verifier import validate
 from soundplan.verifier.flaws import show_number
+from soundplan.wording import counted
 
 
 @click.command("plan")

@@ -6,7 +6,7 @@ from soundplan.commands.inputs import label, text_of
 from soundplan.commands.terminal import say
 from soundplan.mystery import Renaming
 from soundplan.pddl import read_plan, write_plan
-from soundplan.pddl.errors import quote
+from soundplan.wording import quote
 
 
 @click.command("restore")

@@ -8,10 +8,10 @@ from soundplan.execution import graphviz, schedule, timeline
 from soundplan.execution.graph import Time
 from soundplan.execution.scheduling import sequential
 from soundplan.pddl import InputError
-from soundplan.pddl.errors import quote
 from soundplan.pddl.numbers import read_number
 from soundplan.verifier import validate
 from soundplan.verifier.machine import machine_of
+from soundplan.wording import quote
 
 
 def _durations(

@@ -13,7 +13,6 @@ from soundplan.commands import asking
 from soundplan.commands.inputs import in_order, task_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.modulo import Endpoint, Round, critics, solve
-from soundplan.modulo.examples import ExampleLike
 from soundplan.modulo.models import model_named
 from soundplan.modulo.models.credentials import address, public_params
 from soundplan.modulo.models.endpoint import url_of
@@ -21,11 +20,12 @@ from soundplan.modulo.solving import PlanCritic
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.mystery.schemes import SCHEMES
 from soundplan.pddl import InputError, Task, write_domain
-from soundplan.pddl.errors import counted, quote
 from soundplan.pddl.plans import Plan
 from soundplan.pddl.source import Source
 from soundplan.prose import phrasing_of
 from soundplan.prose.statement import describe_plan
+from soundplan.questions.examples import ExampleLike
+from soundplan.wording import counted, quote
 
 _CRITICS = ("max_length", "max_cost", "forbid", "critic")
 

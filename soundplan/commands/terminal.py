@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from soundplan.pddl.errors import printable
+from soundplan.wording import printable
 
 
 class ServiceFailure(click.ClickException):

@@ -13,7 +13,7 @@ from soundplan.modulo import Round, translate
 from soundplan.modulo.drafts import Draft
 from soundplan.modulo.models import model_named
 from soundplan.pddl import InputError
-from soundplan.pddl.errors import counted
+from soundplan.wording import counted
 
 _MOST_BYTES = 2**20
 

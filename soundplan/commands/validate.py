@@ -10,12 +10,12 @@ import click
 from soundplan.commands.inputs import label, task_of, text_of
 from soundplan.commands.terminal import say, say_json
 from soundplan.pddl import InputError, Task
-from soundplan.pddl.errors import counted, shorten
 from soundplan.pddl.numbers import approximate, write_number
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier import State, Verdict, validate
 from soundplan.verifier.flaws import PDDL, Voice, show_number
 from soundplan.verifier.verdict import Snapshot
+from soundplan.wording import counted, shorten
 
 
 @click.command("validate")

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from soundplan.domains.suite import Suite
-from soundplan.pddl.errors import InputError, did_you_mean, quote
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.source import Source, read_source, read_text
+from soundplan.wording import did_you_mean, quote
 
 MANIFEST = "manifest.json"
 FORMAT = 1

@@ -9,11 +9,12 @@ from random import Random
 from soundplan.domains import blocksworld, gripper, keys, logistics
 from soundplan.domains.generator import Generator
 from soundplan.domains.suite import Suite
-from soundplan.pddl.errors import InputError, LimitError, counted, quote
+from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.formulas import And, Atom, Typed
 from soundplan.pddl.source import Source, read_source
 from soundplan.pddl.task import Problem
 from soundplan.pddl.writer import write_problem
+from soundplan.wording import counted, quote
 
 GENERATORS: dict[str, Generator] = {
     "blocksworld": blocksworld,

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from soundplan.pddl.errors import InputError, did_you_mean, quote
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.reader import read_task
 from soundplan.pddl.source import Source
 from soundplan.pddl.task import Task
+from soundplan.wording import did_you_mean, quote
 
 
 @dataclass(frozen=True, repr=False)

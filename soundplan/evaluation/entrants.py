@@ -9,7 +9,8 @@ from soundplan.modulo.models import model_named
 from soundplan.modulo.models.credentials import address, public_params, public_query
 from soundplan.modulo.models.endpoint import Endpoint, url_of
 from soundplan.modulo.models.protocol import Model
-from soundplan.pddl.errors import InputError, quote
+from soundplan.pddl.errors import InputError
+from soundplan.wording import quote
 
 Models = str | Model | Iterable[str | Model] | Mapping[str, str | Model]
 

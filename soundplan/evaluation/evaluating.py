@@ -12,9 +12,9 @@ from soundplan.evaluation.experiment import design
 from soundplan.evaluation.posing import ORIGINAL, SuiteLike
 from soundplan.evaluation.report.summary import Report, read_report
 from soundplan.modulo import Budget
-from soundplan.modulo.examples import ExampleLike
-from soundplan.modulo.options import Options
 from soundplan.pddl.source import PathLike
+from soundplan.questions.examples import ExampleLike
+from soundplan.questions.options import Options
 
 
 def evaluate(

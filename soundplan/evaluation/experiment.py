@@ -11,10 +11,10 @@ from soundplan.evaluation.posing import ExamplesOf, Paper, SuiteLike, set_papers
 from soundplan.evaluation.trials import Setup, Trial, number, option_settings
 from soundplan.modulo import Baseline, Budget
 from soundplan.modulo.models.protocol import Model
-from soundplan.modulo.options import Options
 from soundplan.modulo.solving import check_use
 from soundplan.pddl import InputError, Task
 from soundplan.planner.coverage import reason_of, require_classical, step_costs
+from soundplan.questions.options import Options
 
 
 @dataclass(frozen=True)

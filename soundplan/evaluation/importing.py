@@ -22,10 +22,10 @@ from soundplan.evaluation.prompts import Asked, read_asked
 from soundplan.evaluation.trials import Account, Problem, Setup, key_of, phrasing_text
 from soundplan.modulo import Reply, Round
 from soundplan.modulo.meter import Exchange, Used
-from soundplan.modulo.models.protocol import Message, token_count, user
 from soundplan.pddl import InputError, Task, write_domain, write_plan, write_problem
 from soundplan.pddl.source import is_bare_name
 from soundplan.prose import Answer, Phrasing, read_answer
+from soundplan.questions.replies import Message, token_count, user
 from soundplan.verifier import validate
 
 

@@ -11,12 +11,13 @@ from soundplan.evaluation.posing import posed
 from soundplan.evaluation.trials import Account, Trial
 from soundplan.modulo import Baseline, Budget, Round
 from soundplan.modulo.meter import Exchange
-from soundplan.modulo.models.protocol import Message, Model, ModelError, Reply
-from soundplan.modulo.options import Options
-from soundplan.modulo.question import Question
+from soundplan.modulo.models.protocol import Model, ModelError
 from soundplan.modulo.solving import answer
 from soundplan.pddl.plans import Plan, write_plan
 from soundplan.prose import read_answer
+from soundplan.questions.options import Options
+from soundplan.questions.plan import Question
+from soundplan.questions.replies import Message, Reply
 
 
 @dataclass(frozen=True, slots=True)

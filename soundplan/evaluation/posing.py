@@ -7,14 +7,14 @@ from functools import lru_cache
 
 from soundplan.domains import Suite, load_suite
 from soundplan.evaluation.trials import Problem, phrasing_text
-from soundplan.modulo.examples import ExampleLike, choose_examples
-from soundplan.modulo.options import Options, one_of
-from soundplan.modulo.question import Question, pose
 from soundplan.mystery.schemes import SCHEMES
 from soundplan.pddl import InputError, Task, parse, write_plan, write_problem
-from soundplan.pddl.errors import quote
 from soundplan.pddl.source import PathLike
 from soundplan.prose import Phrasing, phrasing_of
+from soundplan.questions.examples import ExampleLike, choose_examples
+from soundplan.questions.options import Options, one_of
+from soundplan.questions.plan import Question, pose
+from soundplan.wording import quote
 
 ORIGINAL = "original"
 NAMINGS = (ORIGINAL, *SCHEMES)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from soundplan.evaluation.posing import Paper, posed
 from soundplan.evaluation.trials import Problem, canonical, option_settings
-from soundplan.modulo.options import Options
 from soundplan.mystery import Renaming
 from soundplan.pddl import InputError, write_domain, write_problem
+from soundplan.questions.options import Options
 
 FORMAT = 1
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from soundplan import __version__
 from soundplan.modulo.meter import Exchange, Used
-from soundplan.modulo.options import Options
 from soundplan.prose import Phrasing
+from soundplan.questions.options import Options
 
 OUTAGE = "model-error"
 """The one outcome that leaves a trial unjudged."""

@@ -14,7 +14,8 @@ from soundplan.execution.tool_plans import Confirm, Workbench
 from soundplan.execution.tools import Tool, Tools, by_name
 from soundplan.modulo.loop import Critic, Round, consult, refine
 from soundplan.modulo.meter import Budget, BudgetSpent, Exchange, Meter, Used
-from soundplan.modulo.models.protocol import Message, Model, ModelError, user
+from soundplan.modulo.models.protocol import Model, ModelError
+from soundplan.questions.replies import Message, user
 from soundplan.verifier import Flaw
 
 Outcome = Literal["answered", "failed", "budget", "model-error", "interrupted"]

@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any
 
 from soundplan.execution.tools import Tool
-from soundplan.pddl.errors import counted, quote, shorten
+from soundplan.wording import counted, quote, shorten
 
 PLACEHOLDER = re.compile(r"#[Ee][0-9]+")  # it takes every digit, so #E1 is never found in #E10
 _DEEPEST = 32

@@ -5,7 +5,7 @@ from typing import Any
 
 from soundplan.execution.graph import Graph, Time
 from soundplan.execution.scheduling import Schedule, plain
-from soundplan.pddl.errors import counted, printable, shorten
+from soundplan.wording import counted, printable, shorten
 
 _WIDTH = 30  # of the bars, at most
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection
 from typing import Any, Protocol, TypeVar
 
-from soundplan.pddl.errors import InputError, counted, did_you_mean, quote, shorten
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import exact
 from soundplan.pddl.task import Task
 from soundplan.verifier import State
+from soundplan.wording import counted, did_you_mean, quote, shorten
 
 S_co = TypeVar("S_co", covariant=True)
 A_contra = TypeVar("A_contra", contravariant=True)

@@ -9,7 +9,8 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Generic, TypeVar, cast
 
-from soundplan.pddl.errors import InputError, counted, shorten
+from soundplan.pddl.errors import InputError
+from soundplan.wording import counted, shorten
 
 T = TypeVar("T")
 Time = float | Fraction

@@ -10,8 +10,8 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
 from soundplan.execution.calls import PLACEHOLDER, Call, Garbled, ToolPlan, placeholders
 from soundplan.execution.tools import NAME
-from soundplan.pddl.errors import quote
 from soundplan.pddl.source import plain_lines
+from soundplan.wording import quote
 
 MOST_CHARACTERS = 2**20
 MOST_IN_A_STEP = 2**15

@@ -12,7 +12,7 @@ from soundplan.execution.ordering import chain, orderings
 from soundplan.execution.policies import Policy
 from soundplan.execution.records import Execution, Interrupted, Record
 from soundplan.execution.scheduling import sequential, untimed
-from soundplan.pddl.errors import InputError, counted
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import TOTAL_COST
 from soundplan.pddl.plans import PlanLike, Step
 from soundplan.pddl.task import Task
@@ -21,6 +21,7 @@ from soundplan.verifier import State, initial_state, is_goal, successor, validat
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.states import restart
 from soundplan.verifier.trajectory import constraints_of
+from soundplan.wording import counted
 
 Outcome = Literal[
     "reached", "missed", "no-plan", "refused", "timed-out", "budget", "error", "interrupted"

@@ -7,9 +7,10 @@ from typing import Any, Generic
 
 from soundplan.execution.environment import Irreversible, Resettable, marking
 from soundplan.execution.records import Interrupted
-from soundplan.pddl.errors import InputError, counted
+from soundplan.pddl.errors import InputError
 from soundplan.search import Limits, Status, best_first, breadth_first
 from soundplan.search.space import UNLIMITED, A, S
+from soundplan.wording import counted
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,11 +10,12 @@ from soundplan.execution.clocks import SimulatedClock
 from soundplan.execution.executor import check_limits, execute
 from soundplan.execution.graph import Graph, T, Time, of_durations
 from soundplan.execution.ordering import orderings
-from soundplan.pddl.errors import InputError, counted, did_you_mean, quote
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.numbers import approximate, exact
 from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan, times_rise
 from soundplan.pddl.task import Task
 from soundplan.verifier import validate
+from soundplan.wording import counted, did_you_mean, quote
 
 Durations = Mapping[str, Time] | Mapping[int, Time] | Mapping[str | int, Time]
 

@@ -22,8 +22,9 @@ from soundplan.execution.graph import Graph, Time
 from soundplan.execution.notation import read_tool_plan
 from soundplan.execution.records import Execution
 from soundplan.execution.tools import Tool, Tools, by_name
-from soundplan.pddl.errors import InputError, did_you_mean, quote, shorten
+from soundplan.pddl.errors import InputError
 from soundplan.verifier import Flaw
+from soundplan.wording import did_you_mean, quote, shorten
 
 Confirm = Callable[[str, dict[str, Any]], bool]
 """From a tool's name and its arguments, with results filled in, to whether it may be called."""

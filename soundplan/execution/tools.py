@@ -8,7 +8,8 @@ from functools import cached_property
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin
 
-from soundplan.pddl.errors import InputError, quote
+from soundplan.pddl.errors import InputError
+from soundplan.wording import quote
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

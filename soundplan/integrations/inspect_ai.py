@@ -9,9 +9,9 @@ from soundplan.evaluation.grading.tasks import task_named
 from soundplan.evaluation.posing import ORIGINAL, set_papers
 from soundplan.evaluation.prompts import Asked, prompt_records, read_asked
 from soundplan.integrations.extras import require
-from soundplan.modulo.options import Options
 from soundplan.pddl import InputError, write_plan
 from soundplan.prose import Phrasing, judge_answer, read_answer
+from soundplan.questions.options import Options
 
 require("inspect_ai", "inspect")
 

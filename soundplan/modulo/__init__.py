@@ -4,9 +4,10 @@ from soundplan.modulo.loop import Result, Round, refine
 from soundplan.modulo.meter import Budget, Meter
 from soundplan.modulo.models.baselines import Baseline
 from soundplan.modulo.models.endpoint import Endpoint
-from soundplan.modulo.models.protocol import ModelError, Reply
+from soundplan.modulo.models.protocol import ModelError
 from soundplan.modulo.solving import solve
 from soundplan.modulo.translation import Translation, translate
+from soundplan.questions.replies import Reply
 
 __all__ = [
     "Baseline",

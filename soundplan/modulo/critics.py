@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 
 from soundplan.modulo.solving import PlanCritic
 from soundplan.pddl import InputError, Step, Task
-from soundplan.pddl.errors import counted, did_you_mean, quote
 from soundplan.pddl.numbers import Number, exact
 from soundplan.verifier import Flaw, validate
 from soundplan.verifier.flaws import show_number
+from soundplan.wording import counted, did_you_mean, quote
 
 __all__ = ["forbid", "max_cost", "max_length", "require"]
 

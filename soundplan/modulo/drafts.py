@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from soundplan.modulo.labels import without_thinking
 from soundplan.modulo.meter import Meter
-from soundplan.modulo.models.protocol import Reply
 from soundplan.pddl import InputError, Step, Task, check
-from soundplan.pddl.errors import shorten
 from soundplan.pddl.reader import read_task
 from soundplan.pddl.source import Source
 from soundplan.planner import PlanResult, find_plan
 from soundplan.planner.coverage import require_classical
+from soundplan.questions.replies import Reply
 from soundplan.verifier import Flaw
+from soundplan.wording import shorten
 
 _MOST_CHARACTERS = 1_000_000
 _PLANNER_SECONDS = 60

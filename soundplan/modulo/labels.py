@@ -9,10 +9,10 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from soundplan.modulo.question import Question
 from soundplan.pddl import Step, Unreadable
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose import read_answer
+from soundplan.questions.plan import Question
 
 _MOST_STEPS = 100  # read from one block
 _MARKUP = r"^[^\w\n]{0,12}+(?:[0-9]{1,3}[.)][^\w\n]{1,6}+)?"

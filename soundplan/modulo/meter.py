@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
-from soundplan.modulo.models.protocol import ContextFull, Message, Model, Reply
-from soundplan.pddl.errors import InputError, counted
+from soundplan.modulo.models.protocol import ContextFull, Model
+from soundplan.pddl.errors import InputError
+from soundplan.questions.replies import Message, Reply
+from soundplan.wording import counted
 
 _CHARACTERS_PER_TOKEN = 4  # stands in where a model does not report its tokens
 

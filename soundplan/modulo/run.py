@@ -5,15 +5,15 @@ from typing import Self
 
 from soundplan.modulo.loop import Round
 from soundplan.modulo.meter import Meter
-from soundplan.modulo.models.protocol import Message, Reply, user
-from soundplan.modulo.question import Question
 from soundplan.modulo.states import States
 from soundplan.pddl import Step, Unreadable
-from soundplan.pddl.errors import shorten
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose import judge_answer, read_answer
+from soundplan.questions.plan import Question
+from soundplan.questions.replies import Message, Reply, user
 from soundplan.verifier import Flaw
 from soundplan.verifier.flaws import PDDL, Voice
+from soundplan.wording import shorten
 
 Proposals = Generator[Plan, Round[Plan], str | None]
 """Yields plans, and gets back each rejected one's round. It may return why it gives up."""

@@ -5,19 +5,19 @@ from dataclasses import replace
 from typing import Any, cast
 
 from soundplan.modulo.drafts import require_plannable
-from soundplan.modulo.examples import ExampleLike
 from soundplan.modulo.loop import Critic, Result, Round, consult, refine
 from soundplan.modulo.meter import Budget, Meter
 from soundplan.modulo.models.baselines import Baseline
 from soundplan.modulo.models.protocol import Model
-from soundplan.modulo.options import Options, one_of
-from soundplan.modulo.question import Question, pose
 from soundplan.modulo.run import NoPlan, Run, Strategy
-from soundplan.modulo.stalling import stop_rule
+from soundplan.modulo.stop_rule import stop_rule
 from soundplan.modulo.strategies import STEP_BY_STEP, STRATEGIES, WHOLE_PLAN
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer, Phrasing, judge_answer
+from soundplan.questions.examples import ExampleLike
+from soundplan.questions.options import Options, one_of
+from soundplan.questions.plan import Question, pose
 from soundplan.verifier import Flaw
 from soundplan.verifier.machine import machine_of
 

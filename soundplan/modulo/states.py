@@ -3,17 +3,18 @@
 from contextlib import suppress
 
 from soundplan.modulo.meter import Meter
-from soundplan.modulo.question import Question
 from soundplan.pddl import Step, Unreadable
-from soundplan.pddl.errors import LimitError, shorten
+from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Formula
 from soundplan.pddl.numbers import write_number
 from soundplan.pddl.plans import Plan
 from soundplan.pddl.writer import write_fact
 from soundplan.prose.statement import describe_facts, paragraphs
+from soundplan.questions.plan import Question
 from soundplan.verifier import State, applicable_steps, initial_state, is_goal, successor
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.states import step_flaws
+from soundplan.wording import shorten
 
 _MOST_HINTS = 100
 # A model can steer into a state that is past the verifier's limits. It is then a dead end.

@@ -8,9 +8,7 @@ from soundplan.modulo.drafts import Draft, read_draft, require_plannable
 from soundplan.modulo.loop import Round, refine
 from soundplan.modulo.meter import Budget, Exchange, Meter, Used
 from soundplan.modulo.models.baselines import Baseline
-from soundplan.modulo.models.protocol import Model, ModelError, user
-from soundplan.modulo.options import Options
-from soundplan.modulo.question import opening
+from soundplan.modulo.models.protocol import Model, ModelError
 from soundplan.modulo.run import objections
 from soundplan.pddl import InputError, Step, Task, check
 from soundplan.pddl.reader import parse_domain
@@ -18,6 +16,9 @@ from soundplan.pddl.source import Source
 from soundplan.pddl.task import Problem
 from soundplan.prose import Answer, judge_answer, phrasing_of
 from soundplan.prose.statement import describe_plan, paragraphs
+from soundplan.questions.options import Options
+from soundplan.questions.plan import opening
+from soundplan.questions.replies import user
 from soundplan.verifier import Flaw
 
 CAVEAT = (

@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import Any, Self
 
 from soundplan.mystery.tree import KINDS, rename_task
-from soundplan.pddl.errors import InputError, quote
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan
 from soundplan.pddl.task import Task
+from soundplan.wording import quote
 
 FORMAT = 1
 _WORD = re.compile(r"\??\w(?:[\w-]*\w)?")

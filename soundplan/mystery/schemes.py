@@ -9,8 +9,9 @@ from soundplan.mystery.classic import DOMAIN_NAME, classic_names
 from soundplan.mystery.renaming import Renaming
 from soundplan.mystery.tree import KINDS, names_in
 from soundplan.mystery.words import NOUNS, VERBS
-from soundplan.pddl.errors import InputError, quote
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.task import Task
+from soundplan.wording import quote
 
 SCHEMES = ("classic", "deceptive", "random", "swap")
 Names = dict[str, dict[str, str]]

@@ -1,10 +1,9 @@
 """How faults in a user's input are reported."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
 from typing import Literal, Self
+
+from soundplan.wording import printable
 
 _EXCERPT_WIDTH = 100
 
@@ -56,42 +55,3 @@ class InputError(ValueError):
 
 class LimitError(InputError):
     """The input is past one of the stated limits."""
-
-
-def printable(text: str) -> str:
-    """`text` with nothing left in it that a terminal would act on."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c in "\n\t" else "\ufffd" for c in text)
-
-
-def shorten(text: str, width: int = 80) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
-
-
-def quote(text: str) -> str:
-    """Someone's text, made safe and short enough to stand in a message."""
-    return repr(shorten(text))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def nearest(word: str, names: Iterable[str]) -> str | None:
-    """The name that `word` is most likely a slip for."""
-    # Both bounds keep a suggestion cheap, whatever was typed and however large the task.
-    return _nearest(word[:80], tuple(islice(names, 1000)))
-
-
-@lru_cache(maxsize=256)
-def _nearest(word: str, names: tuple[str, ...]) -> str | None:
-    from difflib import get_close_matches
-
-    return next(iter(get_close_matches(word, names, n=1)), None)
-
-
-def did_you_mean(word: str, names: Iterable[str]) -> str:
-    """The tail of a message about an unknown name; empty if no name is near."""
-    name = nearest(word, names)
-    return f"; did you mean {quote(name)}?" if name else ""

@@ -7,9 +7,9 @@ first one out of place shows it much sooner.
 import re
 from dataclasses import dataclass
 
-from soundplan.pddl.errors import shorten
 from soundplan.pddl.formulas import NESTING_WORDS
 from soundplan.pddl.sexpr import TOKEN
+from soundplan.wording import shorten
 
 _ACTIONS = (":action", ":durative-action")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import lcm
 
-from soundplan.pddl.errors import LimitError, counted
+from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import And, Forall, Formula, Imply, Not
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import conjuncts, substitute
@@ -21,6 +21,7 @@ from soundplan.planner.space import PackedSpace, variables
 from soundplan.search import Limits, Status, a_star
 from soundplan.verifier.compiler.joins import required
 from soundplan.verifier.machine import machine_of
+from soundplan.wording import counted
 
 
 def search(task: Task, optimal: bool, seconds: float | None, expansions: int | None) -> PlanResult:

@@ -13,13 +13,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from soundplan.pddl.errors import InputError, did_you_mean, printable, quote, shorten
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.numbers import exact
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.planner.allowance import out_of_time
 from soundplan.planner.portable import portable_texts
 from soundplan.planner.result import EngineError, PlanResult
+from soundplan.wording import did_you_mean, printable, quote, shorten
 
 _PROGRAM = Path(__file__).with_name("engine_process.py")
 _GRACE = 5  # seconds for the process to end its planner, once told to stop

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import LimitError
@@ -48,6 +48,8 @@ class Answer:
     places: tuple[Place, ...] = ()
     claims_unsolvable: bool = False
     has_plan: bool = True
+    reading: Literal["declared", "inferred"] | None = None
+    flaws: tuple[Flaw, ...] = ()  # why the reply gives nothing to judge, such as being cut off
 
     def to_json(self) -> dict[str, Any]:
         return {"plan": plan_lines(self.steps), "places": [p._asdict() for p in self.places]}
@@ -91,6 +93,8 @@ def read_answer(task: Task, text: str, phrasing: Phrasing | None = None) -> Answ
 
 def judge_answer(task: Task, answer: Answer, **options: Any) -> Verdict:
     """`validate`, with its options, for which whatever a model wrote is a verdict."""
+    if answer.flaws:
+        return Verdict(0, answer.flaws)
     if answer.claims_unsolvable:
         return Verdict(0, [Flaw("claimed-unsolvable", "the answer says that no plan exists")])
     if not answer.has_plan:

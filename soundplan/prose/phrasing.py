@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Self
 
-from soundplan.pddl.errors import InputError, counted, did_you_mean, quote
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import Fact, Formula
 from soundplan.pddl.plans import Step
 from soundplan.pddl.source import PathLike, read_text
 from soundplan.pddl.task import Domain, Task
 from soundplan.prose.clauses import clause, series
+from soundplan.wording import counted, did_you_mean, quote
 
 FILE_NAME = "phrasing.json"
 _VERSION = 1

@@ -4,6 +4,8 @@ import math
 from collections import deque
 from dataclasses import dataclass, field
 
+from soundplan.wording import counted
+
 
 @dataclass
 class MarginalGainStop:
@@ -55,11 +57,7 @@ class MarginalGainStop:
             self._streak = self._streak + 1 if low else 0
             if self._streak >= self.patience:
                 self.reason = (
-                    f"a gain of {float(gain):g} over {_counted(added, 'call')}"
-                    f" makes {_counted(self._streak, 'low measurement')} in a row"
+                    f"a gain of {float(gain):g} over {counted(added, 'call')}"
+                    f" makes {counted(self._streak, 'low measurement')} in a row"
                 )
         return self.reason is not None
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from soundplan.pddl.errors import counted, did_you_mean, quote
 from soundplan.pddl.formulas import (
     And,
     Atom,
@@ -28,6 +27,7 @@ from soundplan.verifier.flaws import Cause, Flaw, Unmet
 from soundplan.verifier.machine import Machine
 from soundplan.verifier.operators import Operator
 from soundplan.verifier.world import Change, EffectError, World
+from soundplan.wording import counted, did_you_mean, quote
 
 # Past these, more detail would only bury the point.
 _WITNESSES = 5

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from soundplan.pddl.errors import printable, shorten
 from soundplan.pddl.formulas import Atom, Compare, Equal, Exists, Formula, Measure, Not, Or
 from soundplan.pddl.numbers import Number, approximate, write_number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_formula
+from soundplan.wording import printable, shorten
 
 _MOST_SHOWN = 25
 _WIDTH = 400

@@ -13,7 +13,7 @@ import pytest
 from soundplan import Budget, __version__, evaluate
 from soundplan.evaluation import read_report
 from soundplan.evaluation.trials import option_settings
-from soundplan.modulo.options import Options
+from soundplan.questions.options import Options
 from tests.evaluation import lamps
 from tests.evaluation.lamps import Counted, counts, learner, reciter, run, served, start, wait_until
 

@@ -14,10 +14,10 @@ from soundplan.cli import main
 from soundplan.domains import load_suite
 from soundplan.integrations import inspect_ai as integration
 from soundplan.integrations.inspect_ai import plan_valid, plans
-from soundplan.modulo.options import Options
-from soundplan.modulo.question import pose
 from soundplan.mystery import Renaming
 from soundplan.pddl import read_plan
+from soundplan.questions.options import Options
+from soundplan.questions.plan import pose
 from tests.tasks import SUSSMAN_PLAN
 
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from soundplan import Budget, Step, parse
 from soundplan.domains import builtin_task
 from soundplan.modulo import Meter
-from soundplan.modulo.options import Options
-from soundplan.modulo.question import pose
 from soundplan.modulo.states import States
 from soundplan.pddl import write_domain, write_problem
 from soundplan.pddl.trees import conjuncts
+from soundplan.questions.options import Options
+from soundplan.questions.plan import pose
 from soundplan.verifier import applicable_steps, initial_state, successor
 
 SUSSMAN = builtin_task("blocksworld", "sussman")

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from soundplan.cli import main
 from soundplan.commands import solve as solve_command
-from soundplan.modulo.options import Options
+from soundplan.questions.options import Options
 from tests.modulo.cast import BEST, PROBLEM, RIGHT, WRONG, Pupil
 from tests.server import Response
 

@@ -1,8 +1,8 @@
 import pytest
 
 from soundplan.modulo.labels import read_blocks
-from soundplan.modulo.options import Options
-from soundplan.modulo.question import pose
+from soundplan.questions.options import Options
+from soundplan.questions.plan import pose
 from tests.modulo.cast import SUSSMAN, lines
 
 

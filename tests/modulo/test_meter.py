@@ -3,7 +3,8 @@ import pytest
 from soundplan import Budget, InputError, Reply
 from soundplan.modulo import Meter
 from soundplan.modulo.meter import BudgetSpent
-from soundplan.modulo.models.protocol import ContextFull, user
+from soundplan.modulo.models.protocol import ContextFull
+from soundplan.questions.replies import user
 from tests.modulo.cast import Scripted
 
 

@@ -4,9 +4,9 @@ from dataclasses import asdict
 import pytest
 
 from soundplan import InputError, parse
-from soundplan.modulo.examples import choose_examples
-from soundplan.modulo.options import Options
-from soundplan.modulo.question import pose
+from soundplan.questions.examples import choose_examples
+from soundplan.questions.options import Options
+from soundplan.questions.plan import pose
 from tests.modulo.cast import DOMAIN, PROBLEM, SUSSMAN, TEMPORAL, lines, with_goal
 
 EASY, OTHER = with_goal("(holding b)"), with_goal("(ontable c)")

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 from soundplan.evaluation.grading.records import Record
 from soundplan.evaluation.grading.tasks import task_named
-from soundplan.pddl.errors import InputError, LimitError, did_you_mean, quote
+from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.plans import Plan, read_plan
 from soundplan.pddl.task import Task
 from soundplan.prose import Answer, Phrasing, judge_answer, phrasing_of, read_answer
 from soundplan.prose.answers import past_limit, plan_lines
 from soundplan.verifier.verdict import Verdict
+from soundplan.wording import did_you_mean, quote
 
 PLAN_FIELD = "plan"
 

@@ -12,8 +12,9 @@ from typing import Any, BinaryIO, NamedTuple
 
 from soundplan.evaluation.grading import planbench
 from soundplan.pddl import limits
-from soundplan.pddl.errors import Diagnostic, shorten
+from soundplan.pddl.errors import Diagnostic
 from soundplan.pddl.source import PathLike
+from soundplan.wording import shorten
 
 _CHUNK = 2**16
 _ARRAY = re.compile(r"\s*+\[\s*+[{\]]")

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from math import ceil
 from typing import Any
 
-from soundplan.pddl.errors import printable
+from soundplan.wording import printable
 
 INK = "#010203"  # stands for the colour of the page's text
 PALETTE = ("#2b7fd4", "#e8802a", "#1fa583", "#c9569e", "#8f6fdb", "#c2a51e", "#4fb6d6", "#8a8f98")

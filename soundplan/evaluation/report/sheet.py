@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from soundplan.evaluation.report.summary import Report
 from soundplan.evaluation.store.reader import Group, read_story
 from soundplan.evaluation.trials import OUTAGE
-from soundplan.pddl.errors import printable
+from soundplan.wording import printable
 
 _CELL = ("suite", "naming", "model", "strategy", "variant")
 _TRIAL = ("outcome", "calls", "steps", "input_tokens", "output_tokens", "seconds", "version")

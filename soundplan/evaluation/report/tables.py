@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
-from soundplan.pddl.errors import printable
+from soundplan.wording import printable
 
 T = TypeVar("T")
 Columns = dict[str, Callable[[T], str]]

@@ -7,7 +7,7 @@ from typing import Any
 
 from soundplan.evaluation.store.reader import Group
 from soundplan.evaluation.trials import key_of
-from soundplan.pddl.errors import shorten
+from soundplan.wording import shorten
 
 _MOST_NAMED = 3
 _WIDTH = 40

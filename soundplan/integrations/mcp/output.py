@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from soundplan.pddl.errors import Diagnostic, shorten
+from soundplan.pddl.errors import Diagnostic
+from soundplan.wording import shorten
 
 LIST_CHARACTERS = 20_000
 MESSAGE_CHARACTERS = 2_000

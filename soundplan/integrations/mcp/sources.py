@@ -5,10 +5,11 @@ from functools import cache
 
 from soundplan.domains.catalogue import builtin_suite
 from soundplan.domains.generation import GENERATORS
-from soundplan.pddl.errors import InputError, quote
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.reader import read_task
 from soundplan.pddl.source import Source
 from soundplan.pddl.task import Task
+from soundplan.wording import quote
 
 suite_named = cache(builtin_suite)  # unlike load_suite, it never looks for a folder of that name
 

@@ -15,13 +15,13 @@ from soundplan.integrations.mcp.sources import (
     task_of,
 )
 from soundplan.pddl import InputError, Step, Task, check, read_plan
-from soundplan.pddl.errors import counted, did_you_mean, quote
 from soundplan.pddl.numbers import approximate
 from soundplan.pddl.plans import untimed
 from soundplan.pddl.writer import write_fact
 from soundplan.planner.coverage import reason_of
 from soundplan.verifier import Flaw, Verdict, applicable_steps, initial_state, successor, validate
 from soundplan.verifier.flaws import show_number
+from soundplan.wording import counted, did_you_mean, quote
 
 MOST_SECONDS = 60
 

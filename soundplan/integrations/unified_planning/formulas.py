@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from soundplan.integrations.unified_planning.names import Names, fresh, legal
-from soundplan.pddl.errors import InputError, shorten
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import (
     TRUE,
     And,
@@ -27,6 +27,7 @@ from soundplan.pddl.formulas import (
     When,
 )
 from soundplan.pddl.numbers import exact
+from soundplan.wording import shorten
 
 _SYMBOLS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "DIV": "/"}
 _RELATIONS = {"LE": "<=", "LT": "<", "EQUALS": "="}

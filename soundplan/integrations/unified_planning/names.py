@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from itertools import chain, count
 from typing import Any
 
-from soundplan.pddl.errors import InputError, quote
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import NESTING_WORDS, TOTAL_COST, TOTAL_TIME
+from soundplan.wording import quote
 
 _SPECIAL_FLUENTS = {*NESTING_WORDS - {"at"}, TOTAL_COST.function, TOTAL_TIME.name, "is-violated"}
 _SPECIAL_TYPES = {"object", "number", "either"}

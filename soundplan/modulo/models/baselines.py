@@ -6,16 +6,16 @@ from dataclasses import replace
 from itertools import accumulate
 from random import Random
 
-from soundplan.modulo.models.protocol import Message
 from soundplan.pddl import InputError, Step, Task, parse, write_plan
-from soundplan.pddl.errors import quote
 from soundplan.pddl.formulas import TRUE, And, Formula
 from soundplan.pddl.trees import conjuncts
 from soundplan.pddl.writer import write_formula
 from soundplan.planner import find_plan
 from soundplan.planner.coverage import reason_of
+from soundplan.questions.replies import Message
 from soundplan.verifier import State, applicable_steps, initial_state, is_goal, successor
 from soundplan.verifier.states import restart
+from soundplan.wording import quote
 
 PREFIX = "baseline:"
 _WALK = 30  # steps

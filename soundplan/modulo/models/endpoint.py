@@ -12,9 +12,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from soundplan.modulo.models.credentials import address, hide, secrets_in
-from soundplan.modulo.models.protocol import ContextFull, Message, ModelError, Reply
+from soundplan.modulo.models.protocol import ContextFull, ModelError
 from soundplan.modulo.models.responses import PassingOutage, read_reply, refusal
-from soundplan.pddl.errors import InputError, quote, shorten
+from soundplan.pddl.errors import InputError
+from soundplan.questions.replies import Message, Reply
+from soundplan.wording import quote, shorten
 
 if TYPE_CHECKING:
     from openai import OpenAI

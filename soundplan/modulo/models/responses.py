@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from soundplan.modulo.models.protocol import ContextFull, ModelError, Reply, token_count
+from soundplan.modulo.models.protocol import ContextFull, ModelError
+from soundplan.questions.replies import Reply, token_count
 
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|too many tokens|prompt is too long", re.I)
 

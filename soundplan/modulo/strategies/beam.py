@@ -1,6 +1,6 @@
 from soundplan import search
 from soundplan.modulo.run import Proposals, Run
-from soundplan.modulo.tree import Tree
+from soundplan.modulo.strategies.tree import Tree
 
 
 def beam(run: Run) -> Proposals:

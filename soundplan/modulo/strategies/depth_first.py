@@ -1,6 +1,6 @@
 from soundplan import search
 from soundplan.modulo.run import Proposals, Run
-from soundplan.modulo.tree import HOPELESS, Tree
+from soundplan.modulo.strategies.tree import HOPELESS, Tree
 
 
 def depth_first(run: Run) -> Proposals:

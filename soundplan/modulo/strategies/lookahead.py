@@ -1,8 +1,8 @@
 from soundplan.modulo.labels import read_blocks
 from soundplan.modulo.run import Proposals, Run
-from soundplan.modulo.walk import UNREACHABLE, Walk, choice
-from soundplan.pddl.errors import counted
+from soundplan.modulo.strategies.walk import UNREACHABLE, Walk, choice
 from soundplan.prose.statement import paragraphs
+from soundplan.wording import counted
 
 _HORIZON = 3  # steps
 _REQUEST = (

@@ -1,8 +1,8 @@
 from soundplan.modulo.labels import read_steps
-from soundplan.modulo.models.protocol import user
 from soundplan.modulo.run import Proposals, Run
-from soundplan.modulo.walk import RESTARTED, UNREACHABLE, Walk, choice
+from soundplan.modulo.strategies.walk import RESTARTED, UNREACHABLE, Walk, choice
 from soundplan.prose.statement import paragraphs
+from soundplan.questions.replies import user
 
 _REQUEST = (
     "Reach the goal step by step. Each turn, think, and then take exactly one step, written {}. "

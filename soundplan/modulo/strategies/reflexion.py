@@ -1,7 +1,7 @@
-from soundplan.modulo.lessons import REFLECT, Lessons
-from soundplan.modulo.models.protocol import user
 from soundplan.modulo.run import Proposals, Run
+from soundplan.modulo.strategies.lessons import REFLECT, Lessons
 from soundplan.prose.statement import paragraphs
+from soundplan.questions.replies import user
 
 
 def reflexion(run: Run) -> Proposals:

@@ -1,5 +1,5 @@
 from soundplan.modulo.run import NoPlan, Proposals, Run
-from soundplan.modulo.walk import RESTARTED, Walk
+from soundplan.modulo.strategies.walk import RESTARTED, Walk
 from soundplan.pddl.formulas import Formula
 from soundplan.pddl.plans import untimed
 from soundplan.pddl.trees import conjuncts

@@ -1,14 +1,14 @@
 from dataclasses import replace
 
 from soundplan.modulo.drafts import read_draft
-from soundplan.modulo.models.protocol import user
-from soundplan.modulo.question import opening
 from soundplan.modulo.run import NoPlan, Proposals, Run
 from soundplan.modulo.translation import REWRITE, UNUSABLE, request
 from soundplan.pddl import Task, write_domain, write_problem
 from soundplan.pddl.source import Source
 from soundplan.prose import Phrasing
 from soundplan.prose.statement import describe_problem, paragraphs
+from soundplan.questions.plan import opening
+from soundplan.questions.replies import user
 
 
 def translate(run: Run) -> Proposals:

@@ -1,6 +1,6 @@
-from soundplan.modulo.lessons import REFLECT
 from soundplan.modulo.run import Proposals, Run
-from soundplan.modulo.tree import Tree
+from soundplan.modulo.strategies.lessons import REFLECT
+from soundplan.modulo.strategies.tree import Tree
 from soundplan.pddl import Step
 from soundplan.prose.statement import paragraphs
 from soundplan.search import UCT

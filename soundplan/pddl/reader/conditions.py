@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from soundplan.pddl.errors import did_you_mean
 from soundplan.pddl.formulas import (
     COMPARISONS,
     DURATION,
@@ -26,6 +25,7 @@ from soundplan.pddl.reader.declarations import read_name
 from soundplan.pddl.reader.report import Abandoned
 from soundplan.pddl.reader.scope import Scope, Variables
 from soundplan.pddl.sexpr import Group, Item
+from soundplan.wording import did_you_mean
 
 Leaf = Callable[[Scope, Group, Variables], Formula]
 """Reads a formula that is no `and`, `forall` or `preference`."""

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from soundplan.pddl.errors import did_you_mean, quote
 from soundplan.pddl.formulas import Typed
 from soundplan.pddl.reader.report import Report, recovering
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.task import merge_declarations
+from soundplan.wording import did_you_mean, quote
 
 _NAME = re.compile(r"\w[\w.+/@-]*")
 _VARIABLE = re.compile(r"\?\w[\w.+/@'-]*")

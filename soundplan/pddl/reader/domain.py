@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from soundplan.pddl.errors import counted, did_you_mean, quote
 from soundplan.pddl.formulas import CONNECTIVES, TRUE, Forall, Formula, Typed
 from soundplan.pddl.reader import conditions, effects
 from soundplan.pddl.reader.conditions import Leaf, read_constraints, read_formula
@@ -15,6 +14,7 @@ from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.strata import negative_cycles
 from soundplan.pddl.task import Action, Domain, Rule, Signature
 from soundplan.pddl.trees import walk
+from soundplan.wording import counted, did_you_mean, quote
 
 _SECTIONS = (
     *(":requirements", ":types", ":constants", ":predicates", ":functions", ":constraints"),

@@ -1,6 +1,5 @@
 """Effects, of plain and of durative actions."""
 
-from soundplan.pddl.errors import quote
 from soundplan.pddl.formulas import (
     COMPARISONS,
     TOTAL_COST,
@@ -17,6 +16,7 @@ from soundplan.pddl.reader.conditions import moment, read_formula
 from soundplan.pddl.reader.scope import Scope, Variables
 from soundplan.pddl.sexpr import Group
 from soundplan.pddl.trees import moments
+from soundplan.wording import quote
 
 
 def plain(scope: Scope, group: Group, variables: Variables) -> Formula:

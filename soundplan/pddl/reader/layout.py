@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from soundplan.pddl import sexpr
-from soundplan.pddl.errors import InputError, did_you_mean, quote
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.reader.report import Abandoned, Report, recovering
 from soundplan.pddl.sexpr import Group
 from soundplan.pddl.source import Source
+from soundplan.wording import did_you_mean, quote
 
 Sections = defaultdict[str, list[Group]]
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from operator import contains
 
-from soundplan.pddl.errors import quote
 from soundplan.pddl.formulas import TRUE, Atom, Fact, Formula, Not, Preference
 from soundplan.pddl.numbers import Number, checked
 from soundplan.pddl.reader import conditions, effects
@@ -18,6 +17,7 @@ from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.task import Domain, Metric, Problem, TimedLiteral, merge_declarations
 from soundplan.pddl.trees import walk
 from soundplan.pddl.writer import write_fact
+from soundplan.wording import quote
 
 # :length is PDDL 1.2's hint to a planner, and says nothing about which plans are valid.
 _SECTIONS = (

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NoReturn
 
-from soundplan.pddl.errors import Diagnostic, InputError, LimitError, quote
+from soundplan.pddl.errors import Diagnostic, InputError, LimitError
 from soundplan.pddl.numbers import Number, read_number
 from soundplan.pddl.sexpr import Group, Item, without_comments, word_offsets
 from soundplan.pddl.source import Source
+from soundplan.wording import quote
 
 _MOST = 100  # of each severity, in one file
 _REPEATS = 4  # of one message, so that one undeclared name does not crowd out the other faults

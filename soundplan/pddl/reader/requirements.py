@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from soundplan.pddl.errors import did_you_mean, quote
 from soundplan.pddl.reader.report import Report, recovering
 from soundplan.pddl.sexpr import Group
+from soundplan.wording import did_you_mean, quote
 
 _QUANTIFIERS = (":existential-preconditions", ":universal-preconditions")
 _ADL = (":typing", ":negative-preconditions", ":disjunctive-preconditions", ":equality")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Set
 
-from soundplan.pddl.errors import counted, did_you_mean, quote
 from soundplan.pddl.formulas import (
     ARITHMETIC,
     DURATION,
@@ -21,6 +20,7 @@ from soundplan.pddl.reader.report import Report
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.task import Domain, Signature
 from soundplan.pddl.writer import write_signature, write_type
+from soundplan.wording import counted, did_you_mean, quote
 
 Variables = Mapping[str, tuple[str, ...]]
 """The variables in force, with their types. In a durative action ?duration is one."""

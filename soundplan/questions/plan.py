@@ -6,15 +6,15 @@ Fixed wording avoids words that domains use as names, so that it gives away no r
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from soundplan.modulo.examples import Example, ExampleLike, choose_examples
-from soundplan.modulo.models.protocol import Message, user
-from soundplan.modulo.options import Options
 from soundplan.mystery.renaming import Renaming
 from soundplan.mystery.schemes import make_renaming
 from soundplan.pddl import Step, Task, Unreadable, write_domain, write_plan, write_problem
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Phrasing, phrasing_of
 from soundplan.prose.statement import describe_domain, describe_plan, describe_problem
+from soundplan.questions.examples import Example, ExampleLike, choose_examples
+from soundplan.questions.options import Options
+from soundplan.questions.replies import Message, user
 from soundplan.verifier.flaws import PDDL, Voice
 
 

@@ -8,15 +8,15 @@ from collections import Counter
 from collections.abc import Callable
 
 from soundplan.modulo.labels import Block, read_blocks
-from soundplan.modulo.lessons import Lessons
 from soundplan.modulo.run import NoPlan, Proposals, Run, claims_unsolvable
-from soundplan.modulo.walk import failure
+from soundplan.modulo.strategies.lessons import Lessons
+from soundplan.modulo.strategies.walk import failure
 from soundplan.pddl import Step, Unreadable
-from soundplan.pddl.errors import counted
 from soundplan.pddl.plans import Plan
 from soundplan.prose.statement import paragraphs
 from soundplan.search import Limits, Result
 from soundplan.verifier import Flaw, State
+from soundplan.wording import counted
 
 HOPELESS = 0.05  # a rating under this is the model's "impossible"
 

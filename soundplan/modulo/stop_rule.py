@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from soundplan.modulo.loop import Round
-from soundplan.modulo.options import Options
 from soundplan.pddl import Task
 from soundplan.pddl.plans import Plan
 from soundplan.pddl.trees import conjuncts
+from soundplan.questions.options import Options
 from soundplan.search import MarginalGainStop
 from soundplan.verifier import Flaw
 

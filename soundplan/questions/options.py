@@ -4,7 +4,8 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from soundplan.pddl.errors import InputError, quote
+from soundplan.pddl.errors import InputError
+from soundplan.wording import quote
 
 FORMS = ("pddl", "english")
 FEEDBACK_LEVELS = ("bare", "first", "all")

@@ -3,11 +3,11 @@
 from collections.abc import Generator
 
 from soundplan.modulo.loop import Round
-from soundplan.modulo.models.protocol import Reply
 from soundplan.modulo.run import NoPlan, Run, claims_unsolvable
 from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan
 from soundplan.prose.statement import paragraphs
+from soundplan.questions.replies import Reply
 from soundplan.verifier import Flaw
 
 UNREACHABLE = 'If the goal cannot be reached from here, answer "No plan exists."'

@@ -5,11 +5,11 @@ from random import Random
 from typing import NamedTuple
 
 from soundplan.pddl import InputError, Task
-from soundplan.pddl.errors import counted
 from soundplan.pddl.plans import Plan, PlanLike, read_plan
 from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
 from soundplan.verifier import validate
+from soundplan.wording import counted
 
 _EXPANSIONS = 2000  # not seconds, so that every machine chooses the same examples
 

@@ -3,9 +3,9 @@
 from collections import deque
 
 from soundplan.modulo.labels import without_thinking
-from soundplan.modulo.models.protocol import Message
 from soundplan.modulo.run import Run
-from soundplan.pddl.errors import shorten
+from soundplan.questions.replies import Message
+from soundplan.wording import shorten
 
 REFLECT = (
     "Do not give any plan yet. Write one short lesson for your following attempt: "

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.stop_rule import conversations, replay
 from soundplan import solve, validate
-from soundplan.modulo.stalling import progress
+from soundplan.modulo.stop_rule import progress
 from tests.corpus import corpus
 from tests.modulo.cast import BEST, RIGHT, SUSSMAN, WRONG, Scripted, answer
 
