@@ -1,23 +1,26 @@
 """A model's text to the plan that it gives, and that plan to a verdict."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, overload
 
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number, checked, read_number
 from soundplan.pddl.plans import Plan, Step, Unreadable
 from soundplan.pddl.task import Task
+from soundplan.prose.blocks import find_blocks, is_sole_ending, not_declared
 from soundplan.prose.choice import chosen
 from soundplan.prose.claims import claims_empty, claims_unsolvable
 from soundplan.prose.drafts import final_plan
-from soundplan.prose.layout import lower_case, rows_of, without_reasoning
+from soundplan.prose.layout import lower_case, rows_of
 from soundplan.prose.lines import TIME, LineReader
 from soundplan.prose.outline import Node, outline
 from soundplan.prose.phrasing import Phrasing, phrasing_of
 from soundplan.prose.readings import Mention
+from soundplan.prose.reasoning import blank_reasoning
 from soundplan.prose.retractions import disclaimer, retraction
 from soundplan.prose.vocabulary import Objects, Verbs
 from soundplan.prose.wordings import Grammar
@@ -52,15 +55,52 @@ class Answer:
     flaws: tuple[Flaw, ...] = ()  # why the reply gives nothing to judge, such as being cut off
 
     def to_json(self) -> dict[str, Any]:
-        return {"plan": plan_lines(self.steps), "places": [p._asdict() for p in self.places]}
+        places = [place._asdict() for place in self.places]
+        return {"plan": plan_lines(self.steps), "places": places, "reading": self.reading}
+
+    def __iter__(self) -> Iterator[Step | Unreadable]:
+        return iter(self.steps)
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def __bool__(self) -> bool:
+        return True
+
+    @overload
+    def __getitem__(self, index: int) -> Step | Unreadable: ...
+    @overload
+    def __getitem__(self, index: slice) -> Plan: ...
+    def __getitem__(self, index: int | slice) -> Step | Unreadable | Plan:
+        return self.steps[index]
 
 
-def read_answer(task: Task, text: str, phrasing: Phrasing | None = None) -> Answer:
+def read_answer(
+    task: Task, text: str, phrasing: Phrasing | None = None, *, strict: bool = False
+) -> Answer:
+    """The answer that a reply gives. Under `strict`, it must end with its only declaration."""
+    visible = blank_reasoning(text)
+    blocks = find_blocks(visible)
+    claims = visible.strip().lower().endswith("no plan exists.")
+    if strict and not (is_sole_ending(visible, blocks) or (claims and not blocks)):
+        return Answer(has_plan=False, flaws=(not_declared(),))
+    answer = _read(task, text, phrasing)
+    if not (answer.has_plan or answer.claims_unsolvable):
+        return answer
+    return replace(answer, reading="declared" if blocks or claims else "inferred")
+
+
+def read_step(task: Task, line: str, phrasing: Phrasing | None = None) -> Plan:
+    """One line, read as a line of a declared plan."""
+    return _read(task, line, phrasing).steps or (Unreadable(line.strip()),)
+
+
+def _read(task: Task, text: str, phrasing: Phrasing | None) -> Answer:
     """The steps that `text` gives as its final plan, in PDDL or in the words of `phrasing`.
 
     It never simulates a step, and no text makes it raise.
     """
-    visible = without_reasoning(lower_case(text))
+    visible = lower_case(blank_reasoning(text))
     reader = _reader_of(task, phrasing or phrasing_of(task))
     nodes = final_plan(list(outline(rows_of(visible, reader.lines), reader)))
     steps, places, line, counted_to = [], [], 1, 0
