@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -101,9 +100,8 @@ def command(
 
 
 def _records(files: Iterable[str], root: str | None) -> Iterator[Record | Diagnostic]:
-    batch = time.time_ns()
     for file in files:
-        yield from read_records(sys.stdin.buffer if file == "-" else file, root, batch)
+        yield from read_records(sys.stdin.buffer if file == "-" else file, root)
 
 
 def _judged(record: Record, field: str, phrasing: str | None) -> Grade | Diagnostic:

@@ -1,4 +1,4 @@
-"""What the commands' arguments name: a file, standard input, or something built in."""
+"""The commands' inputs: as `domains.tasks` finds them, or from standard input."""
 
 import os
 import sys
@@ -6,11 +6,12 @@ from collections.abc import Iterable
 
 import click
 
+from soundplan.domains import tasks
 from soundplan.pddl import limits
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.reader import read_task
 from soundplan.pddl.reader.layout import defines
-from soundplan.pddl.source import Source, is_bare_name, read_source, read_stream, read_text
+from soundplan.pddl.source import Source, read_source, read_stream, read_text
 from soundplan.pddl.task import Task
 
 
@@ -28,19 +29,11 @@ def label(argument: str) -> str:
 
 
 def domain_source(domain: str) -> Source:
-    if _may_be_built_in(domain):
-        from soundplan.domains.catalogue import builtin_domain
-
-        return builtin_domain(domain)
-    return _source(domain)
+    return _piped() if domain == "-" else tasks.domain_source(domain)
 
 
 def problem_source(domain: str, problem: str) -> Source:
-    if _may_be_built_in(problem) and _may_be_built_in(domain):
-        from soundplan.domains.catalogue import builtin_problem
-
-        return builtin_problem(domain, problem)
-    return _source(problem)
+    return _piped() if problem == "-" else tasks.problem_source(domain, problem)
 
 
 def task_of(domain: str, problem: str) -> Task:
@@ -50,12 +43,12 @@ def task_of(domain: str, problem: str) -> Task:
 
 def tasks_of(domain: str, problems: Iterable[str]) -> list[Task]:
     first = domain_source(domain)
-    tasks = [
+    found = [
         read_task(first, first if p == domain else problem_source(domain, p)) for p in problems
     ]
-    for warning in dict.fromkeys(warning for task in tasks for warning in task.warnings):
+    for warning in dict.fromkeys(warning for task in found for warning in task.warnings):
         click.echo(warning, err=True)
-    return tasks
+    return found
 
 
 def other_than(domain: str, problems: Iterable[str]) -> list[str]:
@@ -75,12 +68,5 @@ def _holds(argument: str, kind: str) -> bool:
     return os.path.isfile(argument) and defines(read_source(argument), kind)
 
 
-def _source(argument: str) -> Source:
-    if argument == "-":
-        return Source(label(argument), text_of(argument, limits.PDDL_BYTES))
-    return read_source(argument)
-
-
-def _may_be_built_in(argument: str) -> bool:
-    is_file = os.path.exists(argument) and not os.path.isdir(argument)
-    return is_bare_name(argument) and argument != "-" and not is_file
+def _piped() -> Source:
+    return Source(label("-"), text_of("-", limits.PDDL_BYTES))

@@ -1,6 +1,8 @@
 """Built-in domains, problems and suites, by name."""
 
 import os
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from soundplan.domains.folder import read_folder
@@ -16,14 +18,19 @@ _CLASSICS = {"blocksworld": {"sussman": 6}}
 
 
 def builtin_domain(name: str) -> Source:
-    """Its source is named by its path. An unknown name is an `InputError` that lists the names."""
+    """The source is named by its path. An unknown name is an `InputError` that lists the names."""
     if name not in GENERATORS:
         raise InputError.at(name, f"no such file, and no built-in domain: {', '.join(GENERATORS)}")
     return domain_of(name)
 
 
+@cache
+def builtin_problems(domain: str) -> Mapping[str, Source]:
+    return builtin_suite(domain).problems
+
+
 def builtin_problem(domain: str, name: str) -> Source:
-    problems = builtin_suite(domain).problems
+    problems = builtin_problems(domain)
     if name not in problems:
         raise InputError.at(
             name, f"no such file, and no problem of {domain}: {', '.join(problems)}"

@@ -90,15 +90,15 @@ def _problems(domain: str, size: int, seed: int, solvable: bool) -> Iterator[tup
     random = Random(f"{domain} {size} {seed} {solvable}")
     seen = set()
     while True:
-        draft = GENERATORS[domain].draw(random, size, solvable)
+        parts = GENERATORS[domain].draw(random, size, solvable)
         # The order of drawing would give the plan away, and make one problem look like two.
-        facts, goals = tuple(sorted(draft.facts)), tuple(sorted(draft.goals))
+        facts, goals = tuple(sorted(parts.facts)), tuple(sorted(parts.goals))
         if (key := repr((facts, goals))) in seen:
             continue
         seen.add(key)
         # Models see the name, so it must not say whether there is a plan.
         name = f"p{size}-{len(seen)}"
-        objects = [Typed(one, (kind,)) for kind, names in draft.objects.items() for one in names]
+        objects = [Typed(one, (kind,)) for kind, names in parts.objects.items() for one in names]
         goal = And(tuple(Atom(fact[0], fact[1:]) for fact in goals))
         problem = Problem(name, domain, tuple(objects), facts, goal=goal)
         yield name, Source(f"{domain}/{name}", write_problem(problem))

@@ -1,4 +1,4 @@
-"""What a built-in domain's module offers, so that problems can be drawn from it."""
+"""The protocol of a built-in domain's module, from which problems are drawn."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from random import Random
@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from soundplan.pddl.formulas import Fact
 
 
-class Draft(NamedTuple):
+class ProblemParts(NamedTuple):
     """A problem that has no name yet."""
 
     objects: Mapping[str, Sequence[str]]  # by type
@@ -23,5 +23,5 @@ class Generator(Protocol):
     def count(self, size: int, solvable: bool) -> int:
         """How many different problems `draw` can give."""
 
-    def draw(self, random: Random, size: int, solvable: bool) -> Draft:
+    def draw(self, random: Random, size: int, solvable: bool) -> ProblemParts:
         """A problem whose goal is false at first. The way it is built proves it (un)solvable."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from soundplan.domains import Suite, load_suite
 from soundplan.domains.generation import GENERATORS
+from soundplan.domains.tasks import task_named
 from soundplan.evaluation.grading.judging import (
     Grade,
     record_phrasing,
@@ -15,7 +16,6 @@ from soundplan.evaluation.grading.judging import (
     reply_text,
 )
 from soundplan.evaluation.grading.records import Record
-from soundplan.evaluation.grading.tasks import task_named
 from soundplan.evaluation.marks import marked
 from soundplan.evaluation.posing import ORIGINAL
 from soundplan.evaluation.prompts import Asked, read_asked

@@ -6,7 +6,7 @@ from math import comb, factorial, perm
 from random import Random
 from string import ascii_lowercase
 
-from soundplan.domains.generator import Draft
+from soundplan.domains.generator import ProblemParts
 from soundplan.pddl.formulas import Fact
 
 OPTIMAL = {3: (6, 6, 4, 4, 6), 4: (8, 6, 6, 6, 12), 5: (14, 12, 8, 10, 10), 6: (10, 14, 16, 14, 12)}
@@ -17,19 +17,19 @@ def count(size: int, solvable: bool) -> int:
     return states * (states - 1 if solvable else sum(_goals_by_ring(size).values()))
 
 
-def draw(random: Random, size: int, solvable: bool) -> Draft:
+def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     blocks = list(ascii_lowercase[:size]) if size <= 26 else [f"b{n + 1}" for n in range(size)]
     towers = draw_towers(random, blocks)
     facts = [*_positions(towers), *(("clear", tower[0]) for tower in towers), ("handempty",)]
     if solvable:
         while (wanted := draw_towers(random, blocks)) == towers:
             pass
-        return Draft({"object": blocks}, facts, _positions(wanted))
+        return ProblemParts({"object": blocks}, facts, _positions(wanted))
     # Every tower stands on the table, so blocks never stand on each other in a ring.
     ring = random.sample(blocks, _weighted(random, _goals_by_ring(size)))
     rest = draw_towers(random, [block for block in blocks if block not in ring])
     goals = [("on", *pair) for pair in pairwise([*ring, ring[0]])] + _positions(rest)
-    return Draft({"object": blocks}, facts, goals)
+    return ProblemParts({"object": blocks}, facts, goals)
 
 
 def draw_towers(random: Random, blocks: list[str]) -> list[list[str]]:

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from soundplan.domains.generator import Draft
+from soundplan.domains.generator import ProblemParts
 from soundplan.pddl.formulas import Fact
 
 OPTIMAL = {2: (7, 6, 6, 6, 6), 3: (9, 8, 9, 9, 9), 4: (12, 12, 13, 12, 12), 5: (13, 14, 14, 15, 14)}
@@ -18,7 +18,7 @@ def count(size: int, solvable: bool) -> int:
     return problems if solvable else problems * size // 2
 
 
-def draw(random: Random, size: int, solvable: bool) -> Draft:
+def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     """Without a plan: one ball is wanted in two rooms."""
     balls = [f"ball{n + 1}" for n in range(size)]
     torn = None if solvable else random.choice(balls)
@@ -28,4 +28,4 @@ def draw(random: Random, size: int, solvable: bool) -> Draft:
         origin, *ends = random.sample(_ROOMS, 3 if ball == torn else 2)
         facts.append(("at", ball, origin))
         goals += [("at", ball, end) for end in ends]
-    return Draft({"room": _ROOMS, "ball": balls, "gripper": _GRIPPERS}, facts, goals)
+    return ProblemParts({"room": _ROOMS, "ball": balls, "gripper": _GRIPPERS}, facts, goals)

@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from math import comb
 from random import Random
 
-from soundplan.domains.generator import Draft
+from soundplan.domains.generator import ProblemParts
 from soundplan.pddl.formulas import Fact
 
 OPTIMAL = {
@@ -29,7 +29,7 @@ def count(size: int, solvable: bool) -> int:
     return ordered[size] if solvable else trees * hiding_places - ordered[size]
 
 
-def draw(random: Random, size: int, solvable: bool) -> Draft:
+def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     """Without a plan: some rooms wait for each other, as when one holds its own key."""
     rooms = [0, *random.sample(range(1, size + 1), size)]
     before = {rooms[n]: random.choice(rooms[:n]) for n in range(1, size + 1)}
@@ -48,7 +48,7 @@ def draw(random: Random, size: int, solvable: bool) -> Draft:
         "room": [f"room{n}" for n in range(size + 1)],
         "key": [f"key{n + 1}" for n in range(size)],
     }
-    return Draft(objects, facts, [("open", f"room{n}") for n in before])
+    return ProblemParts(objects, facts, [("open", f"room{n}") for n in before])
 
 
 def _has_order(before: dict[int, int], hidden: dict[int, int]) -> bool:

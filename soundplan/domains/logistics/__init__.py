@@ -5,7 +5,7 @@ Each city has an airport, a depot and a truck, and one airplane serves them all.
 
 from random import Random
 
-from soundplan.domains.generator import Draft
+from soundplan.domains.generator import ProblemParts
 from soundplan.pddl.formulas import Fact
 
 OPTIMAL = {
@@ -26,7 +26,7 @@ def count(size: int, solvable: bool) -> int:
     return cities * (cities << cities - 1) * (errands - avoiding_a_depot)
 
 
-def draw(random: Random, size: int, solvable: bool) -> Draft:
+def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     """Without a plan: one city has no truck, and a package must leave or reach its depot."""
     cities = range(1, _cities(size) + 1)
     cut_off = None if solvable else random.choice(cities)
@@ -52,7 +52,9 @@ def draw(random: Random, size: int, solvable: bool) -> Draft:
         "airplane": ["airplane1"],
         "package": packages,
     }
-    return Draft(objects, facts, [("at", package, end) for package, (_, end) in errands.items()])
+    return ProblemParts(
+        objects, facts, [("at", package, end) for package, (_, end) in errands.items()]
+    )
 
 
 def _cities(size: int) -> int:

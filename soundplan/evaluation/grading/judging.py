@@ -3,8 +3,8 @@
 import os
 from typing import Any, NamedTuple
 
+from soundplan.domains.tasks import task_named
 from soundplan.evaluation.grading.records import Record
-from soundplan.evaluation.grading.tasks import task_named
 from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.plans import Plan, read_plan
 from soundplan.pddl.task import Task
@@ -52,7 +52,7 @@ def judge_record(record: Record, field: str = "response", phrasing: str | None =
 
 
 def record_task(record: Record) -> Task:
-    return task_named(_pddl(record, "domain"), _pddl(record, "problem"), record.root, record.batch)
+    return task_named(_pddl(record, "domain"), _pddl(record, "problem"), record.root)
 
 
 def record_phrasing(record: Record, task: Task, path: str | None) -> Phrasing:

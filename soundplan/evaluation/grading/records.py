@@ -29,7 +29,6 @@ class Record(NamedTuple):
     file: str = "<record>"
     line: int = 1
     root: str = ""  # where its paths start
-    batch: int | None = None  # the same for records that are graded together
 
     @property
     def id(self) -> Any:
@@ -40,7 +39,7 @@ class Record(NamedTuple):
 
 
 def read_records(
-    source: PathLike | BinaryIO, root: PathLike | None = None, batch: int | None = None
+    source: PathLike | BinaryIO, root: PathLike | None = None
 ) -> Iterator[Record | Diagnostic]:
     """Each record in order, or what is wrong in its place. Memory holds one at a time.
 
@@ -54,7 +53,7 @@ def read_records(
             file = stack.enter_context(open(name, "rb")) if is_path else source
             for line, value in _values(_pieces(file), name, start):  # type: ignore[arg-type]
                 if isinstance(value, dict):
-                    yield Record(value, name, line, start, batch)
+                    yield Record(value, name, line, start)
                 elif isinstance(value, Diagnostic):
                     yield value
                 else:

@@ -22,7 +22,7 @@ _INSTRUCTIONS = (
 
 
 def make_server() -> "MCPServer":
-    """Its `run()` serves standard input and output."""
+    """A server whose `run()` serves standard input and output."""
     require("mcp", "mcp")
     from mcp.server import MCPServer
     from mcp.types import ToolAnnotations

@@ -6,14 +6,9 @@ from pydantic import Field
 from typing_extensions import TypedDict  # before Python 3.12, pydantic refuses typing's own
 
 from soundplan import planner
+from soundplan.domains.catalogue import builtin_suite
+from soundplan.domains.tasks import builtin_name, domain_source, problem_source, task_named
 from soundplan.integrations.mcp.output import LIST_CHARACTERS, brief, fitting, report
-from soundplan.integrations.mcp.sources import (
-    builtin_name,
-    domain_source,
-    problem_source,
-    suite_named,
-    task_of,
-)
 from soundplan.pddl import InputError, Step, Task, check, read_plan
 from soundplan.pddl.numbers import approximate
 from soundplan.pddl.plans import untimed
@@ -24,6 +19,7 @@ from soundplan.verifier.flaws import show_number
 from soundplan.wording import counted, did_you_mean, quote
 
 MOST_SECONDS = 60
+_NO_FILES = None  # as the root of paths
 
 Domain = Annotated[str, Field(description="A domain's PDDL text, or a built-in name. Not a path.")]
 Problem = Annotated[
@@ -59,7 +55,7 @@ class Judged(TypedDict):
     flaws_left_out: int
 
 
-class Choices(TypedDict):
+class LegalActions(TypedDict):
     steps_taken: int
     flaws: list[Fault]
     solved: bool
@@ -88,8 +84,8 @@ def check_pddl(domain: Domain, problem: Problem = "") -> Checked:
     Each finding has its line, its column and the text there. Errors come first, and `ok` means
     that there are none.
     """
-    first = domain_source(domain)
-    found = check(first, [problem_source(domain, problem)] if problem.strip() else [])
+    first = domain_source(domain, _NO_FILES)
+    found = check(first, [problem_source(domain, problem, _NO_FILES)] if problem.strip() else [])
     errors = [finding for finding in found if finding.severity == "error"]
     warnings = [finding for finding in found if finding.severity != "error"]
     findings = fitting(map(report, errors + warnings))
@@ -102,7 +98,7 @@ def validate_plan(domain: Domain, problem: Problem, plan: Steps, all_flaws: bool
     `value` is the metric of a valid plan, or else its number of steps. With `all_flaws`, a faulty
     step is taken as if it were allowed and judging goes on.
     """
-    verdict = validate(task_of(domain, problem), _text(plan), all_flaws=all_flaws)
+    verdict = validate(task_named(domain, problem, _NO_FILES), _text(plan), all_flaws=all_flaws)
     flaws = fitting(map(_fault, verdict.flaws))
     return Judged(
         valid=verdict.valid,
@@ -119,13 +115,13 @@ def legal_actions(
     prefix: Steps = "",
     action: Annotated[str, Field(description="List only the steps of this action.")] = "",
     skip: Annotated[int, Field(ge=0, description="Leave out this many, to see later ones.")] = 0,
-) -> Choices:
+) -> LegalActions:
     """List the steps whose preconditions hold after the first steps of a plan, and that state.
 
     If a step of `prefix` fails, `flaws` says why, and the rest is about the state just before it.
     `solved` means that `prefix` is a valid plan already. Not for durative actions.
     """
-    task = task_of(domain, problem)
+    task = task_named(domain, problem, _NO_FILES)
     state, only = initial_state(task), _action(task, action)
     steps = untimed(read_plan(_text(prefix)))
     verdict = validate(task, steps)
@@ -139,7 +135,7 @@ def legal_actions(
     by_interest = sorted(state.facts, key=lambda fact: (fact[0] in task.domain.static, fact))
     facts += map(write_fact, by_interest)
     actions, shown = fitting(map(str, legal)), fitting(facts)
-    return Choices(
+    return LegalActions(
         steps_taken=taken,
         flaws=fitting(_fault(flaw) for flaw in verdict.flaws if flaw.step or flaw.other),
         solved=verdict.valid,
@@ -161,7 +157,7 @@ def find_plan(
     "unsolvable" is a proof that there is no plan; "gave-up" says nothing about the problem.
     Not for durative actions or trajectory constraints.
     """
-    task = task_of(domain, problem)
+    task = task_named(domain, problem, _NO_FILES)
     try:
         result = planner.find_plan(task, optimal=optimal, seconds=seconds)
     except InputError as error:  # its advice is about a flag, which a model does not have
@@ -181,9 +177,9 @@ def find_plan(
 
 def show_builtin(domain: str, problem: str = "") -> Builtin:
     """Give the PDDL of a built-in domain, the names of its problems, and the PDDL of one."""
-    suite = suite_named(builtin_name(domain))
+    suite = builtin_suite(builtin_name(domain))
     name = problem.strip()
-    text = problem_source(domain, name).text if name and "(" not in name else None
+    text = problem_source(domain, name, _NO_FILES).text if name and "(" not in name else None
     return Builtin(domain=suite.domain.text, problem=text, problems=[*suite.problems])
 
 
