@@ -1,7 +1,8 @@
 """The manual's commands and snippets run, and print what it says.
 
 A page's `python` blocks run as one program. In a `console` block each `$` line goes to a shell, and
-the lines after it must be in its output, in order; `...` stands for anything.
+the lines after it must be in its output, in order; `...` stands for anything. The command must exit
+with 0, or with the code in a closing comment such as `# exit 1`.
 """
 
 import os
@@ -35,7 +36,8 @@ def test_the_page_does_what_it_says(page, tmp_path):
         for entry in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.M)[1:]:
             command, *expected = entry.splitlines()
             done = run(["bash", "-c", command], tmp_path)
-            assert done.returncode in ((0, 1, 2) if expected else (0,)), done.stdout
+            code = re.search(r"# exit (\d+)$", command)
+            assert done.returncode == int(code[1] if code else 0), f"{command}\n{done.stdout}"
             output = iter(done.stdout.splitlines())
             for line in filter(str.strip, expected):
                 pattern = ".*".join(map(re.escape, line.strip().split("...")))

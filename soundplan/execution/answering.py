@@ -12,15 +12,15 @@ from soundplan.execution.notation import read_tool_plan
 from soundplan.execution.records import Execution, Interrupted, Record
 from soundplan.execution.tool_plans import Confirm, Workbench
 from soundplan.execution.tools import Tool, Tools, by_name
+from soundplan.modulo.conversation import converse, objections
 from soundplan.modulo.loop import Critic, Round, consult, refine
 from soundplan.modulo.meter import Budget, BudgetSpent, Exchange, Meter, Used
 from soundplan.modulo.models.protocol import Model, ModelError
-from soundplan.questions.replies import Message, user
+from soundplan.questions.replies import Message, Reply, user
 from soundplan.verifier import Flaw
 
 Outcome = Literal["answered", "failed", "budget", "model-error", "interrupted"]
 
-_MOST_FLAWS = 10  # in one message to the model
 _PLANNER = """\
 Plan the tool calls that are needed to answer the question. Do not answer it yet.
 
@@ -98,7 +98,8 @@ def answer_with_tools(
 
     try:
         while True:
-            found = refine(_backprompt(meter, messages), [judge], meter, on_round=rounds.append)
+            plans = converse(meter, messages, _planning_turn)
+            found = refine(plans, [judge], meter, on_round=rounds.append)
             if found.plan is None:
                 raise found.error or BudgetSpent(found.reason)
             if meter.calls_left < 1:
@@ -123,21 +124,16 @@ def answer_with_tools(
         if not runs and not isinstance(error, ModelError):  # no record would be lost
             raise
         return end("model-error", str(error), error=error)
-    if reply.truncated or not reply.text.strip():
+    if not reply.visible.strip():
         return end("failed", "the answer was empty, or cut off by the token limit")
-    return end("answered", "", reply.text)
+    return end("answered", "", reply.visible)
 
 
-def _backprompt(
-    meter: Meter, messages: list[Message]
-) -> Generator[ToolPlan, Round[ToolPlan], None]:
-    while True:
-        reply = meter.ask(messages)
-        messages.append(reply.message)
-        cut_off = Garbled("", "the reply was cut off by the token limit; give only the steps")
-        rejected = yield (cut_off,) if reply.truncated else read_tool_plan(reply.text)
-        reasons = "".join(f"- {flaw}\n" for flaw in rejected.flaws[:_MOST_FLAWS])
-        messages.append(user(f"That plan cannot run:\n{reasons}Give the whole corrected plan."))
+def _planning_turn(reply: Reply) -> Generator[ToolPlan, Round[ToolPlan], Message]:
+    unfinished = tuple(Garbled("", flaw.reason) for flaw in reply.flaws)
+    rejected = yield unfinished or read_tool_plan(reply.visible)
+    reasons = objections("That plan cannot run", rejected.flaws)
+    return user(f"{reasons}\nGive the whole corrected plan.")
 
 
 def _first_setback(run: Execution[Call]) -> Record[Call]:

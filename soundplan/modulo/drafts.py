@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from soundplan.modulo.labels import without_thinking
 from soundplan.modulo.meter import Meter
 from soundplan.pddl import InputError, Step, Task, check
 from soundplan.pddl.reader import read_task
@@ -33,14 +32,19 @@ class Draft:
     flaws: tuple[Flaw, ...] = ()
 
 
-def read_draft(domain: Source, reply: Reply, meter: Meter, optimal: bool = False) -> Draft:
+def read_draft(
+    domain: Source, reply: Reply, meter: Meter, *, optimal: bool = False, strict: bool = False
+) -> Draft:
     """Whatever is wrong with the reply is a flaw of the draft."""
-    if reply.truncated:
-        reason = "the reply was cut off by the token limit; give the problem with less reasoning"
-        return Draft("", flaws=(Flaw("truncated", reason),))
-    text, task = problem_in(reply.text), None
+    if reply.flaws:
+        return Draft("", flaws=reply.flaws)
+    text, task = problem_in(visible := reply.visible), None
     if not text:
         return Draft("", flaws=(Flaw("no-problem", "no PDDL problem was found"),))
+    if strict and (
+        len(_OPENING.findall(visible)) > 1 or not visible.rstrip("` \t\r\n").endswith(text)
+    ):
+        return Draft("", flaws=(Flaw("no-problem", "the reply must end with its only problem"),))
     if len(text) > _MOST_CHARACTERS:
         reason = f"the problem is longer than {_MOST_CHARACTERS:,} characters"
         return Draft("", flaws=(Flaw("limit", reason),))
@@ -62,7 +66,6 @@ def read_draft(domain: Source, reply: Reply, meter: Meter, optimal: bool = False
 
 def problem_in(text: str) -> str:
     """The last problem definition in `text`, without the prose or code fence around it."""
-    text = without_thinking(text)
     starts = [opening.start() for opening in _OPENING.finditer(text)]
     if not starts:
         return ""

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from soundplan.modulo.meter import BudgetSpent, Exchange, Meter, Used
 from soundplan.modulo.models.protocol import ModelError
+from soundplan.prose import Answer
+from soundplan.questions.question import failing_place
 from soundplan.verifier import Flaw, Verdict
 
 C = TypeVar("C")
@@ -19,24 +21,31 @@ Critic = Callable[[C], Objections]
 
 @dataclass(frozen=True, slots=True)
 class Round(Generic[C]):
-    """One candidate, what the critics made of it, and the work used by then."""
+    """One candidate, what the critics made of it, and the work used by then.
+
+    In `solve`, `answer` is the reading that the plan came from.
+    """
 
     number: int
     plan: C
     flaws: tuple[Flaw, ...]
     used: Used
+    answer: Answer | None = field(default=None, repr=False, compare=False)
 
     @property
     def valid(self) -> bool:
         return not self.flaws
 
     def to_json(self) -> dict[str, Any]:
+        place = failing_place(self.answer, self.flaws) if self.answer else None
         return {
             "round": self.number,
             "plan": _plan_json(self.plan),
             "valid": self.valid,
             "flaws": [flaw.to_json() for flaw in self.flaws],
             "used": self.used.to_json(),
+            **({"reading": self.answer.reading} if self.answer else {}),
+            **({"mark": [place.start, place.end]} if place else {}),
         }
 
 
@@ -76,6 +85,7 @@ def refine(
     *,
     on_round: Callable[[Round[C]], object] | None = None,
     stop: Callable[[Round[C]], str | None] | None = None,
+    new_round: Callable[[int, C, tuple[Flaw, ...], Used], Round[C]] = Round,
 ) -> Result[C]:
     """Judge each candidate, and send its round back to the strategy, until one has no flaws.
 
@@ -100,7 +110,7 @@ def refine(
                 except StopIteration as done:
                     return end("gave-up", done.value or "the strategy has no more to propose")
                 flaws = tuple(flaw for critic in critics for flaw in consult(critic, candidate))
-                rounds.append(Round(len(rounds) + 1, candidate, flaws, meter.used))
+                rounds.append(new_round(len(rounds) + 1, candidate, flaws, meter.used))
                 if on_round:
                     on_round(rounds[-1])
                 if not flaws:

@@ -1,52 +1,31 @@
-"""What a strategy has to work with. It holds the task only as the model sees it."""
+"""A strategy's means: the question, the meter, the states, and the words for a rejection."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
-from typing import Self
+from collections.abc import Callable, Generator, Iterable
 
+from soundplan.modulo.conversation import objections
 from soundplan.modulo.loop import Round
 from soundplan.modulo.meter import Meter
 from soundplan.modulo.states import States
-from soundplan.pddl import Step, Unreadable
+from soundplan.pddl import Unreadable
 from soundplan.pddl.plans import Plan, untimed
-from soundplan.prose import judge_answer, read_answer
-from soundplan.questions.plan import Question
+from soundplan.prose import Answer
+from soundplan.questions.question import Question
 from soundplan.questions.replies import Message, Reply, user
-from soundplan.verifier import Flaw
-from soundplan.verifier.flaws import PDDL, Voice
 from soundplan.wording import shorten
 
-Proposals = Generator[Plan, Round[Plan], str | None]
-"""Yields plans, and gets back each rejected one's round. It may return why it gives up."""
+Proposal = Answer | Plan
+Proposals = Generator[Proposal, Round[Plan], str | None]
+"""A strategy at work: it yields proposals, gets back rejected rounds, and may say why it stops."""
+Turn = Generator[Proposal, Round[Plan], Message]
+"""Proposes what one reply gives, and returns the message that answers the reply."""
 Strategy = Callable[["Run"], Proposals]
 
-_MOST_FLAWS = 10  # in one message to the model
 _LONGEST_PLAN = 10_000  # characters
 
 
-class NoPlan(tuple[Step | Unreadable, ...]):
-    """Proposed for a reply that gives no plan to judge, so that it still counts as a round."""
-
-    flaws: tuple[Flaw, ...]
-
-    @classmethod
-    def because(cls, flaw: Flaw, *more: Flaw) -> Self:
-        nothing = cls()
-        nothing.flaws = (flaw, *more)
-        return nothing
-
-
-def claims_unsolvable(plan: Plan) -> bool:
-    return isinstance(plan, NoPlan) and plan.flaws[0].kind == "claimed-unsolvable"
-
-
-def objections(heading: str, flaws: Sequence[Flaw], voice: Voice = PDDL) -> str:
-    shown = [f"- {flaw.describe(voice)}" for flaw in flaws[:_MOST_FLAWS]]
-    if (more := len(flaws) - _MOST_FLAWS) > 0:
-        shown.append(f"- and {more} more")
-    return "\n".join([f"{heading}:", *shown]) if flaws else f"{heading}."
-
-
 class Run:
+    """The one argument of a strategy. `task` is the task as the model sees it."""
+
     def __init__(self, question: Question, meter: Meter) -> None:
         self.question, self.meter = question, meter
         self.task, self.options = question.task, question.options
@@ -54,17 +33,12 @@ class Run:
         self._rejected: dict[Plan, int] = {}
 
     def ask(self, messages: Iterable[Message]) -> Reply:
+        """One model call, paid for from the budget."""
         return self.meter.ask(messages)
 
-    def read(self, reply: Reply) -> Plan:
-        """The plan that `reply` gives, as it stands."""
-        if reply.truncated:
-            reason = "the reply was cut off by the token limit; answer with less reasoning"
-            return NoPlan.because(Flaw("truncated", reason))
-        answer = read_answer(self.task, reply.text, self.question.phrasing)
-        if answer.claims_unsolvable or not answer.has_plan:
-            return NoPlan.because(judge_answer(self.task, answer).flaws[0])
-        return answer.steps
+    def read(self, reply: Reply) -> Answer:
+        """The answer that `reply` gives, to yield as it is."""
+        return self.question.read(reply)
 
     def listed(self, plan: Plan) -> str:
         """A plan to show back to the model, however long or short it is."""
@@ -80,14 +54,24 @@ class Run:
         return text
 
     def advice(self, rejected: Round[Plan]) -> str:
-        """The reasons and, with hints, the legal steps where the plan went wrong."""
-        return "\n".join(filter(None, [self.reasons(rejected), self._hint(rejected)]))
+        """The plan as it was read, if in doubt; the reasons; and with hints the legal steps."""
+        parts = self._reading(rejected), self.reasons(rejected), self._hint(rejected)
+        return "\n".join(filter(None, parts))
 
     def feedback(self, rejected: Round[Plan]) -> Message:
+        """The message that answers a rejected round."""
         request = "Give the whole corrected plan between [PLAN] and [PLAN END]."
-        if claims_unsolvable(rejected.plan):
+        if rejected.answer and rejected.answer.claims_unsolvable:
             return user(f"If you are sure that no plan exists, say so again. If not: {request}")
         return user(f"{self.advice(rejected)}\n{request}")
+
+    def _reading(self, rejected: Round[Plan]) -> str:
+        """The plan that was read, where the model may have meant another."""
+        inferred = rejected.answer and rejected.answer.reading == "inferred"
+        if not rejected.plan or not (inferred or Unreadable in map(type, rejected.plan)):
+            return ""
+        lines = (f"{n}. {self.question.write([step])}" for n, step in enumerate(rejected.plan, 1))
+        return shorten("\n".join(["Your reply was read as this plan:", *lines]), _LONGEST_PLAN)
 
     def _hint(self, rejected: Round[Plan]) -> str:
         if not self.options.hints:

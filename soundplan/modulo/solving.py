@@ -6,19 +6,20 @@ from typing import Any, cast
 
 from soundplan.modulo.drafts import require_plannable
 from soundplan.modulo.loop import Critic, Result, Round, consult, refine
-from soundplan.modulo.meter import Budget, Meter
+from soundplan.modulo.meter import Budget, Meter, Used
 from soundplan.modulo.models.baselines import Baseline
 from soundplan.modulo.models.protocol import Model
-from soundplan.modulo.run import NoPlan, Run, Strategy
+from soundplan.modulo.run import Proposal, Run, Strategy
 from soundplan.modulo.stop_rule import stop_rule
 from soundplan.modulo.strategies import STEP_BY_STEP, STRATEGIES, WHOLE_PLAN
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.plans import Plan
-from soundplan.prose import Answer, Phrasing, judge_answer
+from soundplan.prose import Answer, Phrasing
 from soundplan.questions.examples import ExampleLike
+from soundplan.questions.kinds import pose
 from soundplan.questions.options import Options, one_of
-from soundplan.questions.plan import Question, pose
-from soundplan.verifier import Flaw
+from soundplan.questions.question import Question
+from soundplan.verifier import Flaw, Verdict
 from soundplan.verifier.machine import machine_of
 
 PlanCritic = Critic[tuple[Step, ...]]
@@ -44,11 +45,10 @@ def solve(
     result's plan has the original ones. `options` are the fields of `Options`.
     """
     question = pose(task, Options(**options), mystery, examples, phrasing)
-    return answer(task, question, model, budget, strategy, critics, on_round)
+    return solve_question(question, model, budget, strategy, critics, on_round)
 
 
-def answer(
-    task: Task,
+def solve_question(
     question: Question,
     model: Model,
     budget: Budget,
@@ -56,13 +56,19 @@ def answer(
     critics: Iterable[PlanCritic] = (),
     on_round: Callable[[Round[Plan]], object] | None = None,
 ) -> Result[Plan]:
-    """`solve`, for a `question` already posed from `task`."""
-    check_use(model, strategy, question.options, task)
+    """`solve`, for a question that is already posed."""
+    check_use(model, strategy, question.options, question.original)
     meter = Meter(model, budget)
     propose = STRATEGIES[strategy] if isinstance(strategy, str) else strategy
-    panel = [_verifier(task, question, meter), *(_guest(c, task, question) for c in critics)]
-    stop = stop_rule(task, question.options)
-    result = refine(propose(Run(question, meter)), panel, meter, on_round=on_round, stop=stop)
+    panel: list[Critic[Any]] = [
+        _verifier(question, meter),
+        *(_guest(critic, question) for critic in critics),
+    ]
+    stop = stop_rule(question.original, question.options)
+    proposals: Any = propose(Run(question, meter))  # they go in as answers, and come out as plans
+    result: Result[Any] = refine(
+        proposals, panel, meter, on_round=on_round, stop=stop, new_round=_new_round
+    )
     return result if result.plan is None else replace(result, plan=question.restore(result.plan))
 
 
@@ -89,26 +95,30 @@ def check_use(
         require_plannable(task)
 
 
-def _verifier(task: Task, question: Question, meter: Meter) -> Critic[Plan]:
-    def flaws(judged: Task, plan: Plan) -> tuple[Flaw, ...]:
-        all_flaws = question.options.feedback == "all"
-        return judge_answer(judged, Answer(plan), all_flaws=all_flaws).flaws
+def _as_answer(proposal: Proposal) -> Answer:
+    return proposal if isinstance(proposal, Answer) else Answer(tuple(proposal))
 
-    def verify(plan: Plan) -> tuple[Flaw, ...]:
-        if isinstance(plan, NoPlan):
-            return plan.flaws
-        meter.simulate(len(plan))
-        found = flaws(task, question.restore(plan))
-        # The original task decides. The renamed one only words the reasons for the model.
-        return (flaws(question.task, plan) or found) if found and question.renaming else found
+
+def _new_round(number: int, proposal: Proposal, flaws: tuple[Flaw, ...], used: Used) -> Round[Any]:
+    answer = _as_answer(proposal)
+    return Round(number, answer.steps, flaws, used, answer)
+
+
+def _verifier(question: Question, meter: Meter) -> Critic[Proposal]:
+    def verify(proposal: Proposal) -> Verdict:
+        answer = _as_answer(proposal)
+        meter.simulate(len(answer.steps))
+        # The verdict, and not `valid`: even a right claim of no plan is no solution.
+        return question.judge(answer, all_flaws=question.options.feedback == "all").verdict
 
     return verify
 
 
-def _guest(critic: PlanCritic, task: Task, question: Question) -> Critic[Plan]:
-    def judge(plan: Plan) -> list[Flaw]:
-        steps = question.restore(plan)
-        if isinstance(plan, NoPlan) or not all(map(machine_of(task).action, steps)):
+def _guest(critic: PlanCritic, question: Question) -> Critic[Proposal]:
+    def judge(proposal: Proposal) -> list[Flaw]:
+        answer = _as_answer(proposal)
+        steps = question.restore(answer.steps)
+        if not answer.has_plan or not all(map(machine_of(question.original).action, steps)):
             return []  # the verifier has rejected it
         found = consult(critic, cast(tuple[Step, ...], steps))
         if renaming := question.renaming:

@@ -10,7 +10,7 @@ from soundplan.pddl.numbers import write_number
 from soundplan.pddl.plans import Plan
 from soundplan.pddl.writer import write_fact
 from soundplan.prose.statement import describe_facts, paragraphs
-from soundplan.questions.plan import Question
+from soundplan.questions.question import Question
 from soundplan.verifier import State, applicable_steps, initial_state, is_goal, successor
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.states import step_flaws

@@ -4,12 +4,12 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from soundplan.modulo.conversation import converse, objections
 from soundplan.modulo.drafts import Draft, read_draft, require_plannable
 from soundplan.modulo.loop import Round, refine
 from soundplan.modulo.meter import Budget, Exchange, Meter, Used
 from soundplan.modulo.models.baselines import Baseline
 from soundplan.modulo.models.protocol import Model, ModelError
-from soundplan.modulo.run import objections
 from soundplan.pddl import InputError, Step, Task, check
 from soundplan.pddl.reader import parse_domain
 from soundplan.pddl.source import Source
@@ -17,8 +17,8 @@ from soundplan.pddl.task import Problem
 from soundplan.prose import Answer, judge_answer, phrasing_of
 from soundplan.prose.statement import describe_plan, paragraphs
 from soundplan.questions.options import Options
-from soundplan.questions.plan import opening
-from soundplan.questions.replies import user
+from soundplan.questions.replies import Message, Reply, user
+from soundplan.questions.view import opening
 from soundplan.verifier import Flaw
 
 CAVEAT = (
@@ -85,14 +85,12 @@ def translate(
     _check_input(source, statement, model)
     meter = Meter(model, budget)
 
-    def drafts() -> Generator[Draft, Round[Draft], None]:
-        messages = opening(request(source.text, statement, examples), Options(system=system))
-        while True:
-            reply = meter.ask(messages)
-            rejected = yield read_draft(source, reply, meter)
-            messages += [reply.message, user(f"{objections(UNUSABLE, rejected.flaws)}\n{REWRITE}")]
+    def turn(reply: Reply) -> Generator[Draft, Round[Draft], Message]:
+        rejected = yield read_draft(source, reply, meter)
+        return user(f"{objections(UNUSABLE, rejected.flaws)}\n{REWRITE}")
 
-    result = refine(drafts(), [_verify], meter, on_round=on_round)
+    messages = opening(request(source.text, statement, examples), Options(system=system))
+    result = refine(converse(meter, messages, turn), [_verify], meter, on_round=on_round)
     work = result.rounds, result.used, result.transcript
     if (draft := result.plan) is None or draft.task is None:
         return Translation(result.outcome, None, None, None, *work, result.reason, result.error)

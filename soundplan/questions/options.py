@@ -24,6 +24,7 @@ class Options:
     branches: int = 3  # alternatives asked for in each state
     width: int = 1  # states that a beam keeps
     depth: int | None = None  # steps after which a step-by-step attempt is cut off
+    strict: bool = False  # accept only a reply that ends with its one declared answer
 
     def __post_init__(self) -> None:
         one_of("form", self.form, FORMS)

@@ -1,9 +1,18 @@
-"""Chat messages, and a model's reply."""
+"""Chat messages and a model's reply: what the reply shows, and whether it can hold an answer."""
 
+import json
 from dataclasses import dataclass
+
+from soundplan.prose.reasoning import without_reasoning
+from soundplan.verifier import Flaw
 
 Message = dict[str, str]
 """A chat message, with its "role" and its "content"."""
+
+# Finish reasons, as the providers spell them.
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
+_REFUSED = ("content_filter", "refusal", "safety")
+_TEXT_PARTS = (None, "text", "output_text")
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,18 +26,70 @@ class Reply:
 
     @property
     def truncated(self) -> bool:
-        return self.finish_reason in ("length", "max_tokens")
+        return str(self.finish_reason).lower() in _CUT_OFF
+
+    @property
+    def flaws(self) -> tuple[Flaw, ...]:
+        """Why the reply holds no answer, whatever its text says. Empty if the model finished."""
+        if self.truncated:
+            reason = "the reply was cut off by the token limit; answer with less reasoning"
+            return (Flaw("truncated", reason),)
+        if str(self.finish_reason).lower() in _REFUSED:
+            return (Flaw("refused", "the provider refused or filtered the reply"),)
+        return ()
+
+    @property
+    def visible(self) -> str:
+        """The text without hidden reasoning; empty if the model did not finish."""
+        return "" if self.flaws else without_reasoning(self.text)
 
     @property
     def message(self) -> Message:
+        """The reply as later rounds show it to the model, without its hidden reasoning."""
+        text = without_reasoning(self.text)
         # Some endpoints refuse a message with no content.
-        return {"role": "assistant", "content": self.text if self.text.strip() else "(no reply)"}
+        return {"role": "assistant", "content": text if text.strip() else "(no reply)"}
 
 
 def user(content: str) -> Message:
     return {"role": "user", "content": content}
 
 
+def reply_of(value: object, finish_reason: object = None) -> Reply | None:
+    """Text as it is or, of chat messages, what the assistant said last. None for anything else."""
+    reason = finish_reason if isinstance(finish_reason, str) else None
+    match value:
+        case str() | None:
+            return Reply(value or "", finish_reason=reason)
+        case dict() if value.keys() & {"role", "content", "tool_calls"}:
+            own = "refusal" if value.get("refusal") else value.get("finish_reason")
+            return reply_of(_message_text(value), reason or own)
+        case list() if all(isinstance(message, dict) for message in value):
+            said = [message for message in value if message.get("role", "assistant") == "assistant"]
+            return reply_of(said[-1] if said else None, reason)
+    return None
+
+
 def token_count(value: object) -> int | None:
     """A count from someone else's JSON, or None if it is none."""
     return value if type(value) is int and 0 <= value < 2**40 else None
+
+
+def _message_text(message: dict[str, object]) -> str:
+    """The arguments of a message's last tool call or else its text, less any reasoning parts."""
+    match message:
+        case {"tool_calls": [*_, {"function": {"arguments": given}} | {"arguments": given}]}:
+            return given if isinstance(given, str) else json.dumps(given, default=str)
+        case {"content": [*_, {"type": "tool_use", "input": arguments}]}:
+            return json.dumps(arguments, default=str)
+        case {"content": [*parts]}:
+            return "\n".join(text for part in parts if isinstance(text := _part_text(part), str))
+        case {"content": str(text)}:
+            return text
+    return ""
+
+
+def _part_text(part: object) -> object:
+    if not isinstance(part, dict):
+        return part
+    return part.get("text") if part.get("type") in _TEXT_PARTS and not part.get("thought") else None

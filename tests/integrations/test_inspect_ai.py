@@ -16,8 +16,8 @@ from soundplan.integrations import inspect_ai as integration
 from soundplan.integrations.inspect_ai import plan_valid, plans
 from soundplan.mystery import Renaming
 from soundplan.pddl import read_plan
+from soundplan.questions.kinds import pose
 from soundplan.questions.options import Options
-from soundplan.questions.plan import pose
 from tests.tasks import SUSSMAN_PLAN
 
 

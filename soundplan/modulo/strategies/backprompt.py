@@ -1,10 +1,13 @@
-from soundplan.modulo.run import Proposals, Run
+from soundplan.modulo.conversation import converse
+from soundplan.modulo.run import Proposals, Run, Turn
+from soundplan.questions.replies import Reply
 
 
 def backprompt(run: Run) -> Proposals:
     """Ask for a plan, and answer each rejection with the critics' reasons."""
-    messages = run.question.messages()
-    while True:
-        reply = run.ask(messages)
-        verdict = yield run.read(reply)
-        messages += [reply.message, run.feedback(verdict)]
+
+    def turn(reply: Reply) -> Turn:
+        rejected = yield run.read(reply)
+        return run.feedback(rejected)
+
+    return converse(run.meter, run.question.messages(), turn)

@@ -1,8 +1,7 @@
-"""What a model has written down from its failures, for its later attempts to read."""
+"""The lessons that a model has written from its failures, for its later attempts to read."""
 
 from collections import deque
 
-from soundplan.modulo.labels import without_thinking
 from soundplan.modulo.run import Run
 from soundplan.questions.replies import Message
 from soundplan.wording import shorten
@@ -16,7 +15,7 @@ _LONGEST = 2000  # characters
 
 
 class Lessons:
-    """The last few. An older one is forgotten."""
+    """The last few lessons. An older one is forgotten."""
 
     def __init__(self) -> None:
         self._kept: deque[str] = deque(maxlen=_MOST)
@@ -31,5 +30,5 @@ class Lessons:
 
     def reflect(self, run: Run, messages: list[Message], otherwise: str) -> None:
         """Keep the reply to `messages`, or `otherwise` if no call would be left to use it."""
-        written = without_thinking(run.ask(messages).text) if run.meter.calls_left > 1 else ""
+        written = run.ask(messages).visible if run.meter.calls_left > 1 else ""
         self.add(written.strip() or otherwise)

@@ -1,5 +1,5 @@
-from soundplan.modulo.labels import read_blocks
 from soundplan.modulo.run import Proposals, Run
+from soundplan.modulo.strategies.labels import read_blocks
 from soundplan.modulo.strategies.walk import UNREACHABLE, Walk, choice
 from soundplan.prose.statement import paragraphs
 from soundplan.wording import counted
@@ -25,6 +25,6 @@ def lookahead(run: Run) -> Proposals:
     yield from walk.begin()
     while True:
         reply = run.ask(run.question.messages(paragraphs(str(walk), news, request, UNREACHABLE)))
-        rollouts = read_blocks(run.question, reply.text, "rollout", branches)
+        rollouts = read_blocks(run.question, reply, "rollout", branches)
         best = max(rollouts, key=lambda rollout: (bool(rollout.steps), rollout.rating or 0))
         news = yield from walk.take(choice(run, reply, best.steps))

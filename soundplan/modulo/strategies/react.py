@@ -1,8 +1,9 @@
-from soundplan.modulo.labels import read_steps
-from soundplan.modulo.run import Proposals, Run
+from soundplan.modulo.conversation import converse
+from soundplan.modulo.run import Proposals, Run, Turn
+from soundplan.modulo.strategies.labels import read_steps
 from soundplan.modulo.strategies.walk import RESTARTED, UNREACHABLE, Walk, choice
 from soundplan.prose.statement import paragraphs
-from soundplan.questions.replies import user
+from soundplan.questions.replies import Reply, user
 
 _REQUEST = (
     "Reach the goal step by step. Each turn, think, and then take exactly one step, written {}. "
@@ -16,10 +17,12 @@ def react(run: Run) -> Proposals:
     walk = Walk(run)
     yield from walk.begin()
     request = _REQUEST.format(run.question.step_form)
-    messages = run.question.messages(paragraphs(request, UNREACHABLE, str(walk)))
-    while True:
-        reply = run.ask(messages)
-        news = yield from walk.take(choice(run, reply, read_steps(run.question, reply.text)))
+
+    def turn(reply: Reply) -> Turn:
+        news = yield from walk.take(choice(run, reply, read_steps(run.question, reply.visible)))
         setback = walk.setback if news == RESTARTED else ""
         observation = paragraphs(setback, news or "Done.", run.states.show(walk.state))
-        messages += [reply.message, user(f"Observation: {observation}")]
+        return user(f"Observation: {observation}")
+
+    messages = run.question.messages(paragraphs(request, UNREACHABLE, str(walk)))
+    return (yield from converse(run.meter, messages, turn))

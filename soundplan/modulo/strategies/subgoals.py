@@ -1,4 +1,4 @@
-from soundplan.modulo.run import NoPlan, Proposals, Run
+from soundplan.modulo.run import Proposals, Run
 from soundplan.modulo.strategies.walk import RESTARTED, Walk
 from soundplan.pddl.formulas import Formula
 from soundplan.pddl.plans import untimed
@@ -31,8 +31,8 @@ def subgoals(run: Run) -> Proposals:
         if not wanted or wanted[0] in tangled:
             wanted = [goal for goal in goals if goal in tangled or goal in wanted]
         request = _REQUEST.format(said(wanted), run.question.step_form)
-        steps = run.read(run.ask(run.question.messages(paragraphs(str(walk), news, request))))
-        news = yield from walk.take(steps if isinstance(steps, NoPlan) else untimed(steps))
+        answer = run.read(run.ask(run.question.messages(paragraphs(str(walk), news, request))))
+        news = yield from walk.take(untimed(answer.steps) if answer.has_plan else answer)
         after = met()
         if news == RESTARTED:
             # One at a time has led to a dead end, or to a plan that a critic rejects.

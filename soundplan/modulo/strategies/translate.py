@@ -1,14 +1,17 @@
 from dataclasses import replace
+from functools import partial
 
+from soundplan.modulo.conversation import converse
 from soundplan.modulo.drafts import read_draft
-from soundplan.modulo.run import NoPlan, Proposals, Run
+from soundplan.modulo.run import Proposals, Run, Turn
 from soundplan.modulo.translation import REWRITE, UNUSABLE, request
 from soundplan.pddl import Task, write_domain, write_problem
 from soundplan.pddl.source import Source
 from soundplan.prose import Phrasing
 from soundplan.prose.statement import describe_problem, paragraphs
-from soundplan.questions.plan import opening
-from soundplan.questions.replies import user
+from soundplan.questions.question import no_answer
+from soundplan.questions.replies import Reply, user
+from soundplan.questions.view import opening
 
 
 def translate(run: Run) -> Proposals:
@@ -18,23 +21,26 @@ def translate(run: Run) -> Proposals:
     examples = [
         (_english(e.task, phrasing), write_problem(e.task.problem)) for e in question.examples
     ]
-    messages = opening(request(domain.text, _english(run.task, phrasing), examples), run.options)
-    while True:
-        reply = run.ask(messages)
-        draft = read_draft(domain, reply, run.meter)
+    draft_of = partial(read_draft, domain, meter=run.meter, strict=run.options.strict)
+
+    def turn(reply: Reply) -> Turn:
+        draft = draft_of(reply)
         if draft.flaws:
-            reasons = run.reasons((yield NoPlan.because(*draft.flaws)), UNUSABLE)
+            reasons = run.reasons((yield no_answer(*draft.flaws)), UNUSABLE)
         else:
             rejected = yield draft.plan
             if any(flaw.kind in ("too-long", "too-costly") for flaw in rejected.flaws):
                 # That is the planner's fault, and no rewriting would mend it.
-                best = read_draft(domain, reply, run.meter, optimal=True)
+                best = draft_of(reply, optimal=True)
                 rejected = rejected if best.flaws else (yield best.plan)
             reasons = (
                 f"For your problem, the planner found this plan:\n{run.listed(rejected.plan)}\n"
                 + run.reasons(rejected, "That plan is not valid for the statement")
             )
-        messages += [reply.message, user(f"{reasons}\n{REWRITE}")]
+        return user(f"{reasons}\n{REWRITE}")
+
+    messages = opening(request(domain.text, _english(run.task, phrasing), examples), run.options)
+    return converse(run.meter, messages, turn)
 
 
 def _english(task: Task, phrasing: Phrasing) -> str:

@@ -7,13 +7,15 @@ costs about one call for each level, where the papers spend several for each sta
 from collections import Counter
 from collections.abc import Callable
 
-from soundplan.modulo.labels import Block, read_blocks
-from soundplan.modulo.run import NoPlan, Proposals, Run, claims_unsolvable
+from soundplan.modulo.run import Proposals, Run
+from soundplan.modulo.strategies.labels import Block, read_blocks
 from soundplan.modulo.strategies.lessons import Lessons
 from soundplan.modulo.strategies.walk import failure
 from soundplan.pddl import Step, Unreadable
 from soundplan.pddl.plans import Plan
+from soundplan.prose import Answer
 from soundplan.prose.statement import paragraphs
+from soundplan.questions.question import no_answer
 from soundplan.search import Limits, Result
 from soundplan.verifier import Flaw, State
 from soundplan.wording import counted
@@ -22,7 +24,7 @@ HOPELESS = 0.05  # a rating under this is the model's "impossible"
 
 _MOST_STATES = 12  # in one call
 _TRIES = 3  # to get a legal step for one state
-_NO_STEP = Flaw("no-plan", "the model proposed no step that leads anywhere")
+_NO_STEP = no_answer(Flaw("no-plan", "the model proposed no step that leads anywhere"))
 
 
 class Tree:
@@ -36,7 +38,7 @@ class Tree:
         self._paths: dict[State, Plan] = {self.start: ()}
         self._blocks: dict[State, Block] = {}
         self._waiting: list[State] = []  # reached, but not yet shown to the model
-        self._claim: Plan | None = None
+        self._claim: Answer | None = None
         self._must_move = False
 
     def explore(self, search: Callable[[], Result[State, Step]]) -> Proposals:
@@ -46,7 +48,7 @@ class Tree:
             self.lessons.add(failure(self._run, rejected))
             self._paths, self._must_move = {self.start: ()}, True
             self.forget()
-        yield self._claim if self._claim is not None else result.path or NoPlan.because(_NO_STEP)
+        yield self._claim if self._claim is not None else result.path or _NO_STEP
         return (
             f"the search has nothing left to try after {counted(result.used.expansions, 'state')}; "
             "that does not show that no plan exists"
@@ -112,11 +114,9 @@ class Tree:
         claim = 'If the goal cannot be reached, answer "No plan exists."' if first else ""
         request = paragraphs(str(self.lessons), *shown, complaint, self._request(), claim)
         reply = run.ask(run.question.messages(request))
-        blocks = read_blocks(
-            run.question, "" if reply.truncated else reply.text, "state", len(states)
-        )
+        blocks = read_blocks(run.question, reply, "state", len(states))
         if first and not any(isinstance(step, Step) for step in blocks[0].steps):
-            self._claim = whole if claims_unsolvable(whole := run.read(reply)) else None
+            self._claim = whole if (whole := run.read(reply)).claims_unsolvable else None
         return blocks
 
     def _show(self, number: int, state: State) -> str:

@@ -3,21 +3,25 @@
 from collections.abc import Generator
 
 from soundplan.modulo.loop import Round
-from soundplan.modulo.run import NoPlan, Run, claims_unsolvable
+from soundplan.modulo.run import Proposal, Run
 from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan
+from soundplan.prose import Answer
 from soundplan.prose.statement import paragraphs
+from soundplan.questions.question import no_answer
 from soundplan.questions.replies import Reply
 from soundplan.verifier import Flaw
 
 UNREACHABLE = 'If the goal cannot be reached from here, answer "No plan exists."'
 RESTARTED = "You are back to the initial state."
 
-_NO_STEP = Flaw("no-plan", "no step was found; answer with the lines that were asked for")
+_NO_STEP = no_answer(
+    Flaw("no-plan", "no step was found; answer with the lines that were asked for")
+)
 
 
 class Walk:
-    """Its methods propose the attempt whenever there is something to judge."""
+    """An attempt in progress, which proposes itself whenever there is something to judge."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -30,17 +34,20 @@ class Walk:
         taken = f"Steps taken so far:\n{self._run.question.write(self.plan)}" if self.plan else ""
         return paragraphs(self.setback, taken, self._run.states.show(self.state))
 
-    def begin(self) -> Generator[Plan, Round[Plan], None]:
+    def begin(self) -> Generator[Proposal, Round[Plan], None]:
         if self._run.states.is_goal(self.state):
             yield from self._restart()
 
-    def take(self, steps: Plan) -> Generator[Plan, Round[Plan], str]:
-        """Take all of `steps` or, if one is refused, none. Returns any news for the model."""
+    def take(self, steps: Proposal) -> Generator[Proposal, Round[Plan], str]:
+        """Take all of `steps` or, if one is refused, none. Returns any news for the model.
+
+        An `Answer` stands for a reply that gave no steps.
+        """
         run = self._run
         # After some steps, "no plan exists" speaks of this state and not of the task.
-        stuck = claims_unsolvable(steps) and bool(self.plan)
+        stuck = isinstance(steps, Answer) and steps.claims_unsolvable and bool(self.plan)
         if not stuck:
-            if isinstance(steps, NoPlan):
+            if isinstance(steps, Answer):
                 return run.reasons((yield steps), "No step was taken")
             if (state := run.states.after(self.state, *steps)) is None:
                 return run.reasons((yield (*self.plan, *steps)), _refused(run, steps))
@@ -51,18 +58,18 @@ class Walk:
             return RESTARTED
         return ""
 
-    def _restart(self) -> Generator[Plan, Round[Plan], None]:
+    def _restart(self) -> Generator[Proposal, Round[Plan], None]:
         self.setback = failure(self._run, (yield self.plan))
         self.plan, self.state = (), self._run.states.start
 
 
-def choice(run: Run, reply: Reply, steps: Plan) -> Plan:
+def choice(run: Run, reply: Reply, steps: Plan) -> Proposal:
     """The first of the `steps` that were read from `reply`, or else why there is none to take."""
-    if reply.truncated or not (steps and isinstance(steps[0], Step)):
+    if reply.flaws or not (steps and isinstance(steps[0], Step)):
         whole = run.read(reply)
-        if reply.truncated or claims_unsolvable(whole):
+        if reply.flaws or whole.claims_unsolvable:
             return whole
-    return steps[:1] or NoPlan.because(_NO_STEP)
+    return steps[:1] or _NO_STEP
 
 
 def failure(run: Run, rejected: Round[Plan]) -> str:

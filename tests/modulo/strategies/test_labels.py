@@ -1,13 +1,14 @@
 import pytest
 
-from soundplan.modulo.labels import read_blocks
+from soundplan.modulo.strategies.labels import read_blocks
+from soundplan.questions.kinds import pose
 from soundplan.questions.options import Options
-from soundplan.questions.plan import pose
+from soundplan.questions.replies import Reply
 from tests.modulo.cast import SUSSMAN, lines
 
 
 def blocks(text, most=1):
-    found = read_blocks(pose(SUSSMAN, Options()), text, "state", most)
+    found = read_blocks(pose(SUSSMAN, Options()), Reply(text), "state", most)
     return [(block.rating, lines(block.steps)) for block in found]
 
 

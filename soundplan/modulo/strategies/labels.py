@@ -11,8 +11,9 @@ from itertools import islice
 
 from soundplan.pddl import Step, Unreadable
 from soundplan.pddl.plans import Plan, untimed
-from soundplan.prose import read_answer
-from soundplan.questions.plan import Question
+from soundplan.prose.answers import read_step
+from soundplan.questions.question import Question
+from soundplan.questions.replies import Reply
 
 _MOST_STEPS = 100  # read from one block
 _MARKUP = r"^[^\w\n]{0,12}+(?:[0-9]{1,3}[.)][^\w\n]{1,6}+)?"
@@ -26,10 +27,10 @@ class Block:
     rating: float | None = None  # from 0 to 1
 
 
-def read_blocks(question: Question, text: str, title: str, most: int) -> list[Block]:
-    """Those headed `title` 1 to `most`. A text with no such heading is the first block."""
+def read_blocks(question: Question, reply: Reply, title: str, most: int) -> list[Block]:
+    """The blocks headed `title` 1 to `most`. A reply with no such heading is the first block."""
     heading = re.compile(rf"{_MARKUP}{title} #?([0-9]{{1,3}})\b[:.*]*+", re.I | re.M)
-    before, *parts = heading.split(without_thinking(text))
+    before, *parts = heading.split(reply.visible)
     bodies = dict.fromkeys(range(1, most + 1), "") | ({} if parts else {1: before})
     for number, body in zip(map(int, parts[::2]), parts[1::2], strict=True):
         # A later block revises an earlier one, unless it is only a remark about it.
@@ -39,22 +40,19 @@ def read_blocks(question: Question, text: str, title: str, most: int) -> list[Bl
 
 
 def read_steps(question: Question, text: str) -> Plan:
-    """The steps of the labelled lines or, if none has one, those that the text gives otherwise."""
-    lines = islice(_STEP.finditer(without_thinking(text)), _MOST_STEPS)
-    labelled = [
-        (_read(question, f"[PLAN]\n{m[1]}\n[PLAN END]") or (Unreadable(m[1]),)) for m in lines
-    ]
-    steps = tuple(found[0] for found in labelled)
-    return steps if any(isinstance(s, Step) for s in steps) else _read(question, text) or steps
+    """The steps of the labelled lines or, if none has one, those that the text gives otherwise.
 
-
-def without_thinking(text: str) -> str:
-    return text.rpartition("</think>")[2]
-
-
-def _read(question: Question, text: str) -> Plan:
+    `text` is a reply's visible text, or a part of it.
+    """
+    lines = (match[1] for match in islice(_STEP.finditer(text), _MOST_STEPS))
+    steps = tuple(
+        (read_step(question.task, line, question.phrasing) or (Unreadable(line),))[0]
+        for line in lines
+    )
+    if text and not any(isinstance(step, Step) for step in steps):
+        steps = question.read(Reply(text)).steps or steps
     # Numbers before the steps would read as times once several replies are joined.
-    return untimed(read_answer(question.task, text, question.phrasing).steps) if text else ()
+    return untimed(steps)
 
 
 def _rating(text: str) -> float | None:
