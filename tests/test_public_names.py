@@ -1,4 +1,4 @@
-"""What is public is promised for good. The manual's table is the record of it."""
+"""The manual's table and the code agree on what is public. tests/release holds it for good."""
 
 import re
 from importlib import import_module

@@ -1,0 +1,6 @@
+(define (domain lamps)
+  (:requirements :adl :numeric-fluents)
+  (:predicates (lit ?x) (broken ?x))
+  (:action switch-on :parameters (?x)
+    :precondition (and (not (lit ?x)) (not (broken ?x)))
+    :effect (lit ?x)))

@@ -1,0 +1,8 @@
+(define (domain tank)
+  (:requirements :adl :numeric-fluents)
+  (:predicates (open ?x))
+  (:functions (level))
+  (:action fill :parameters ()
+    :precondition (and (< (level) 1) (or (forall (?x) (open ?x)) (< (level) 1)))
+    :effect (increase (level) 1)))
+(define (problem full) (:domain tank) (:objects a) (:init (= (level) 0)) (:goal (> (level) 0)))

@@ -1,0 +1,1 @@
+(define (problem two) (:domain lamps) (:objects a b) (:init) (:goal (and (lit a) (lit b))))

@@ -1,0 +1,1 @@
+(define (problem typo) (:domain lamps) (:objects a) (:init) (:goal (litt a)))

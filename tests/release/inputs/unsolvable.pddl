@@ -1,0 +1,1 @@
+(define (problem dark) (:domain lamps) (:objects a) (:init (broken a)) (:goal (lit a)))
