@@ -11,16 +11,15 @@ from soundplan.execution.graph import Graph, Time
 from soundplan.execution.ordering import chain, orderings
 from soundplan.execution.policies import Policy
 from soundplan.execution.records import Execution, Interrupted, Record
-from soundplan.execution.scheduling import sequential, untimed
+from soundplan.execution.scheduling import valid_sequence
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import TOTAL_COST
 from soundplan.pddl.plans import PlanLike, Step
 from soundplan.pddl.task import Task
 from soundplan.planner import find_plan
-from soundplan.verifier import State, initial_state, is_goal, successor, validate
-from soundplan.verifier.machine import machine_of
+from soundplan.verifier import Flaw, State, initial_state, is_goal, successor
 from soundplan.verifier.states import restart
-from soundplan.verifier.trajectory import constraints_of
+from soundplan.verifier.trajectory import has_hard_constraints
 from soundplan.wording import counted
 
 Outcome = Literal[
@@ -82,7 +81,7 @@ def pursue(
     """
     check_limits(workers, timeout)
     expected = initial_state(task)  # which refuses a temporal task
-    if any(not constraint.owner for constraint in constraints_of(machine_of(task))):
+    if has_hard_constraints(task):
         raise InputError(
             "the task has hard trajectory constraints, and observations cannot show that they "
             "held all along; only a task without them can be pursued"
@@ -188,11 +187,10 @@ class _Pursuit:
 
     def _adopt(self, plan: PlanLike) -> str:
         """Follow `plan` from now on, or say why not."""
-        task = restart(self.task, self.expected)
-        steps = sequential(task, plan)
-        if not (verdict := validate(task, steps)):
-            return f"the plan fails from the observed state: {verdict.flaws[0]}"
-        self.rest = untimed(steps)
+        steps = valid_sequence(restart(self.task, self.expected), plan)
+        if isinstance(steps, Flaw):
+            return f"the plan fails from the observed state: {steps}"
+        self.rest = steps
         return ""
 
     def _plan(self) -> str:

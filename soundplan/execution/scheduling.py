@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic, NamedTuple, cast
 
 from soundplan.execution.clocks import SimulatedClock
 from soundplan.execution.executor import check_limits, execute
@@ -12,9 +12,9 @@ from soundplan.execution.graph import Graph, T, Time, of_durations
 from soundplan.execution.ordering import orderings
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.numbers import approximate, exact
-from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan, times_rise
+from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan, times_rise, untimed
 from soundplan.pddl.task import Task
-from soundplan.verifier import validate
+from soundplan.verifier import Flaw, validate
 from soundplan.wording import counted, did_you_mean, quote
 
 Durations = Mapping[str, Time] | Mapping[int, Time] | Mapping[str | int, Time]
@@ -75,10 +75,9 @@ def schedule(
     `durations` is keyed by the name of an action or, taking precedence, the number of a step.
     Raises `InputError` if the plan is invalid or temporal.
     """
-    given = sequential(task, plan)
-    if not (verdict := validate(task, given)):
-        raise InputError(f"the plan is not valid: {verdict.flaws[0]}")
-    steps = untimed(given)
+    steps = valid_sequence(task, plan)
+    if isinstance(steps, Flaw):
+        raise InputError(f"the plan is not valid: {steps}")
     times = _durations(task, steps, durations or {})
     return Schedule(Graph(steps, orderings(task, steps), times), workers)
 
@@ -99,8 +98,11 @@ def sequential(task: Task, plan: PlanLike) -> Plan:
     return steps
 
 
-def untimed(valid: Plan) -> tuple[Step, ...]:
-    return tuple(Step(step.name, step.arguments) for step in valid if isinstance(step, Step))
+def valid_sequence(task: Task, plan: PlanLike) -> tuple[Step, ...] | Flaw:
+    """The steps of a valid sequential plan, without their numbers; or else its first flaw."""
+    steps = sequential(task, plan)
+    verdict = validate(task, steps)
+    return cast(tuple[Step, ...], untimed(steps)) if verdict else verdict.flaws[0]
 
 
 def plain(time: Time) -> float:

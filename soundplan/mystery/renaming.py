@@ -1,6 +1,5 @@
 """A one-to-one change of names, and the file that records it."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from typing import Any, Self
 from soundplan.mystery.tree import KINDS, rename_task
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan
+from soundplan.pddl.source import parse_json
 from soundplan.pddl.task import Task
 from soundplan.wording import quote
 
@@ -84,13 +84,7 @@ class Renaming:
 
     @classmethod
     def parse(cls, text: str, file: str = "renaming.json") -> Self:
-        try:
-            data = json.loads(text)
-        except json.JSONDecodeError as error:
-            raise InputError.at(file, f"not JSON: {error.msg}", error.lineno, error.colno) from None
-        except (RecursionError, ValueError):
-            data = None
-        return cls.from_json(data, file)
+        return cls.from_json(parse_json(text, file), file)
 
     def _step(self, step: Step) -> Step:
         arguments = tuple([self._name("objects", name) for name in step.arguments])

@@ -1,16 +1,25 @@
-"""Which parenthesis is to blame when they do not balance.
+"""Checking that parentheses balance, and finding the one to blame when they do not.
 
 The count shows a fault only at the end of the file. PDDL's keywords have known depths, so the
 first one out of place shows it much sooner.
 """
 
 import re
+import sys
+from array import array
 from dataclasses import dataclass
+from itertools import accumulate
 
+from soundplan.pddl import limits
+from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.formulas import NESTING_WORDS
-from soundplan.pddl.sexpr import TOKEN
+from soundplan.pddl.source import Source
 from soundplan.wording import shorten
 
+TOKEN = re.compile(r"[()]|\?[^\s()?]*|[^\s()?]+")
+
+_DEPTH_CHANGE = bytes.maketrans(b"()", b"\x01\xff")
+_NOT_PARENTHESES = bytes(set(range(256)) - set(b"()"))
 _ACTIONS = (":action", ":durative-action")
 
 
@@ -21,9 +30,21 @@ class _Open:
     last: str = "("  # the latest thing directly inside: a word, or ")" for a group
 
 
-def culprit(text: str) -> tuple[int, str]:
-    """The likeliest place of the fault in unbalanced `text`, and what to do about it."""
-    return _unclosed(text) if text.count("(") > text.count(")") else _surplus(text)
+def check_nesting(source: Source, text: str) -> None:
+    """Refuse `text`, the source without its comments, if it is unbalanced or nested too deeply."""
+    changes = array("b", text.encode("ascii", "ignore").translate(_DEPTH_CHANGE, _NOT_PARENTHESES))
+    deepest = max(accumulate(changes), default=0)
+    if deepest > limits.NESTING_DEPTH:
+        depths = zip(re.finditer(r"[()]", text), accumulate(changes), strict=True)
+        offset = next(p.start() for p, depth in depths if depth > limits.NESTING_DEPTH)
+        message = f"past the nesting depth limit of {limits.NESTING_DEPTH} parentheses"
+        raise LimitError(source.diagnostic(offset, message))
+    if sum(changes) or min(accumulate(changes), default=0) < 0:
+        locate = _unclosed if sum(changes) > 0 else _surplus
+        raise InputError(source.diagnostic(*locate(text)))
+    if deepest > 50:
+        # Formulas are walked by recursion, at several of Python's frames for each level.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * limits.NESTING_DEPTH))
 
 
 def _unclosed(text: str) -> tuple[int, str]:

@@ -1,15 +1,11 @@
 """Text to s-expressions: nested groups of lower-case words, with no meaning yet."""
 
 import re
-import sys
-from array import array
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any, cast
 
-from soundplan.pddl import limits
-from soundplan.pddl.errors import InputError, LimitError
+from soundplan.pddl.parentheses import TOKEN, check_nesting
 from soundplan.pddl.source import Source
 
 if TYPE_CHECKING:
@@ -26,10 +22,6 @@ _GRAMMAR = rf"""
     CLOSE: /\){_RUN}/
 """
 _COMMENT = re.compile(r";[^\n]*")
-TOKEN = re.compile(r"[()]|\?[^\s()?]*|[^\s()?]+")
-
-_DEPTH_CHANGE = bytes.maketrans(b"()", b"\x01\xff")
-_NOT_PARENTHESES = bytes(set(range(256)) - set(b"()"))
 
 
 class Group(list["Group | str"]):
@@ -51,7 +43,7 @@ Item = Group | str
 def parse(source: Source) -> Group:
     """Everything at the top level of `source`, as one group whose offset is -1."""
     text = without_comments(source)
-    _check_nesting(source, text)
+    check_nesting(source, text)
     return cast(Group, _parser().parse(f"^{text}"))
 
 
@@ -69,23 +61,6 @@ def word_offsets(text: str, group: Group, word: str) -> Iterator[int]:
             return
         if depth == 0 and token[0].removeprefix("-") == word.removeprefix("-"):
             yield token.start()
-
-
-def _check_nesting(source: Source, text: str) -> None:
-    changes = array("b", text.encode("ascii", "ignore").translate(_DEPTH_CHANGE, _NOT_PARENTHESES))
-    deepest = max(accumulate(changes), default=0)
-    if deepest > limits.NESTING_DEPTH:
-        depths = zip(re.finditer(r"[()]", text), accumulate(changes), strict=True)
-        offset = next(p.start() for p, depth in depths if depth > limits.NESTING_DEPTH)
-        message = f"past the nesting depth limit of {limits.NESTING_DEPTH} parentheses"
-        raise LimitError(source.diagnostic(offset, message))
-    if sum(changes) or min(accumulate(changes), default=0) < 0:
-        from soundplan.pddl.parentheses import culprit
-
-        raise InputError(source.diagnostic(*culprit(text)))
-    if deepest > 50:
-        # Formulas are walked by recursion, at several of Python's frames for each level.
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * limits.NESTING_DEPTH))
 
 
 def _items(token: "Token") -> list[Item]:

@@ -3,7 +3,7 @@
 import json
 import os
 from dataclasses import dataclass
-from typing import BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
 
 from soundplan.pddl import limits
 from soundplan.pddl.errors import Diagnostic, InputError, LimitError
@@ -65,6 +65,18 @@ def read_stream(file: BinaryIO, name: str, limit: int) -> str:
     if len(data) > limit:
         raise too_large(name, limit)
     return plain_lines(data.decode(json.detect_encoding(data), errors="replace"))
+
+
+def parse_json(text: str, file: object, **hooks: Any) -> Any:
+    """`json.loads`, with each fault as an `InputError` placed in `file`."""
+    try:
+        return json.loads(text, **hooks)
+    except InputError:  # a hook's own
+        raise
+    except json.JSONDecodeError as error:
+        raise InputError.at(file, f"not JSON: {error.msg}", error.lineno, error.colno) from None
+    except (ValueError, RecursionError):
+        raise InputError.at(file, "has a number too long or nesting too deep to read") from None
 
 
 def plain_lines(text: str) -> str:

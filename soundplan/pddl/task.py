@@ -1,8 +1,9 @@
 """What a domain and a problem say, as immutable values."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar
 
 from soundplan.pddl.errors import Diagnostic
 from soundplan.pddl.formulas import TRUE, Atom, Expression, Fact, Formula, Not, Typed
@@ -55,6 +56,24 @@ class _Memoised:
 
     def __getstate__(self: Any) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self)}
+
+
+M = TypeVar("M", bound=_Memoised)
+V = TypeVar("V")
+
+
+def memoised(compute: Callable[[M], V]) -> Callable[[M], V]:
+    """Keeps a function's result in the memo of its argument, a domain or a task."""
+    key = f"{compute.__module__}.{compute.__name__}"
+
+    @wraps(compute)
+    def cached(owner: M) -> V:
+        value: V | None = owner.memo.get(key)
+        if value is None:
+            value = owner.memo[key] = compute(owner)
+        return value
+
+    return cached
 
 
 @dataclass(frozen=True)

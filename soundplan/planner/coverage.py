@@ -3,16 +3,7 @@
 from collections.abc import Callable
 
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.formulas import (
-    TOTAL_TIME,
-    TRUE,
-    And,
-    Fluent,
-    Forall,
-    Formula,
-    Preference,
-    Update,
-)
+from soundplan.pddl.formulas import TOTAL_TIME, TRUE, And, Fluent, Update
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Metric, Task
@@ -20,6 +11,7 @@ from soundplan.pddl.trees import conjuncts, effect_leaves
 from soundplan.planner.schemas import is_constant
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.operators import Operator, Schema
+from soundplan.verifier.trajectory import has_hard_constraints
 from soundplan.verifier.world import EffectError
 
 
@@ -39,7 +31,7 @@ def reason_of(error: InputError) -> str:
 def require_classical(task: Task) -> None:
     if task.temporal:
         raise BeyondPlanner("durative actions or timed literals")
-    if _binds(task.domain.constraints) or _binds(task.problem.constraints):
+    if has_hard_constraints(task):
         raise BeyondPlanner("trajectory constraints")
 
 
@@ -80,11 +72,3 @@ def _charge(task: Task, action: Action, total: Fluent) -> Schema:
                     raise BeyondPlanner(f"optimal plans where '{action.name}' has no fixed cost")
                 updates.append(leaf)
     return Schema(task.domain, action.parameters, TRUE, And(tuple(updates)))
-
-
-def _binds(constraints: Formula) -> bool:
-    """Whether a plan can be invalid for breaking them."""
-    return any(
-        _binds(part.body) if isinstance(part, Forall) else not isinstance(part, Preference)
-        for part in conjuncts(constraints)
-    )

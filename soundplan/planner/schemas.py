@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from soundplan.pddl.formulas import And, Atom, Fluent, Forall, Formula, Node, Not, Update, When
-from soundplan.pddl.task import Action, Domain
+from soundplan.pddl.task import Action, Domain, memoised
 from soundplan.pddl.trees import conjuncts, effect_leaves, walk
 from soundplan.verifier.compiler.conditions import compile_search
 from soundplan.verifier.compiler.joins import required
@@ -33,11 +33,9 @@ class RelaxedSchema:
         self._search(world, [*self._scope.frame(), found])
 
 
+@memoised
 def relaxed_schemas(domain: Domain) -> list[RelaxedSchema]:
-    schemas: list[RelaxedSchema] | None = domain.memo.get("relaxed")
-    if schemas is None:
-        schemas = domain.memo["relaxed"] = [RelaxedSchema(domain, one) for one in domain.actions]
-    return schemas
+    return [RelaxedSchema(domain, action) for action in domain.actions]
 
 
 def relax_condition(domain: Domain, condition: Formula, *, atoms: bool = True) -> Formula:
@@ -67,15 +65,13 @@ def is_constant(domain: Domain, node: Node) -> bool:
     )
 
 
+@memoised
 def updates(domain: Domain) -> dict[str, list[Update]]:
     """The effects on each function that has any."""
-    found: dict[str, list[Update]] | None = domain.memo.get("updates")
-    if found is None:
-        found = {}
-        for leaf in effect_leaves(And(tuple(action.effect for action in domain.actions))):
-            if isinstance(leaf, Update):
-                found.setdefault(leaf.fluent.function, []).append(leaf)
-        domain.memo["updates"] = found
+    found: dict[str, list[Update]] = {}
+    for leaf in effect_leaves(And(tuple(action.effect for action in domain.actions))):
+        if isinstance(leaf, Update):
+            found.setdefault(leaf.fluent.function, []).append(leaf)
     return found
 
 

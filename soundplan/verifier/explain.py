@@ -53,7 +53,7 @@ class Explainer:
             if change.assignments:
                 self.world.settle(change.assignments)
         except EffectError as error:
-            return operator.fixed, flaws or [Flaw("effect", str(error), number, step)]
+            return operator.fixed, flaws or [error.flaw(number, step)]
         return change, flaws
 
     def unmet_by(self, operator: Operator) -> tuple[Unmet, ...]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from soundplan.pddl.formulas import Atom, Compare, Equal, Exists, Formula, Measure, Not, Or
+from soundplan.pddl.formulas import Atom, Compare, Equal, Exists, Fact, Formula, Measure, Not, Or
 from soundplan.pddl.numbers import Number, approximate, write_number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_formula
@@ -114,6 +114,7 @@ class Flaw:
     action: Step | None = None
     unmet: tuple[Unmet, ...] = ()
     other: int | None = None  # the step that this one clashes with, or that broke a constraint
+    conflict: Fact | None = None  # the fluent that an effect gives two values at once
 
     @property
     def message(self) -> str:

@@ -19,7 +19,7 @@ from soundplan.pddl.formulas import (
 )
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step, Unreadable
-from soundplan.pddl.task import Action, Domain, Task
+from soundplan.pddl.task import Action, Domain, Task, memoised
 from soundplan.pddl.trees import binding_of, walk
 from soundplan.verifier.choices import Choices, Lookup
 from soundplan.verifier.compiler.conditions import compile_condition
@@ -113,11 +113,9 @@ class Machine:
         return self.grounded[self.schema(action), step.arguments]
 
 
+@memoised
 def machine_of(task: Task) -> Machine:
-    machine: Machine | None = task.memo.get("machine")
-    if machine is None:
-        machine = task.memo["machine"] = Machine(task)
-    return machine
+    return Machine(task)
 
 
 def _weight(step: Step | Unreadable) -> int:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.formulas import TRUE, And, Atom, Exists, Fact, Formula, Not, Typed
-from soundplan.pddl.task import Domain
+from soundplan.pddl.task import Domain, memoised
 from soundplan.pddl.trees import binding_of, conjuncts, substitute
 from soundplan.verifier.compiler.conditions import Solver, compile_condition, compile_solver
 from soundplan.verifier.compiler.effects import compile_effect, compile_local_effect
@@ -110,12 +110,10 @@ class Operator:
         return substitute(self.schema.condition, self.binding)
 
 
+@memoised
 def grounding(domain: Domain) -> Cache[tuple[Schema, tuple[str, ...]], Operator]:
     """An operator depends on no problem, so all the problems of a domain share it."""
-    if "operators" not in domain.memo:
-        domain.memo["operators"] = Cache(lambda key: Operator(*key), _weight, capacity=2**20)
-    cache: Cache[tuple[Schema, tuple[str, ...]], Operator] = domain.memo["operators"]
-    return cache
+    return Cache(lambda key: Operator(*key), _weight, capacity=2**20)
 
 
 def _weight(key: tuple[Schema, tuple[str, ...]]) -> int:

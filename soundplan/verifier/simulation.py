@@ -53,7 +53,7 @@ class Simulation:
         self._explainer = Explainer(
             machine, self.world, partial(_cause, timeline, self._changed_by)
         )
-        self._monitors = [] if machine.plain else [*map(Monitor, constraints_of(machine))]
+        self._monitors = [] if machine.plain else [*map(Monitor, constraints_of(machine.task))]
         self._breaches: list[Flaw] = []
         self._violations: defaultdict[str, int] = defaultdict(int)
         self._concurrency = timeline.per_unit and Concurrency(
@@ -112,7 +112,7 @@ class Simulation:
         try:
             self.world.apply(whole)
         except EffectError as error:  # two steps that set one fluent, and so have clashed
-            flaws = flaws or [Flaw("effect", str(error), events[-1].number)]
+            flaws = flaws or [error.flaw(events[-1].number)]
         return flaws + self._concurrency.check_invariants(whole) if self._concurrency else flaws
 
     def _observe(self, events: list[Event], following: list[Event]) -> None:

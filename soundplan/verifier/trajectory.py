@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from soundplan.pddl.formulas import TRUE, Forall, Formula, Modal, Preference, Typed
+from soundplan.pddl.formulas import TRUE, And, Forall, Formula, Modal, Preference, Typed
 from soundplan.pddl.numbers import Number
+from soundplan.pddl.task import Task, memoised
 from soundplan.pddl.trees import conjuncts
 from soundplan.verifier.compiler.conditions import Solver, compile_solver
 from soundplan.verifier.compiler.scope import Scope
-from soundplan.verifier.machine import Machine
+from soundplan.verifier.machine import Machine, machine_of
 from soundplan.verifier.world import World
 
 Binding = tuple[str, ...]
@@ -100,13 +101,16 @@ class Monitor:
             self.broken.update(dict.fromkeys(bindings))
 
 
-def constraints_of(machine: Machine) -> list[Constraint]:
+@memoised
+def constraints_of(task: Task) -> list[Constraint]:
     """The hard constraints, and the preferences that the metric counts."""
-    memo = machine.task.memo
-    if "constraints" not in memo:
-        memo["constraints"] = list(_constraints(machine))
-    constraints: list[Constraint] = memo["constraints"]
-    return constraints
+    return list(_constraints(machine_of(task)))
+
+
+def has_hard_constraints(task: Task) -> bool:
+    """Whether a plan can be invalid for breaking a trajectory constraint."""
+    parts = quantified(And((task.domain.constraints, task.problem.constraints)))
+    return not all(isinstance(part, Preference) for _, part in parts)
 
 
 def violations(monitors: list[Monitor]) -> Counter[str]:

@@ -9,8 +9,10 @@ from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact, Measure
 from soundplan.pddl.numbers import Number, checked
+from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier.choices import Choices, Index, Lookup
+from soundplan.verifier.flaws import Flaw
 
 Assignment = tuple[str, Fact, Number]  # the operator, the fluent and the right-hand side
 _FAMILY = {"assign": "=", "increase": "+", "decrease": "+", "scale-up": "*", "scale-down": "*"}
@@ -45,6 +47,13 @@ def together(changes: Sequence[Change]) -> Change:
 class EffectError(Exception):
     """An effect has no meaning in this state, so the step cannot be taken."""
 
+    def __init__(self, reason: str, conflict: Fact | None = None) -> None:
+        super().__init__(reason)
+        self.conflict = conflict
+
+    def flaw(self, number: int | None, step: Step | None = None) -> Flaw:
+        return Flaw("effect", str(self), number, step, conflict=self.conflict)
+
 
 class World:
     """A state under change. Each run has its own, which is what lets threads share a task."""
@@ -78,7 +87,7 @@ class World:
         for operator, fluent, value in assignments:
             family = _FAMILY[operator]
             if fluent in families and (family == "=" or family != families[fluent]):
-                raise EffectError(f"gives {write_fact(fluent)} two values at once")
+                raise EffectError(f"gives {write_fact(fluent)} two values at once", fluent)
             families[fluent] = family
             old = new.get(fluent, self.values.get(fluent))
             if operator == "assign":

@@ -136,7 +136,7 @@ def test_a_renaming_survives_its_file():
     [
         ("{", "renaming.json:1:2: not JSON"),
         ("[]", "not a renaming"),
-        ("[" * 100_000, "not a renaming"),
+        ("[" * 100_000, "nesting too deep"),
         (FORMAT_1.replace('"format": 1', '"format": 2'), "upgrade soundplan"),
         (FORMAT_1.replace('"a": "fig"', '"a": "fig", "b": "fig"'), "distinct"),
         (FORMAT_1.replace('"a": "fig"', '"a) (b": "fig"'), "distinct"),

@@ -185,3 +185,14 @@ def test_the_blocks_world_of_three_has_22_states_and_one_is_the_goal():
 def test_the_successor_of_a_faulty_step_is_refused_with_the_reason():
     with pytest.raises(ValueError, match=r"\(pick-up a\): needs \(clear a\)"):
         successor(SUSSMAN, initial_state(SUSSMAN), "(pick-up a)")
+
+
+@pytest.mark.parametrize(
+    ("effect", "conflict"),
+    [("(and (assign (f) 1) (increase (f) 1))", ("f",)), ("(scale-down (f) 0)", None)],
+)
+def test_a_flaw_names_the_fluent_that_is_given_two_values(effect, conflict):
+    domain = f"(define (domain d) (:functions (f)) (:action a :parameters () :effect {effect}))"
+    task = parse(domain, "(define (problem p) (:domain d) (:init (= (f) 0)) (:goal (and)))")
+    (flaw,) = validate(task, "(a)").flaws
+    assert (flaw.kind, flaw.conflict) == ("effect", conflict)

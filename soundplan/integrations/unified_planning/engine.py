@@ -75,7 +75,7 @@ def _judge(problem: Any, plan: Any) -> Any:
     flaws = verdict.flaws if timed else sorted(verdict.flaws, key=_step_number)
     clashes = list(collisions(problem, plan)) if timed else []
     for flaw in flaws:
-        if flaw.kind == "effect" and "two values at once" in flaw.reason:
+        if flaw.conflict:
             return _unknown(f"{flaw}; unified-planning allows that if they are equal")
         if flaw.kind == "mutex":
             if any(clash.certain for clash in clashes):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from soundplan.pddl import sexpr
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.pddl.reader.domain import read_domain
@@ -29,7 +30,7 @@ def parse_domain(text: str) -> Domain:
 
 
 def read_task(first: Source, second: Source) -> Task:
-    if first not in _domains and _swapped(first, second):
+    if first not in _domains and is_swapped(first, second):
         first, second = second, first
     domain, warnings = _domains[first]
     report = Report(second)
@@ -43,7 +44,7 @@ def check(domain: Source | str, problems: Iterable[Source | str] = ()) -> list[D
 
     sources = [Source("<problem>", p) if isinstance(p, str) else p for p in problems]
     first = Source("<domain>", domain) if isinstance(domain, str) else domain
-    if sources and _swapped(first, sources[0]):
+    if sources and is_swapped(first, sources[0]):
         first, sources[0] = sources[0], first
     if not sources and defines(first, "domain") and defines(first, "problem"):
         sources = [first]
@@ -69,14 +70,13 @@ def check(domain: Source | str, problems: Iterable[Source | str] = ()) -> list[D
     return list(dict.fromkeys(domain_report.diagnostics + found))
 
 
-def _swapped(first: Source, second: Source) -> bool:
+def is_swapped(first: Source, second: Source) -> bool:
+    """Whether the problem was given first and the domain second."""
     return not defines(first, "domain") and defines(first, "problem") and defines(second, "domain")
 
 
 def _syntax_faults(source: Source) -> tuple[Diagnostic, ...]:
     """What can be said of a problem whose domain cannot be read."""
-    from soundplan.pddl import sexpr
-
     try:
         sexpr.parse(source)
     except InputError as error:
