@@ -53,7 +53,7 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Garbled:
-    """What stands where a step should. It keeps its place, and is a flaw."""
+    """Text that stands where a step should. It keeps its place, and is a flaw."""
 
     line: str
     reason: str

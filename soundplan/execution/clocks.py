@@ -27,7 +27,7 @@ class SimulatedClock:
         self.now += seconds
 
 
-class Crew(Protocol):
+class WorkerPool(Protocol):
     """The workers of one run."""
 
     def now(self) -> Time: ...
@@ -38,7 +38,7 @@ class Crew(Protocol):
         """The jobs that have ended. If none has, it may wait for one, but not past `until`."""
 
 
-class RealCrew:
+class ThreadWorkers:
     """A daemon thread for each job: Python joins the threads of a pool at exit, even hung ones."""
 
     def __init__(self, threaded: bool) -> None:
@@ -68,7 +68,7 @@ class RealCrew:
         return ended
 
 
-class SimulatedCrew:
+class SimulatedWorkers:
     """Calls a job at once to learn when it ends, then turns the clock back."""
 
     def __init__(self, clock: SimulatedClock) -> None:

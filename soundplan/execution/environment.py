@@ -29,7 +29,9 @@ class Resettable(Environment[S_co, A_contra], Protocol):
         """Go back to the start."""
 
 
-def marking(irreversible: Irreversible, known: Collection[str] = ()) -> Callable[[Any], bool]:
+def irreversibility_test(
+    irreversible: Irreversible, known: Collection[str] = ()
+) -> Callable[[Any], bool]:
     """Whether a step is irreversible. A misspelt name must not leave an action unguarded."""
     if callable(irreversible):
         return irreversible

@@ -1,4 +1,4 @@
-"""What a way of running a plan costs, worked out before running it."""
+"""The cost of each way of running a plan, worked out before running it."""
 
 import math
 from collections.abc import Sequence

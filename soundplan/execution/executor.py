@@ -8,7 +8,7 @@ from functools import partial
 from heapq import heappop, heappush
 from typing import Generic
 
-from soundplan.execution.clocks import Crew, RealCrew, SimulatedClock, SimulatedCrew
+from soundplan.execution.clocks import SimulatedClock, SimulatedWorkers, ThreadWorkers, WorkerPool
 from soundplan.execution.graph import Graph, T, Time
 from soundplan.execution.records import Execution, Interrupted, Record
 from soundplan.pddl.errors import InputError
@@ -35,8 +35,8 @@ def execute(
     check_limits(workers, timeout)
     # With nothing to overlap or to time, an `act` that is tied to its thread works too.
     threaded = workers > 1 or timeout is not None
-    crew = SimulatedCrew(clock) if clock else RealCrew(threaded)
-    run = _Run(graph, act, permit, crew, workers, timeout, _kept(graph, resume, retry))
+    pool = SimulatedWorkers(clock) if clock else ThreadWorkers(threaded)
+    run = _Dispatcher(graph, act, permit, pool, workers, timeout, _kept(graph, resume, retry))
     try:
         run.finish()
         return run.report("every worker is held by a step that is past its time limit")
@@ -66,7 +66,7 @@ def _kept(
     }
 
 
-class _Run(Generic[T]):
+class _Dispatcher(Generic[T]):
     """A job writes its own record, so that Ctrl-C in this loop cannot lose a result."""
 
     def __init__(
@@ -74,16 +74,16 @@ class _Run(Generic[T]):
         graph: Graph[T],
         act: Callable[[T], object],
         permit: Callable[[T], bool] | None,
-        crew: Crew,
+        pool: WorkerPool,
         workers: int,
         timeout: Time | None,
         kept: dict[int, Record[T]],
     ) -> None:
-        self.graph, self.act, self.permit, self.crew = graph, act, permit, crew
+        self.graph, self.act, self.permit, self.pool = graph, act, permit, pool
         self.limit = math.inf if timeout is None else timeout
-        self.began = crew.now()
+        self.began = pool.now()
         self.kept = kept
-        self.records: dict[int, Record[T]] = {}  # their times are the crew's
+        self.records: dict[int, Record[T]] = {}  # their times are the pool's
         self.free = list(range(1, min(workers, len(graph.steps)) + 1))
         self.deadlines: OrderedDict[int, Time] = OrderedDict()  # of the steps still in time
         self.ready: list[tuple[Time, int]] = []
@@ -93,27 +93,27 @@ class _Run(Generic[T]):
             self._offer(number)
 
     def finish(self) -> None:
-        last_hope = self.began
+        grace_ends = self.began
         while True:
             while self.ready and self.free:
                 self._start(heappop(self.ready)[1])
             if self.deadlines:
                 until = next(iter(self.deadlines.values()))
-            elif self.ready and self.crew.now() < last_hope:
-                until = last_hope  # late steps hold every worker, and get as long again
+            elif self.ready and self.pool.now() < grace_ends:
+                until = grace_ends  # late steps hold every worker, and get as long again
             else:
                 return
-            ended, now = self.crew.wait(until), self.crew.now()
+            ended, now = self.pool.wait(until), self.pool.now()
             for number in ended:
                 self._settle(self.records[number])
             while self.deadlines and (first := next(iter(self.deadlines.values()))) <= now:
                 number = self.deadlines.popitem(last=False)[0]
-                last_hope = first + self.limit
+                grace_ends = first + self.limit
                 if self._in_time(self.records[number]):  # it ended just after the wait did
                     self.deadlines[number] = math.inf
 
     def report(self, unstarted: str) -> Execution[T]:
-        now = self.crew.now()
+        now = self.pool.now()
         records = self.kept | {n: self._final(r, now) for n, r in self.records.copy().items()}
         causes = {n: n for n, record in records.items() if record.status != "done"}
         for number in self.graph.order:
@@ -138,10 +138,10 @@ class _Run(Generic[T]):
         except Exception as error:
             self.records[number] = Record(number, step, "refused", _why(error), error=error)
             return
-        worker, now = heappop(self.free), self.crew.now()
+        worker, now = heappop(self.free), self.pool.now()
         self.records[number] = Record(number, step, "interrupted", "", worker, now)
         try:
-            self.crew.start(number, partial(self._job, number, step, worker, now))
+            self.pool.start(number, partial(self._job, number, step, worker, now))
             self.deadlines[number] = now + self.limit
         except RuntimeError as error:  # the system has no more threads to give
             self.records[number] = Record(number, step, "refused", _why(error), error=error)
@@ -152,9 +152,9 @@ class _Run(Generic[T]):
     def _job(self, number: int, step: T, worker: int, start: Time) -> None:
         try:
             value = self.act(step)
-            record = Record(number, step, "done", "", worker, start, self.crew.now(), value)
+            record = Record(number, step, "done", "", worker, start, self.pool.now(), value)
         except BaseException as error:  # even sys.exit() in a step is only that step's failure
-            end = self.crew.now()
+            end = self.pool.now()
             record = Record(number, step, "failed", _why(error), worker, start, end, None, error)
         self.records[number] = record
 

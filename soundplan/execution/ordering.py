@@ -1,6 +1,6 @@
 """Which steps of a sequential plan must keep their order.
 
-Two steps keep it if they are mutex by the verifier's footprints, which covers causal links and
+Two steps keep it if they are mutex by the verifier's rule, which covers causal links and
 threats alike. Swapping any other neighbours changes nothing that either reads, so each has the
 same effect as before: every topological order passes the same tests and ends in the same state.
 """
@@ -13,8 +13,8 @@ from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.verifier.footprints import Use, reads, writes
 from soundplan.verifier.machine import Machine, machine_of
+from soundplan.verifier.mutexes import Use, reads, writes
 from soundplan.verifier.world import State
 
 _WIDEST = 8  # two groups that are both wider meet in one step, or the edges would be quadratic
@@ -27,7 +27,7 @@ _NUMERIC = ("reads", "shifts", "sets")
 
 
 @dataclass(slots=True)
-class _Turns:
+class _Accesses:
     """The last steps to use one fact in one way, and the group before, which they all wait for."""
 
     use: str = ""
@@ -50,16 +50,14 @@ def orderings(
     machine = machine_of(task)
     if not machine.plain:  # constraints and preferences can tell any two orders apart
         return chain(len(steps))
-    return list(_reduced(_predecessors(_footprints(machine, steps, state))))
+    return list(_reduced(_predecessors(_uses(machine, steps, state))))
 
 
 def chain(length: int) -> list[tuple[int, int]]:
     return [(number, number + 1) for number in range(1, length)]
 
 
-def _footprints(
-    machine: Machine, steps: Sequence[Step], state: State | None
-) -> Iterator[list[Use]]:
+def _uses(machine: Machine, steps: Sequence[Step], state: State | None) -> Iterator[list[Use]]:
     world = machine.start(state)
     opaque = {action.name for action in machine.domain.actions if action.locals}
     mentions: dict[Step, list[Use]] = {}
@@ -85,18 +83,18 @@ def _may_change(use: Use, machine: Machine) -> bool:
     return use[0] != "tests" or use[1][0] not in machine.domain.static
 
 
-def _predecessors(footprints: Iterable[list[Use]]) -> Iterator[set[int]]:
-    turns: dict[tuple[bool, Fact], _Turns] = {}
-    for number, footprint in enumerate(footprints, 1):
+def _predecessors(steps: Iterable[list[Use]]) -> Iterator[set[int]]:
+    accesses: dict[tuple[bool, Fact], _Accesses] = {}
+    for number, step_uses in enumerate(steps, 1):
         uses: dict[tuple[bool, Fact], str] = {}
-        for use, fact in footprint:
+        for use, fact in step_uses:
             key = use in _NUMERIC, fact  # a predicate and a function may share a name
             uses[key] = use if uses.get(key, use) == use else "sets"  # two uses clash with any
         found: set[int] = set()
         for key, use in uses.items():
-            if key not in turns:
-                turns[key] = _Turns()
-            found.update(turns[key].join(number, use))
+            if key not in accesses:
+                accesses[key] = _Accesses()
+            found.update(accesses[key].join(number, use))
         yield found
 
 

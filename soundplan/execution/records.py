@@ -1,4 +1,4 @@
-"""What became of each step of a run."""
+"""The record of a run, and of each of its steps."""
 
 from dataclasses import dataclass
 from typing import Any, Generic, Literal

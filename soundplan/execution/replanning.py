@@ -5,7 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from soundplan.execution.clocks import SimulatedClock
-from soundplan.execution.environment import Environment, Irreversible, checked_state, marking
+from soundplan.execution.environment import (
+    Environment,
+    Irreversible,
+    checked_state,
+    irreversibility_test,
+)
 from soundplan.execution.executor import check_limits, execute
 from soundplan.execution.graph import Graph, Time
 from soundplan.execution.ordering import chain, orderings
@@ -52,7 +57,7 @@ class Episode:
 
     @property
     def records(self) -> tuple[Record[Step], ...]:
-        """Of the steps that ran."""
+        """The records of the steps that ran."""
         return tuple(record for run in self.runs for record in run.records if record.ran)
 
     def __bool__(self) -> bool:
@@ -86,7 +91,7 @@ def pursue(
             "the task has hard trajectory constraints, and observations cannot show that they "
             "held all along; only a task without them can be pursued"
         )
-    is_marked = marking(irreversible, task.domain.actions_by_name)
+    is_marked = irreversibility_test(irreversible, task.domain.actions_by_name)
 
     def permit(step: Step) -> bool:
         return not is_marked(step) or (confirm is not None and confirm(step))
@@ -153,16 +158,16 @@ class _Pursuit:
                 self._replan("the horizon was reached")
             if self.taken >= most_steps:
                 return "budget", f"the budget of {counted(most_steps, 'step')} is spent"
-            setbacks = self._advance(
+            failures = self._advance(
                 min(self.policy.interval or most_steps, most_steps - self.taken)
             )
             # A step that is still running could undo whatever a new plan does.
             for status in ("timed-out", "refused"):
-                if stop := next((r for r in setbacks if r.status == status), None):
+                if stop := next((r for r in failures if r.status == status), None):
                     return status, str(stop)
-            flaw = self._adopt(self.rest) if self._look() or setbacks else ""
-            if setbacks and (flaw or self.policy.interval is None):
-                flaw = str(setbacks[0])
+            flaw = self._adopt(self.rest) if self._look() or failures else ""
+            if failures and (flaw or self.policy.interval is None):
+                flaw = str(failures[0])
 
     def _look(self) -> bool:
         """Whether the world is not as expected."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic
 
-from soundplan.execution.environment import Irreversible, Resettable, marking
+from soundplan.execution.environment import Irreversible, Resettable, irreversibility_test
 from soundplan.execution.records import Interrupted
 from soundplan.pddl.errors import InputError
 from soundplan.search import Limits, Status, best_first, breadth_first
@@ -47,14 +47,14 @@ def explore(
     if not callable(getattr(environment, "reset", None)):
         raise InputError("the environment has no reset(), so a search could not go back")
     deepest = math.inf if limits.depth is None else limits.depth
-    space = _Replay(environment, actions, is_goal, marking(irreversible), deepest)
+    space = _Replay(environment, actions, is_goal, irreversibility_test(irreversible), deepest)
     limits = replace(limits, depth=None)
 
-    def promise(trial: _Trial) -> float | None:
-        return rate(trial.parent.seen, trial.action) if rate and trial.parent else None
+    def rating(attempt: _Attempt) -> float | None:
+        return rate(attempt.parent.seen, attempt.action) if rate and attempt.parent else None
 
     try:
-        search = best_first(space, promise, limits=limits) if rate else None
+        search = best_first(space, rating, limits=limits) if rate else None
         status = (search or breadth_first(space, limits=limits)).status
     except KeyboardInterrupt:
         raise Interrupted(space.report(None)) from None
@@ -63,21 +63,21 @@ def explore(
 
 
 @dataclass(eq=False, slots=True)
-class _Trial:
+class _Attempt:
     """An action to try after those of `parent`. What it leads to is `seen` once it is tried."""
 
-    parent: "_Trial | None" = None
+    parent: "_Attempt | None" = None
     action: Any = None
     seen: Any = None
 
-    def lineage(self) -> "list[_Trial]":
-        trials = [self]
-        while parent := trials[-1].parent:
-            trials.append(parent)
-        return trials[::-1]
+    def lineage(self) -> "list[_Attempt]":
+        attempts = [self]
+        while parent := attempts[-1].parent:
+            attempts.append(parent)
+        return attempts[::-1]
 
 
-_ARRIVED = _Trial()
+_ARRIVED = _Attempt()
 
 
 @dataclass(slots=True)
@@ -89,8 +89,8 @@ class _Replay:
     reached: Callable[[Any], bool]
     is_marked: Callable[[Any], bool]
     deepest: float
-    start: _Trial = field(default_factory=_Trial)
-    here: _Trial | None = None
+    start: _Attempt = field(default_factory=_Attempt)
+    here: _Attempt | None = None
     path: tuple[Any, ...] | None = None
     depths: dict[Any, int] = field(default_factory=dict)
     cut_off: bool = False
@@ -101,53 +101,55 @@ class _Replay:
     withheld: list[Any] = field(default_factory=list)
     failures: list[tuple[tuple[Any, ...], Exception]] = field(default_factory=list)
 
-    def is_goal(self, trial: _Trial) -> bool:
-        return trial is _ARRIVED
+    def is_goal(self, attempt: _Attempt) -> bool:
+        return attempt is _ARRIVED
 
-    def successors(self, trial: _Trial) -> list[tuple[None, _Trial]]:
+    def successors(self, attempt: _Attempt) -> list[tuple[None, _Attempt]]:
         self.expansions += 1
-        lineage = trial.lineage()
+        lineage = attempt.lineage()
         path = tuple(each.action for each in lineage[1:])
-        if trial.parent is None or self.here is not trial.parent:
+        if attempt.parent is None or self.here is not attempt.parent:
             self._go_back(lineage[:-1])
         self.here = None
-        if trial.parent:
+        if attempt.parent:
             self.tried += 1
             try:
-                self.environment.act(trial.action)
+                self.environment.act(attempt.action)
             except Exception as error:
                 self.failures.append((path, error))
                 return []
-        self.here, trial.seen = trial, self.environment.observe()
-        if self.reached(trial.seen):
+        self.here, attempt.seen = attempt, self.environment.observe()
+        if self.reached(attempt.seen):
             self.path = path
             return [(None, _ARRIVED)]
-        return [(None, _Trial(trial, action)) for action in self._worth_trying(trial, len(path))]
+        return [
+            (None, _Attempt(attempt, action)) for action in self._worth_trying(attempt, len(path))
+        ]
 
     def report(self, status: Status | None) -> Exploration[Any]:
         counts = self.expansions, self.resets, self.tried, self.replayed
         return Exploration(status, self.path, *counts, tuple(self.withheld), tuple(self.failures))
 
-    def _go_back(self, lineage: list[_Trial]) -> None:
+    def _go_back(self, lineage: list[_Attempt]) -> None:
         self.resets += 1
         self.environment.reset()
-        for depth, trial in enumerate(lineage):
-            if trial.parent:
+        for depth, attempt in enumerate(lineage):
+            if attempt.parent:
                 self.replayed += 1
-                self.environment.act(trial.action)
-            if self.environment.observe() != trial.seen:
+                self.environment.act(attempt.action)
+            if self.environment.observe() != attempt.seen:
                 raise InputError(
                     f"after a reset and {counted(depth, 'action')} the environment is not as it "
                     "was before, so replaying cannot go back"
                 )
 
-    def _worth_trying(self, trial: _Trial, depth: int) -> Iterable[Any]:
-        known = self.depths.get(trial.seen)
+    def _worth_trying(self, attempt: _Attempt, depth: int) -> Iterable[Any]:
+        known = self.depths.get(attempt.seen)
         # Under a depth limit, a shorter way to a state brings more within reach.
         if known is not None and (known <= depth or self.deepest == math.inf):
             return
-        self.depths[trial.seen] = depth
-        for action in self.actions(trial.seen):
+        self.depths[attempt.seen] = depth
+        for action in self.actions(attempt.seen):
             if self.is_marked(action):
                 self.withheld += [] if action in self.withheld else [action]
             elif depth >= self.deepest:

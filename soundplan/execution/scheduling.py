@@ -29,7 +29,7 @@ class Slot(NamedTuple):
 
 @dataclass(frozen=True)
 class Schedule(Generic[T]):
-    """What the executor does with `graph` if each step takes its expected time.
+    """The executor's timetable for `graph`, if each step takes its expected time.
 
     Without a number of `workers`, there are as many as can be used.
     """
@@ -106,7 +106,7 @@ def valid_sequence(task: Task, plan: PlanLike) -> tuple[Step, ...] | Flaw:
 
 
 def plain(time: Time) -> float:
-    """As JSON and people write it."""
+    """A time as JSON and people write it."""
     return approximate(time) if isinstance(time, Fraction) else time
 
 

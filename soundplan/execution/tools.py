@@ -21,7 +21,7 @@ _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneT
 
 @dataclass(frozen=True)
 class Tool:
-    """What is left out comes from the function: its name, its docstring and its signature.
+    """A function that a plan may call. Its name, docstring and signature fill in the fields.
 
     `parameters` is the JSON Schema of an object that holds the arguments by name. `seconds` is how
     long a call is expected to take. A call of an `irreversible` tool needs confirmation.

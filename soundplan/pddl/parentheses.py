@@ -75,7 +75,7 @@ def _unclosed(text: str) -> tuple[int, str]:
 
 
 def _is_atom(group: _Open) -> bool:
-    """Whether it should hold words alone, so that a group inside shows a missing ')'."""
+    """Whether `group` should hold words alone, so that a group inside shows a missing ')'."""
     return bool(re.match(r"[a-z]", group.head)) and group.head not in NESTING_WORDS
 
 

@@ -25,7 +25,7 @@ class Step(NamedTuple):
 
     @property
     def line(self) -> str:
-        """As a plan file has it, with any time and duration."""
+        """The step as a plan file has it, with any time and duration."""
         name, arguments, time, duration = self
         text = f"({' '.join((name, *arguments))})"
         text = text if time is None else f"{write_number(time)}: {text}"
@@ -97,7 +97,7 @@ def untimed(plan: Plan) -> Plan:
 
 
 def times_rise(plan: Plan) -> bool:
-    """Whether its times could be mere step numbers. Equal or falling ones cannot."""
+    """Whether the plan's times could be mere step numbers. Equal or falling ones cannot."""
     times = [step.time for step in plan if step.time is not None]
     return all(first < second for first, second in pairwise(times))
 

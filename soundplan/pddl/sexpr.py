@@ -25,7 +25,7 @@ _COMMENT = re.compile(r";[^\n]*")
 
 
 class Group(list["Group | str"]):
-    """What stands between two parentheses. `offset` is the place of the opening one."""
+    """The items between two parentheses. `offset` is the place of the opening one."""
 
     __slots__ = ("offset",)
     __hash__ = object.__hash__  # type: ignore[assignment]  # so that any item can be looked up

@@ -35,7 +35,7 @@ class Source:
 
 
 def is_bare_name(argument: str) -> bool:
-    """Whether it could name something built in, such as `blocksworld` or `p4-2`."""
+    """Whether `argument` could name something built in, such as `blocksworld` or `p4-2`."""
     return argument.replace("-", "_").isidentifier()
 
 

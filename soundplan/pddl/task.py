@@ -1,4 +1,4 @@
-"""What a domain and a problem say, as immutable values."""
+"""Domains, problems and tasks, as immutable values."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
@@ -51,7 +51,7 @@ class Action:
 class _Memoised:
     @cached_property
     def memo(self) -> dict[str, Any]:
-        """Where other packages keep what they compile from this value. It is never pickled."""
+        """A cache for what other packages compile from this value. It is never pickled."""
         return {}
 
     def __getstate__(self: Any) -> dict[str, Any]:
@@ -141,7 +141,7 @@ class Problem:
 
     @property
     def given_facts(self) -> tuple[Fact, ...]:
-        """Those that hold at first, and those that a timed literal adds."""
+        """The facts that hold at first, and those that a timed literal adds."""
         timed = [atom.fact for _, atom in self.timed_literals if isinstance(atom, Atom)]
         return (*self.facts, *timed)
 
@@ -165,7 +165,7 @@ class Task(_Memoised):
 
     @cached_property
     def temporal(self) -> bool:
-        """Whether its plans say when each step starts."""
+        """Whether the task's plans say when each step starts."""
         durative = any(action.duration is not None for action in self.domain.actions)
         return durative or bool(self.problem.timed_literals)
 

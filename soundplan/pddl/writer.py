@@ -107,7 +107,7 @@ def write_type(types: tuple[str, ...]) -> str:
 
 
 def _head(node: Node) -> str:
-    """What stands between the opening parenthesis and the children."""
+    """The words between the opening parenthesis and the children."""
     match node:
         case And() | Or() | Not() | Imply() | When():
             return type(node).__name__.lower()

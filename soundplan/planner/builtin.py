@@ -8,13 +8,13 @@ from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import And, Forall, Formula, Imply, Not
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import conjuncts, substitute
-from soundplan.planner.allowance import Allowance, GaveUp
 from soundplan.planner.coverage import require_classical, step_costs
 from soundplan.planner.greedy import greedy_search
 from soundplan.planner.grounding import ground
 from soundplan.planner.landmark_cut import landmark_cut
 from soundplan.planner.pruning import consistent, relevant
 from soundplan.planner.relaxation import Relaxation
+from soundplan.planner.resources import GaveUp, Resources
 from soundplan.planner.result import PlanResult
 from soundplan.planner.schemas import is_constant
 from soundplan.planner.space import PackedSpace, variables
@@ -28,7 +28,7 @@ def search(task: Task, optimal: bool, seconds: float | None, expansions: int | N
     require_classical(task)
     try:
         return _search(
-            _with_spelt_out_goal(task), optimal, Allowance(seconds), Limits(expansions=expansions)
+            _with_spelt_out_goal(task), optimal, Resources(seconds), Limits(expansions=expansions)
         )
     except (GaveUp, LimitError) as error:
         return PlanResult("gave-up", reason=str(error))
@@ -61,31 +61,31 @@ def _with_spelt_out_goal(task: Task) -> Task:
     return replace(task, problem=replace(task.problem, goal=goal))
 
 
-def _search(task: Task, optimal: bool, allowance: Allowance, limits: Limits) -> PlanResult:
+def _search(task: Task, optimal: bool, resources: Resources, limits: Limits) -> PlanResult:
     cost = step_costs(task) if optimal else None
-    grounding = ground(task, allowance)
+    grounding = ground(task, resources)
     if grounding is None:
         return _unsolvable("the goal is out of reach even if no step deletes anything")
-    grounding = consistent(grounding, allowance)
+    grounding = consistent(grounding, resources)
     if grounding is None:
         return _unsolvable("the parts of the goal can never all hold at once")
     # Even a move that is of no use to the goal must not have a negative cost.
     prices = {move.step: cost(move.step) for move in grounding.moves} if cost else {}
     if grounding.exact and not variables(task):
         grounding = relevant(grounding)
-    space, relaxation = PackedSpace(task, grounding, allowance), Relaxation(grounding)
+    space, relaxation = PackedSpace(task, grounding, resources), Relaxation(grounding)
     if optimal:
         # Whole numbers are as exact as fractions, and far faster.
         scale = lcm(*{price.denominator for price in prices.values()})
         costs = [int(prices[move.step] * scale) for move in grounding.moves]
         found = a_star(
             space,
-            lambda state: landmark_cut(relaxation, costs, state.facts, allowance),
+            lambda state: landmark_cut(relaxation, costs, state.facts, resources),
             cost=lambda state, move: costs[move],
             limits=limits,
         )
     else:
-        found = greedy_search(space, relaxation, allowance, limits)
+        found = greedy_search(space, relaxation, resources, limits)
     used = found.used.expansions
     if found.solved:
         plan = tuple(grounding.moves[move].step for move in found.path)

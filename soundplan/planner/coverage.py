@@ -15,7 +15,7 @@ from soundplan.verifier.trajectory import has_hard_constraints
 from soundplan.verifier.world import EffectError
 
 
-class BeyondPlanner(InputError):
+class UnsupportedTask(InputError):
     """`reason` is the message without its advice, for callers that have no --engine."""
 
     def __init__(self, what: str) -> None:
@@ -25,18 +25,18 @@ class BeyondPlanner(InputError):
 
 
 def reason_of(error: InputError) -> str:
-    return error.reason if isinstance(error, BeyondPlanner) else str(error)
+    return error.reason if isinstance(error, UnsupportedTask) else str(error)
 
 
 def require_classical(task: Task) -> None:
     if task.temporal:
-        raise BeyondPlanner("durative actions or timed literals")
+        raise UnsupportedTask("durative actions or timed literals")
     if has_hard_constraints(task):
-        raise BeyondPlanner("trajectory constraints")
+        raise UnsupportedTask("trajectory constraints")
 
 
 def step_costs(task: Task) -> Callable[[Step], Number]:
-    """What each step adds to the metric. Refuses a metric that is not a sum of fixed costs."""
+    """Each step's cost under the metric. Refuses a metric that is not a sum of fixed costs."""
     match task.problem.metric:
         case None:
             return lambda step: 1
@@ -45,7 +45,7 @@ def step_costs(task: Task) -> Callable[[Step], Number]:
         case Metric("minimize", Fluent() as total):
             charges = {action.name: _charge(task, action, total) for action in task.domain.actions}
         case _:
-            raise BeyondPlanner("optimal plans under a metric that is not a sum of action costs")
+            raise UnsupportedTask("optimal plans under a metric that is not a sum of action costs")
     world = machine_of(task).start()
 
     def cost(step: Step) -> Number:
@@ -55,7 +55,7 @@ def step_costs(task: Task) -> Callable[[Step], Number]:
             return 0
         amount = sum(value for _, fluent, value in change.assignments if fluent == total.fact)
         if amount < 0:
-            raise BeyondPlanner(f"optimal plans with a negative cost, as {step} has")
+            raise UnsupportedTask(f"optimal plans with a negative cost, as {step} has")
         return amount
 
     return cost
@@ -69,6 +69,6 @@ def _charge(task: Task, action: Action, total: Fluent) -> Schema:
             if isinstance(leaf, Update) and leaf.fluent.function == total.function:
                 always = leaf is part and leaf.operator == "increase" and not action.locals
                 if not always or not is_constant(task.domain, leaf.value):
-                    raise BeyondPlanner(f"optimal plans where '{action.name}' has no fixed cost")
+                    raise UnsupportedTask(f"optimal plans where '{action.name}' has no fixed cost")
                 updates.append(leaf)
     return Schema(task.domain, action.parameters, TRUE, And(tuple(updates)))

@@ -17,8 +17,8 @@ from soundplan.pddl.errors import InputError
 from soundplan.pddl.numbers import exact
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.planner.allowance import out_of_time
 from soundplan.planner.portable import portable_texts
+from soundplan.planner.resources import out_of_time
 from soundplan.planner.result import EngineError, PlanResult
 from soundplan.wording import did_you_mean, printable, quote, shorten
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from heapq import heappop, heappush
 
-from soundplan.planner.allowance import Allowance
 from soundplan.planner.relaxation import Relaxation
-from soundplan.planner.space import Packed, PackedSpace
+from soundplan.planner.resources import Resources
+from soundplan.planner.space import PackedSpace, PackedState
 from soundplan.search import Limits, Result, best_first
 
 _DETOUR = 3  # steps; with 1 the search wanders, and with 10 it clings to the relaxed plan
@@ -50,27 +50,27 @@ def relaxed_plan(relaxation: Relaxation, facts: Sequence[int]) -> set[int] | Non
 
 
 def greedy_search(
-    space: PackedSpace, relaxation: Relaxation, allowance: Allowance, limits: Limits
-) -> Result[Packed, int]:
-    guided = _Guided(space, relaxation, allowance)
-    return best_first(guided, guided.rate, limits=limits)
+    space: PackedSpace, relaxation: Relaxation, resources: Resources, limits: Limits
+) -> Result[PackedState, int]:
+    rated = _RatedSpace(space, relaxation, resources)
+    return best_first(rated, rated.rate, limits=limits)
 
 
-class _Guided:
+class _RatedSpace:
     """The space, rated by the length of a relaxed plan.
 
     Rating takes most of the time, so only a move of the parent's relaxed plan earns a state a
     rating of its own. Any other state waits a little behind its parent, and none is left out.
     """
 
-    def __init__(self, space: PackedSpace, relaxation: Relaxation, allowance: Allowance) -> None:
+    def __init__(self, space: PackedSpace, relaxation: Relaxation, resources: Resources) -> None:
         self.start, self.is_goal = space.start, space.is_goal
-        self._space, self._relaxation, self._allowance = space, relaxation, allowance
-        self._helpful: set[Packed] = set()
+        self._space, self._relaxation, self._resources = space, relaxation, resources
+        self._helpful: set[PackedState] = set()
         self._parent = 0
-        self._plans: dict[Packed, set[int] | None] = {}
+        self._plans: dict[PackedState, set[int] | None] = {}
 
-    def successors(self, state: Packed) -> list[tuple[int, Packed]]:
+    def successors(self, state: PackedState) -> list[tuple[int, PackedState]]:
         plan = self._plans[state] if state in self._plans else self._plan(state)
         self._plans.clear()
         if plan is None:
@@ -80,12 +80,12 @@ class _Guided:
         self._parent = len(plan)
         return successors
 
-    def rate(self, state: Packed) -> float:
+    def rate(self, state: PackedState) -> float:
         if state not in self._helpful:
             return -self._parent - _DETOUR
         plan = self._plans[state] = self._plan(state)
         return -math.inf if plan is None else -len(plan)
 
-    def _plan(self, state: Packed) -> set[int] | None:
-        self._allowance.check_time()
+    def _plan(self, state: PackedState) -> set[int] | None:
+        self._resources.check_time()
         return relaxed_plan(self._relaxation, state.facts)

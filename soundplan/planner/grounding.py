@@ -11,14 +11,14 @@ from typing import NamedTuple
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.planner.allowance import Allowance, TimedWorld
+from soundplan.planner.resources import Resources, TimedWorld
 from soundplan.planner.schemas import (
     RelaxedSchema,
     only_literals,
     relax_condition,
     relaxed_schemas,
 )
-from soundplan.verifier.choices import Choices
+from soundplan.verifier.candidates import StaticIndexes
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.operators import Operator, Schema
 from soundplan.verifier.world import Change
@@ -58,10 +58,10 @@ class Grounding:
         ]
 
 
-def ground(task: Task, allowance: Allowance) -> Grounding | None:
+def ground(task: Task, resources: Resources) -> Grounding | None:
     """None if the goal is out of reach even when nothing is ever deleted."""
     domain, goal = task.domain, machine_of(task).goal
-    exploration = _Exploration(task, allowance)
+    exploration = _Exploration(task, resources)
     if not Operator(Schema(domain, (), relax_condition(domain, task.problem.goal))).allowed(
         exploration.run()
     ):
@@ -82,7 +82,7 @@ def ground(task: Task, allowance: Allowance) -> Grounding | None:
 
     moves = []
     for step, (operator, possible) in exploration.steps.items():
-        allowance.check_time()
+        resources.check_time()
         adds = frozenset(operator.fixed.adds)
         needs = literals(operator.needs, operator.forbids)
         gives = literals(possible.adds, {*possible.deletes} - adds)
@@ -97,9 +97,9 @@ def ground(task: Task, allowance: Allowance) -> Grounding | None:
 class _Exploration:
     """Takes every step that the facts so far allow, and deletes nothing, until nothing is new."""
 
-    def __init__(self, task: Task, allowance: Allowance) -> None:
-        self._task, self._machine, self._allowance = task, machine_of(task), allowance
-        self._world = TimedWorld(self._machine.initial, self._machine.choices, allowance)
+    def __init__(self, task: Task, resources: Resources) -> None:
+        self._task, self._machine, self._resources = task, machine_of(task), resources
+        self._world = TimedWorld(self._machine.initial, self._machine.static, resources)
         self.facts = dict.fromkeys(task.problem.facts)
         self.steps: dict[Step, tuple[Operator, Change]] = {}
 
@@ -110,7 +110,7 @@ class _Exploration:
             known = len(self.facts)
             world.facts.update(self.facts)
             problem = replace(task.problem, facts=tuple(self.facts))
-            world.choices = Choices(Task(task.domain, problem))
+            world.static = StaticIndexes(Task(task.domain, problem))
             for schema in relaxed_schemas(task.domain):
                 world.work = 0
                 schema.visit(world, partial(self._take, schema))
@@ -126,7 +126,7 @@ class _Exploration:
         if schema.effect.run:
             possible = Operator(schema.effect, arguments).change(self._world)
         facts = (operator.needs, operator.forbids, possible.adds, possible.deletes)
-        self._allowance.reserve(1500 + 8 * len(operator.frame) + 200 * sum(map(len, facts)))
-        self._allowance.check_time()
+        self._resources.reserve(1500 + 8 * len(operator.frame) + 200 * sum(map(len, facts)))
+        self._resources.check_time()
         self.steps[step] = operator, possible
         self.facts.update(dict.fromkeys(sorted(possible.adds)))

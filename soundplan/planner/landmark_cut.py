@@ -4,26 +4,26 @@ import math
 from collections.abc import Sequence
 from heapq import heappop, heappush
 
-from soundplan.planner.allowance import Allowance
 from soundplan.planner.relaxation import Relaxation
+from soundplan.planner.resources import Resources
 
 
 def landmark_cut(
-    relaxation: Relaxation, costs: Sequence[float], facts: Sequence[int], allowance: Allowance
+    relaxation: Relaxation, costs: Sequence[float], facts: Sequence[int], resources: Resources
 ) -> float:
     """A lower bound on the cost from `facts` to the goal; infinite at a dead end.
 
     Each round finds moves of which every plan has one, and takes the least of their costs off
     them all and onto the bound.
     """
-    allowance.check_time()
+    resources.check_time()
     left = [*costs, 0]
     depth, support = _max_costs(relaxation, left, facts)
     if depth[relaxation.done] == math.inf:
         return math.inf
     bound: float = 0
     while depth[relaxation.done]:
-        allowance.check_time()
+        resources.check_time()
         cut = _cut(relaxation, left, support)
         least = min(map(left.__getitem__, cut))
         bound += least

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from soundplan.planner.allowance import Allowance
 from soundplan.planner.grounding import Grounding
+from soundplan.planner.resources import Resources
 
 _MOST_PAIRED = 1000  # literals; past this, the pairs cost more time than they save
 
@@ -27,7 +27,7 @@ def relevant(grounding: Grounding) -> Grounding:
     return replace(grounding, moves=[grounding.moves[number] for number in sorted(kept)])
 
 
-def consistent(grounding: Grounding, allowance: Allowance) -> Grounding | None:
+def consistent(grounding: Grounding, resources: Resources) -> Grounding | None:
     """Only the moves whose needs can hold together, pair by pair; None if the goal's cannot.
 
     This is reachability under h², with each set of literals as the bits of a number.
@@ -39,7 +39,7 @@ def consistent(grounding: Grounding, allowance: Allowance) -> Grounding | None:
     partners = [reached if reached >> literal & 1 else 0 for literal in range(grounding.size)]
 
     def beside(literals: Iterable[int]) -> int:
-        """What may hold together with each of `literals`."""
+        """The literals that may hold together with each of `literals`."""
         others = reached
         for literal in literals:
             others &= partners[literal]
@@ -50,7 +50,7 @@ def consistent(grounding: Grounding, allowance: Allowance) -> Grounding | None:
     while grown:
         grown = False
         for move, needs, gives, spared in masks:
-            allowance.check_time()
+            resources.check_time()
             if needs & ~(before := beside(move.needs)):
                 continue
             reached |= gives

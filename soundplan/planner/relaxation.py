@@ -22,7 +22,7 @@ class Relaxation:
         self.users, self.givers = self._by_literal(self.needs), self._by_literal(self.gives)
 
     def literals(self, facts: Sequence[int]) -> list[int]:
-        """In rising order."""
+        """The literals that hold where just `facts` do, in rising order."""
         return [*self._grounding.literals(facts), self.true]
 
     def _by_literal(self, by_move: list[tuple[int, ...]]) -> list[list[int]]:

@@ -29,7 +29,7 @@ class RelaxedSchema:
         self._search = compile_search(action.parameters, condition, self._scope, _report)
 
     def visit(self, world: World, found: Callable[[tuple[str, ...]], None]) -> None:
-        """Call `found` with the arguments of each step that `world.choices` allows."""
+        """Call `found` with the arguments of each step that `world.static` allows."""
         self._search(world, [*self._scope.frame(), found])
 
 

@@ -8,14 +8,14 @@ from soundplan.pddl.formulas import And, Fact, Fluent
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import walk
-from soundplan.planner.allowance import Allowance, TimedWorld
 from soundplan.planner.grounding import Grounding
+from soundplan.planner.resources import Resources, TimedWorld
 from soundplan.planner.schemas import updates
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.world import Change, EffectError, State, World
 
 
-class Packed(NamedTuple):
+class PackedState(NamedTuple):
     """A state without its static part and its tallies: facts by number, and values, in order."""
 
     facts: tuple[int, ...]
@@ -44,19 +44,21 @@ def variables(task: Task) -> set[str]:
 class PackedSpace:
     """A `search.Space` whose actions are the numbers of the grounding's moves."""
 
-    def __init__(self, task: Task, grounding: Grounding, allowance: Allowance) -> None:
+    def __init__(self, task: Task, grounding: Grounding, resources: Resources) -> None:
         machine = machine_of(task)
-        self._goal, self._allowance = machine.goal, allowance
+        self._goal, self._resources = machine.goal, resources
         self._operators = [move.operator for move in grounding.moves]
         self._numbers, self._facts = grounding.numbers, list(grounding.numbers)
         self._goal_facts = {literal for literal in grounding.goal if literal < len(self._facts)}
         self._variables = variables(task)
-        self._world = TimedWorld(machine.initial, machine.choices, allowance)
+        self._world = TimedWorld(machine.initial, machine.static, resources)
         # Steps are applied to a copy of what can change, which is far smaller than the world.
-        self._scratch = World(State(frozenset()), machine.choices)
+        self._scratch = World(State(frozenset()), machine.static)
         changing = updates(task.domain).keys() - self._variables
         self._tallies = {key: value for key, value in machine.initial.values if key[0] in changing}
-        self.start = self._current = Packed(grounding.start, self._pack(machine.initial.values))
+        self.start = self._current = PackedState(
+            grounding.start, self._pack(machine.initial.values)
+        )
         self._known = {self.start: self.start}
 
         # A move is tried only in states with the least common of the facts that it needs.
@@ -68,13 +70,13 @@ class PackedSpace:
             trigger = self._triggered[min(facts, key=demand.__getitem__)] if facts else self._always
             trigger.append(number)
 
-    def is_goal(self, state: Packed) -> bool:
+    def is_goal(self, state: PackedState) -> bool:
         if not self._goal_facts.issubset(state.facts):
             return False
         self._enter(state)
         return self._goal.allowed(self._world)
 
-    def successors(self, state: Packed) -> list[tuple[int, Packed]]:
+    def successors(self, state: PackedState) -> list[tuple[int, PackedState]]:
         world, scratch, facts = self._world, self._scratch, self._enter(state)
         number_of = self._numbers.__getitem__
         found = []
@@ -82,7 +84,7 @@ class PackedSpace:
             operator, world.work = self._operators[number], 0
             if not operator.allowed(world):
                 continue
-            self._allowance.check_time()
+            self._resources.check_time()
             scratch.facts = facts.copy()
             scratch.values = {**self._tallies, **dict(state.values)}
             try:
@@ -90,13 +92,13 @@ class PackedSpace:
             except EffectError:
                 continue
             values = self._pack(scratch.values.items()) if self._variables else ()
-            after = Packed(tuple(sorted(map(number_of, scratch.facts))), values)
+            after = PackedState(tuple(sorted(map(number_of, scratch.facts))), values)
             if (known := self._known.setdefault(after, after)) is after:
-                self._allowance.reserve(600 + 8 * len(after.facts) + 120 * len(values))
+                self._resources.reserve(600 + 8 * len(after.facts) + 120 * len(values))
             found.append((number, known))
         return found
 
-    def _enter(self, state: Packed) -> set[Fact]:
+    def _enter(self, state: PackedState) -> set[Fact]:
         """Make the world be in `state`, and give the state's facts."""
         fact_of, world = self._facts.__getitem__, self._world
         facts = set(map(fact_of, state.facts))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from heapq import heappop, heappush
 from itertools import count
 
-from soundplan.search.progress import Node, Progress
+from soundplan.search.bookkeeping import Bookkeeper, SearchNode
 from soundplan.search.result import Result
 from soundplan.search.space import DEAD_END, UNLIMITED, A, Limits, S, Space
 
@@ -26,7 +26,7 @@ def a_star(
     """
     if limits.depth is not None:
         raise ValueError("a_star keeps only the cheapest way to a state, so it cannot limit depth")
-    progress = Progress(space, limits)
+    keeper = Bookkeeper(space, limits)
     path_cost: float = 0
 
     def rate(state: S) -> float:
@@ -35,30 +35,30 @@ def a_star(
     def search() -> None:
         nonlocal path_cost
         cheapest: dict[S, float] = {}
-        frontier: list[tuple[float, float, int, float, Node[S, A]]] = []
+        frontier: list[tuple[float, float, int, float, SearchNode[S, A]]] = []
         arrival = count()
 
-        def push(node: Node[S, A], spent: float) -> None:
+        def push(node: SearchNode[S, A], spent: float) -> None:
             cheapest[node.state] = spent
-            value = progress.rate(node, rate) or 0
+            value = keeper.rate(node, rate) or 0
             if value != DEAD_END:
                 # Among equal totals, the state nearest to a goal goes first.
                 heappush(frontier, (spent - value, -value, next(arrival), spent, node))
 
-        push(progress.root, 0)
+        push(keeper.root, 0)
         while frontier:
             _, _, _, path_cost, node = heappop(frontier)
             if path_cost > cheapest[node.state]:
                 continue
             if space.is_goal(node.state):
-                progress.solve(node)
-            for action, state in progress.expand(node.state):
+                keeper.solve(node)
+            for action, state in keeper.expand(node.state):
                 price = 1 if cost is None else cost(node.state, action)
                 if not price >= 0:
                     raise ValueError(f"a_star needs costs of at least 0: {action} costs {price}")
                 spent = path_cost + price
                 if spent < cheapest.get(state, math.inf):
-                    push(Node(state, node.depth + 1, (node, action)), spent)
+                    push(SearchNode(state, node.depth + 1, (node, action)), spent)
 
-    result = progress.run(search)
+    result = keeper.run(search)
     return replace(result, value=-path_cost if result.solved else None)

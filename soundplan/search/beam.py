@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from soundplan.search.progress import Node, Progress
+from soundplan.search.bookkeeping import Bookkeeper, SearchNode
 from soundplan.search.result import Result
 from soundplan.search.space import DEAD_END, UNLIMITED, A, Limits, Rate, S, Space
 
@@ -23,34 +23,34 @@ def beam(
     """
     if width < 1:
         raise ValueError(f"the width of a beam must be at least 1, not {width}")
-    progress = Progress(space, limits)
+    keeper = Bookkeeper(space, limits)
 
-    def best_rated_first(layer: list[Node[S, A]]) -> list[Node[S, A]]:
-        values = {node: progress.rate(node, rate) for node in layer}
+    def best_rated_first(layer: list[SearchNode[S, A]]) -> list[SearchNode[S, A]]:
+        values = {node: keeper.rate(node, rate) for node in layer}
         rated = {node: value for node, value in values.items() if value is not None}
         alive = [node for node in rated if rated[node] != DEAD_END]
         unrated = [node for node in layer if node not in rated]
         return sorted(alive, key=rated.__getitem__, reverse=True) + unrated
 
-    def trim(layer: list[Node[S, A]]) -> list[Node[S, A]]:
+    def trim(layer: list[SearchNode[S, A]]) -> list[SearchNode[S, A]]:
         for node in layer[width:]:
-            progress.pruned.add(node.state)
+            keeper.pruned.add(node.state)
             # A later layer may reach it again, and have room for it.
-            del progress.depths[node.state]
+            del keeper.depths[node.state]
         return layer[:width]
 
-    def choose(layer: list[Node[S, A]]) -> list[Node[S, A]]:
+    def choose(layer: list[SearchNode[S, A]]) -> list[SearchNode[S, A]]:
         if rank is not None:
             kept = trim(sorted(layer, key=lambda node: rank(node.state), reverse=True))
-            return [node for node in kept if progress.rate(node, rate) != DEAD_END]
-        room = min(width, progress.expansions_left)
-        if rate_all or (0 < room < len(layer) and layer[0].depth < progress.max_depth):
+            return [node for node in kept if keeper.rate(node, rate) != DEAD_END]
+        room = min(width, keeper.expansions_left)
+        if rate_all or (0 < room < len(layer) and layer[0].depth < keeper.max_depth):
             layer = best_rated_first(layer)
         return trim(layer)
 
     def search() -> None:
-        layer = [progress.root]
-        while layer := [node for node in layer if not progress.cut_off(node)]:
-            layer = choose([child for node in layer for child in progress.children(node)])
+        layer = [keeper.root]
+        while layer := [node for node in layer if not keeper.cut_off(node)]:
+            layer = choose([child for node in layer for child in keeper.children(node)])
 
-    return progress.run(search)
+    return keeper.run(search)

@@ -9,11 +9,11 @@ from typing import Generic
 from soundplan.search.result import Result, Status
 from soundplan.search.space import A, S
 from soundplan.search.stop import MarginalGainStop
-from soundplan.search.uct import UCT, Tree
+from soundplan.search.uct import UCT, SearchTree
 
 
 @dataclass(frozen=True, slots=True)
-class Round:
+class BudgetRound:
     """`expansions` is cumulative. The gains are None where there is nothing to compare."""
 
     budget: int
@@ -27,7 +27,7 @@ class Round:
 class BudgetedResult(Result[S, A]):
     """`reason` says why a stalled search was stopped, and is otherwise None."""
 
-    rounds: tuple[Round, ...]
+    rounds: tuple[BudgetRound, ...]
     reason: str | None
 
 
@@ -50,14 +50,14 @@ class BudgetedSearch(Generic[S, A]):
 
     def run(self) -> BudgetedResult[S, A]:
         # The last expansion of a round shows its gain only once its children are rated.
-        tree = Tree(replace(self.searcher, rng=copy(self.searcher.rng), rate_all=True))
+        tree = SearchTree(replace(self.searcher, rng=copy(self.searcher.rng), rate_all=True))
         stop = None if self.stop is None else replace(self.stop)
-        rounds: list[Round] = []
+        rounds: list[BudgetRound] = []
         reason = None
         for budget in self.budgets:
-            tree.progress.max_expansions = budget
+            tree.keeper.max_expansions = budget
             result = tree.grow()
-            latest = Round(budget, result.used.expansions, result.value)
+            latest = BudgetRound(budget, result.used.expansions, result.value)
             rounds.append(_with_gain(latest, rounds[-1]) if rounds else latest)
             if result.status is not Status.BUDGET or latest.expansions < budget:
                 break
@@ -68,7 +68,7 @@ class BudgetedSearch(Generic[S, A]):
             status, result.path, result.state, result.value, result.used, tuple(rounds), reason
         )
 
-    def _stall(self, latest: Round, stop: MarginalGainStop | None) -> str | None:
+    def _stall(self, latest: BudgetRound, stop: MarginalGainStop | None) -> str | None:
         gain, floor = latest.gain_per_expansion, self.min_gain_per_expansion
         if gain is not None and gain < floor:
             return f"a gain of {float(gain):g} per expansion is under the floor of {float(floor):g}"
@@ -78,7 +78,7 @@ class BudgetedSearch(Generic[S, A]):
         return None
 
 
-def _with_gain(latest: Round, previous: Round) -> Round:
+def _with_gain(latest: BudgetRound, previous: BudgetRound) -> BudgetRound:
     if latest.value is None or previous.value is None:
         return latest
     gain, added = latest.value - previous.value, latest.expansions - previous.expansions

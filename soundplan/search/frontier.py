@@ -5,7 +5,7 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
 
-from soundplan.search.progress import Node, Progress
+from soundplan.search.bookkeeping import Bookkeeper, SearchNode
 from soundplan.search.result import Result
 from soundplan.search.space import DEAD_END, A, Limits, Rate, S, Space
 
@@ -22,48 +22,48 @@ def search_in_order(
     limits: Limits,
 ) -> Result[S, A]:
     """Always expand the node whose `order(depth, value)` is least, the oldest among equals."""
-    progress = Progress(space, limits)
+    keeper = Bookkeeper(space, limits)
 
-    def judge(node: Node[S, A], inherited: float) -> float | None:
+    def judge(node: SearchNode[S, A], inherited: float) -> float | None:
         """The value under which to go on from the node, or None to go no further."""
-        too_deep = progress.cut_off(node)
+        too_deep = keeper.cut_off(node)
         if not rate_all:
             if too_deep:
                 return None
-            progress.require_expansion()
-        value = progress.rate(node, rate)
+            keeper.require_expansion()
+        value = keeper.rate(node, rate)
         if too_deep or value == DEAD_END:
             return None
         if value is None:
             return inherited
         if prune_below is not None and value < prune_below:
-            progress.pruned.add(node.state)
+            keeper.pruned.add(node.state)
             return None
         return value
 
     def search() -> None:
-        frontier: list[tuple[tuple[float, ...], int, float, Node[S, A]]] = []
+        frontier: list[tuple[tuple[float, ...], int, float, SearchNode[S, A]]] = []
         arrival = count()
 
-        def expand(node: Node[S, A], inherited: float) -> None:
-            for child in progress.children(node):
+        def expand(node: SearchNode[S, A], inherited: float) -> None:
+            for child in keeper.children(node):
                 value = inherited if lazy else judge(child, inherited)
                 if value is not None:
                     heappush(frontier, (order(child.depth, value), next(arrival), value, child))
 
-        if progress.cut_off(progress.root):
+        if keeper.cut_off(keeper.root):
             return
         # The start is expanded whatever its value, which only its children have a use for.
-        progress.require_expansion()
-        value = progress.rate(progress.root, rate) if rate_start else None
+        keeper.require_expansion()
+        value = keeper.rate(keeper.root, rate) if rate_start else None
         if value != DEAD_END:
-            expand(progress.root, -math.inf if value is None else value)
+            expand(keeper.root, -math.inf if value is None else value)
         while frontier:
             _, _, queued, node = heappop(frontier)
-            if node.depth > progress.depths[node.state]:
+            if node.depth > keeper.depths[node.state]:
                 continue
             value = judge(node, queued) if lazy else queued
             if value is not None:
                 expand(node, value)
 
-    return progress.run(search)
+    return keeper.run(search)

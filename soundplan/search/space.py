@@ -1,4 +1,4 @@
-"""What a search is given: a state space, a rating and limits."""
+"""The inputs of a search: a state space, a rating and limits."""
 
 import math
 from collections.abc import Callable, Hashable, Iterable

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from random import Random
 from typing import Generic
 
-from soundplan.search.progress import Node, Progress
+from soundplan.search.bookkeeping import Bookkeeper, SearchNode
 from soundplan.search.result import Result
 from soundplan.search.space import DEAD_END, UNLIMITED, A, Limits, Rate, S, Space
 
@@ -41,12 +41,12 @@ class UCT(Generic[S, A]):
             raise ValueError(f"exploration must be finite and at least 0, not {self.exploration}")
 
     def run(self) -> Result[S, A]:
-        return Tree(self).grow()
+        return SearchTree(self).grow()
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class Branch(Generic[S, A]):
-    node: Node[S, A]
+    node: SearchNode[S, A]
     parent: "Branch[S, A] | None" = None
     prior: float = 1.0
     rated: bool = False
@@ -79,16 +79,16 @@ class Branch(Generic[S, A]):
                 branch.parent.children.remove(branch)
 
 
-class Tree(Generic[S, A]):
+class SearchTree(Generic[S, A]):
     """One run of a searcher. It can grow on after its limit on expansions is raised."""
 
     def __init__(self, searcher: UCT[S, A]) -> None:
         self.searcher = searcher
-        self.progress = Progress(searcher.space, searcher.limits)
-        self.root = self.current = Branch(self.progress.root, rated=True)
+        self.keeper = Bookkeeper(searcher.space, searcher.limits)
+        self.root = self.current = Branch(self.keeper.root, rated=True)
 
     def grow(self) -> Result[S, A]:
-        return self.progress.run(self._search)
+        return self.keeper.run(self._search)
 
     def _search(self) -> None:
         while self.root.children != []:
@@ -120,8 +120,8 @@ class Tree(Generic[S, A]):
 
     def _rate(self, branch: Branch[S, A]) -> float | None:
         if not self.searcher.rate_all:
-            self.progress.require_expansion()
-        value = self.progress.rate(branch.node, self.searcher.rate)
+            self.keeper.require_expansion()
+        value = self.keeper.rate(branch.node, self.searcher.rate)
         branch.rated = True
         if value == DEAD_END:
             self._fail(branch)
@@ -130,8 +130,8 @@ class Tree(Generic[S, A]):
         return value
 
     def _expand(self, branch: Branch[S, A]) -> None:
-        too_deep = self.progress.cut_off(branch.node)
-        nodes = [] if too_deep else self.progress.children(branch.node)
+        too_deep = self.keeper.cut_off(branch.node)
+        nodes = [] if too_deep else self.keeper.children(branch.node)
         if not nodes:
             self._fail(branch)
             return
@@ -140,7 +140,7 @@ class Tree(Generic[S, A]):
         if self.searcher.rng is not None:
             self.searcher.rng.shuffle(branch.children)
 
-    def _priors(self, state: S, nodes: list[Node[S, A]]) -> list[float]:
+    def _priors(self, state: S, nodes: list[SearchNode[S, A]]) -> list[float]:
         weights: Sequence[float] = [1.0] * len(nodes)
         if self.searcher.prior is not None and len(nodes) > 1:
             weights = self.searcher.prior(state, [node.origin[1] for node in nodes if node.origin])

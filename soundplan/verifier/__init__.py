@@ -1,4 +1,4 @@
-"""What a step does to a state, and whether a plan is valid."""
+"""The verifier: the effect of a step on a state, and the verdict on a plan."""
 
 from soundplan.verifier.flaws import Flaw
 from soundplan.verifier.states import applicable_steps, initial_state, is_goal, successor

@@ -1,4 +1,4 @@
-"""What only timed plans have: durations, invariants, and events that clash (PDDL 2.1)."""
+"""The rules of timed plans: durations, invariants, and events that clash (PDDL 2.1)."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ from soundplan.verifier.compiler.conditions import COMPARE
 from soundplan.verifier.durative import DURING, END, START, Durative, Watch, durative_of, project
 from soundplan.verifier.explain import Explainer
 from soundplan.verifier.flaws import Flaw, Unmet, show_number
-from soundplan.verifier.footprints import Clash, Use, Window, reads, writes
+from soundplan.verifier.mutexes import Clash, MutexWindow, Use, reads, writes
 from soundplan.verifier.operators import Operator, Schema
 from soundplan.verifier.timeline import Event, Timeline
 from soundplan.verifier.world import Change
@@ -42,11 +42,11 @@ class Concurrency:
     ) -> None:
         self._explainer, self._machine, self._world = explainer, explainer.machine, explainer.world
         self._timeline, self._tolerance, self._violations = timeline, tolerance, violations
-        self._window = Window(int(tolerance * (timeline.per_unit or 1)))
+        self._window = MutexWindow(int(tolerance * (timeline.per_unit or 1)))
         self._previous: Event | None = None
         self._running: dict[int, _Running] = {}
-        self._restless: set[int] = set()  # the running steps to check in every state
-        self._guarded: defaultdict[tuple[Fact, bool], set[int]] = defaultdict(set)  # the others
+        self._checked_always: set[int] = set()  # running steps, by number
+        self._checked_on_write: defaultdict[tuple[Fact, bool], set[int]] = defaultdict(set)
 
     def attempt(
         self, events: list[Event], following: list[Event], instant: Callable[[Event], Attempt]
@@ -54,7 +54,7 @@ class Concurrency:
         """The change of each event, all read from the state before them, and their flaws."""
         neighbours = [*filter(None, [self._previous]), *following[:1]]
         reaches = self._window.reaches
-        crowded = len(events) > 1 or any(reaches(events[0].tick, e.tick) for e in neighbours)
+        may_clash = len(events) > 1 or any(reaches(events[0].tick, e.tick) for e in neighbours)
         changes, clashes, flaws = [], [], []
         for event in events:
             if event.literal is not None:
@@ -62,8 +62,8 @@ class Concurrency:
                 change, found = literal.change(self._world), list[Flaw]()
             else:
                 change, found = self._endpoint(event) if event.moment else instant(event)
-            uses = chain(self._reads(event), writes(change)) if crowded else ()
-            if crowded and (clash := self._window.enter(event, uses)):
+            uses = chain(self._reads(event), writes(change)) if may_clash else ()
+            if may_clash and (clash := self._window.enter(event, uses)):
                 clashes.append(self._clash(event, clash))
             changes.append(change)
             flaws += found
@@ -72,9 +72,9 @@ class Concurrency:
 
     def check_invariants(self, change: Change) -> list[Flaw]:
         """In the state after `change`, which lies inside each running step."""
-        due = set(self._restless)
+        due = set(self._checked_always)
         for literal in (*zip(change.deletes, repeat(True)), *zip(change.adds, repeat(False))):
-            due.update(self._guarded.pop(literal, ()))
+            due.update(self._checked_on_write.pop(literal, ()))
         flaws = []
         for number in sorted(due):
             running = self._running.get(number)
@@ -88,9 +88,9 @@ class Concurrency:
             if running.watches:
                 self._follow(running, DURING)
             elif not invariant.test:  # plain literals need no look until one of them is written
-                self._restless.discard(number)
+                self._checked_always.discard(number)
                 for literal in _literals(invariant):
-                    self._guarded[literal].add(number)
+                    self._checked_on_write[literal].add(number)
         return flaws
 
     def _endpoint(self, event: Event) -> Attempt:
@@ -120,14 +120,14 @@ class Concurrency:
         self._running[number] = running = _Running(
             step, duration, durative, invariant if duration else None, watches
         )
-        self._restless.add(number)
+        self._checked_always.add(number)
         return running
 
     def _finish(self, number: int) -> _Running:
         running = self._running.pop(number)
-        self._restless.discard(number)
+        self._checked_always.discard(number)
         for literal in _literals(running.invariant) if running.invariant else ():
-            self._guarded[literal].discard(number)
+            self._checked_on_write[literal].discard(number)
         return running
 
     def _duration_flaws(

@@ -46,7 +46,7 @@ class Durative:
         self._watched = any(isinstance(n, Preference) or _spans(n) for n in walk(self._whole))
 
     def watches(self, arguments: tuple[str, ...], machine: Machine, world: World) -> list[Watch]:
-        """Its preferences, and its effects at the end that depend on an earlier condition."""
+        """A step's preferences, and its effects at the end that depend on an earlier condition."""
 
         def find(formula: Formula, binding: Mapping[str, str], given: Formula) -> Iterator[Watch]:
             for part in conjuncts(formula):

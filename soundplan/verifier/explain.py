@@ -44,7 +44,7 @@ class Explainer:
     def attempt(
         self, operator: Operator, number: int | None, step: Step, reason: str
     ) -> tuple[Change, list[Flaw]]:
-        """What `operator` would do, and why it cannot. `reason` leads up to unmet conditions."""
+        """The change that `operator` would make, and its flaws. `reason` introduces unmet parts."""
         flaws = []
         if not operator.allowed(self.world):
             flaws.append(Flaw("precondition", reason, number, step, self.unmet_by(operator)))

@@ -1,4 +1,4 @@
-"""What is wrong with a plan, as data, and the words for it."""
+"""A plan's flaws, as data, and the words for them."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -34,7 +34,7 @@ PDDL: Voice = _Pddl()
 
 
 class Cause(NamedTuple):
-    """What changed a fact: a step, an end of a durative step, or a timed literal."""
+    """The event that changed a fact: a step, an end of a durative step, or a timed literal."""
 
     step: int | None
     action: Step | None = None

@@ -21,7 +21,7 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step, Unreadable
 from soundplan.pddl.task import Action, Domain, Task, memoised
 from soundplan.pddl.trees import binding_of, walk
-from soundplan.verifier.choices import Choices, Lookup
+from soundplan.verifier.candidates import Lookup, StaticIndexes
 from soundplan.verifier.compiler.conditions import compile_condition
 from soundplan.verifier.compiler.expressions import Value, compile_expression
 from soundplan.verifier.compiler.rules import Derivation
@@ -30,7 +30,7 @@ from soundplan.verifier.operators import Operator, Schema, grounding
 from soundplan.verifier.world import State, World
 
 NEVER = Operator(Schema(Domain(""), (), Or()))
-"""What a malformed step grounds to."""
+"""The operator of a malformed step, which is never allowed."""
 
 
 class Machine:
@@ -38,7 +38,7 @@ class Machine:
         self.task, self.domain = task, task.domain
         if task.domain.rules and "derive" not in task.domain.memo:
             task.domain.memo["derive"] = Derivation(task.domain)
-        self.choices = Choices(task)
+        self.static = StaticIndexes(task)
         self.grounded = grounding(task.domain)
         self.operators = Cache(self._ground, weight=_weight, capacity=2**20)
         self.goal = Operator(Schema(task.domain, (), task.problem.goal))
@@ -53,7 +53,7 @@ class Machine:
         self.plain = not (constrained or self.preferences or task.temporal)
 
     def start(self, state: State | None = None) -> World:
-        return World(state or self.initial, self.choices)
+        return World(state or self.initial, self.static)
 
     def action(self, step: Step | Unreadable) -> Action | None:
         """The action that `step` names, if it gives it objects of the right number and types."""
@@ -70,7 +70,7 @@ class Machine:
         return action
 
     def schema(self, action: Action) -> Schema:
-        """Of an action that takes no time."""
+        """The compiled schema of an action that takes no time."""
         schemas: dict[str, Schema] = self.domain.memo.setdefault("schemas", {})
         if action.name not in schemas:
             schemas[action.name] = Schema(
@@ -79,7 +79,7 @@ class Machine:
         return schemas[action.name]
 
     def holds(self, formula: Formula, world: World) -> bool:
-        """For a ground formula that is asked about once."""
+        """Whether a ground formula holds. It is compiled each time, so ask only once."""
         scope = Scope(self.domain)
         return bool(compile_condition(formula, scope)(world, scope.frame()))
 
@@ -91,7 +91,7 @@ class Machine:
         self, variables: Sequence[Typed], outer: Mapping[str, str], world: World
     ) -> Iterator[dict[str, str]]:
         """`outer` extended in every way that the types of `variables` allow."""
-        members = [self.choices[Lookup(types)][()] for _, types in variables]
+        members = [self.static[Lookup(types)][()] for _, types in variables]
         world.spend(10 * prod(map(len, members)))  # walking a formula is slower than running it
         return ({**outer, **binding_of(variables, objects)} for objects in product(*members))
 
@@ -102,7 +102,7 @@ class Machine:
 
     @cached_property
     def metric(self) -> Value | None:
-        """Ground, so it needs no frame."""
+        """The compiled metric, which is ground and so needs no frame."""
         metric = self.task.problem.metric
         return compile_expression(metric.expression, Scope(self.domain)) if metric else None
 
@@ -119,6 +119,6 @@ def machine_of(task: Task) -> Machine:
 
 
 def _weight(step: Step | Unreadable) -> int:
-    """About its size in units of 32 bytes, so that neither many nor long steps fill the memory."""
+    """A step's rough size in units of 32 bytes, so that no plan's steps can fill the memory."""
     words = (step.text,) if isinstance(step, Unreadable) else (step.name, *step.arguments)
     return 32 + sum(map(len, words))

@@ -94,7 +94,7 @@ class Operator:
         return self.test is None or bool(self.test(world, self.frame.copy()))
 
     def change(self, world: World) -> Change:
-        """What it would do, all read from the state before it. May raise `EffectError`."""
+        """The operator's effects, all read from the state before it. May raise `EffectError`."""
         if self.run is None:
             return self.fixed
         change = Change(set(self.fixed.adds), set(self.fixed.deletes), [])

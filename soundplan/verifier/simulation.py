@@ -80,13 +80,13 @@ class Simulation:
             yield flaws
 
     def measures(self) -> dict[Measure, Number]:
-        """What the metric may ask about the finished run."""
+        """The finished run's total time and violation counts, for the metric."""
         counts = Counter(self._violations) + violations(self._monitors)
         counted = {Measure("is-violated", name): count for name, count in counts.items()}
         return {TOTAL_TIME: self.timeline.time(self.timeline.end), **counted}
 
     def attempt(self, event: Event) -> tuple[Change, list[Flaw]]:
-        """What an instantaneous step would do, and why it cannot."""
+        """The change that an instantaneous step would make, and the step's flaws."""
         assert event.step is not None, "a timed literal is no step"
         step = event.step if event.step.time is None else Step(*event.step[:2])
         operator = self.machine.operators[step]

@@ -93,11 +93,11 @@ def _mistimed(step: Step, durative: bool, stamped: bool) -> str | None:
     return None
 
 
-def _grouped(events: list[Event], blur: int) -> Iterator[list[Event]]:
+def _grouped(events: list[Event], slack: int) -> Iterator[list[Event]]:
     """As in VAL, events within a tenth of the tolerance are simultaneous: times get rounded."""
     index = 0
     while index < len(events):
-        last = events[index].tick + blur
+        last = events[index].tick + slack
         group, brief, started = list[Event](), list[Event](), set[int]()
         literal_tick = None
         while index < len(events) and (event := events[index]).tick <= last:

@@ -136,12 +136,12 @@ def quantified(
 
 def _constraints(machine: Machine) -> Iterator[Constraint]:
     problem = machine.task.problem
-    wishes = [
+    soft_goals = [
         (outer, Preference(part.name, Modal("at end", (), (part.body,))))
         for outer, part in quantified(problem.goal)
         if isinstance(part, Preference)
     ]
-    parts = [*quantified(machine.domain.constraints), *quantified(problem.constraints), *wishes]
+    parts = [*quantified(machine.domain.constraints), *quantified(problem.constraints), *soft_goals]
     for number, (outer, part) in enumerate(parts):
         owner = Owner(part.name, number, len(outer)) if isinstance(part, Preference) else None
         if owner and owner.name not in machine.preferences:

@@ -11,7 +11,7 @@ from soundplan.pddl.formulas import Fact, Measure
 from soundplan.pddl.numbers import Number, checked
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
-from soundplan.verifier.choices import Choices, Index, Lookup
+from soundplan.verifier.candidates import Index, Lookup, StaticIndexes
 from soundplan.verifier.flaws import Flaw
 
 Assignment = tuple[str, Fact, Number]  # the operator, the fluent and the right-hand side
@@ -27,7 +27,7 @@ class State(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """What a step does in one state."""
+    """The effects of a step in one state."""
 
     adds: Set[Fact] = frozenset()
     deletes: Set[Fact] = frozenset()
@@ -58,16 +58,16 @@ class EffectError(Exception):
 class World:
     """A state under change. Each run has its own, which is what lets threads share a task."""
 
-    __slots__ = ("choices", "derived", "facts", "indexes", "inquiry", "measures", "values", "work")
+    __slots__ = ("derived", "facts", "indexes", "measures", "query", "static", "values", "work")
 
-    def __init__(self, state: State, choices: Choices) -> None:
+    def __init__(self, state: State, static: StaticIndexes) -> None:
         self.facts = set(state.facts)
         self.values = dict(state.values)
-        self.choices = choices
+        self.static = static
         self.measures: dict[Measure, Number] = {}
         self.derived: dict[Fact, bool] = {}  # as far as anyone has asked, in this state
         self.indexes: dict[Lookup, Index] = {}  # likewise
-        self.inquiry: Any = None  # the derivation under way
+        self.query: Any = None  # the derivation under way
         self.work = 0
 
     def apply(self, change: Change) -> None:
@@ -108,7 +108,7 @@ class World:
         """The candidates of `lookup` among the facts that hold now."""
         if lookup not in self.indexes:
             facts = sorted([fact for fact in self.facts if fact[0] == lookup.predicate])
-            self.indexes[lookup] = self.choices.index(lookup, facts)
+            self.indexes[lookup] = self.static.index(lookup, facts)
         return self.indexes[lookup]
 
     def spend(self, work: int) -> None:

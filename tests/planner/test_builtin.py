@@ -9,7 +9,7 @@ import pytest
 
 from soundplan import InputError, load, parse, validate
 from soundplan.domains import builtin_task, generate, load_suite
-from soundplan.planner import allowance, find_plan
+from soundplan.planner import find_plan, resources
 from tests.corpus import corpus, records
 from tests.planner.reference import least_cost, random_task
 from tests.tasks import small
@@ -137,7 +137,7 @@ def endless_search():
 @pytest.mark.parametrize("make", [endless_grounding, endless_search])
 def test_time_and_memory_are_bounded_in_grounding_and_in_search(make, monkeypatch):
     assert "time limit of 0.1 s" in find_plan(make(), seconds=0.1).reason
-    monkeypatch.setattr(allowance, "MEMORY", 2**20)
+    monkeypatch.setattr(resources, "MEMORY", 2**20)
     assert "memory limit of 1 MiB" in find_plan(make(), seconds=None).reason
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from soundplan import Step, validate
+from soundplan import Step, parse, validate
 from soundplan.domains import builtin_task
 from soundplan.verifier import applicable_steps, initial_state, is_goal, successor
 from tests.tasks import SUSSMAN_PLAN, small

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from soundplan.integrations.unified_planning.names import Names, fresh, legal
+from soundplan.integrations.unified_planning.names import PddlNames, fresh, legal
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import (
     TRUE,
@@ -42,7 +42,7 @@ def inexact(what: str) -> InputError:
 class Translator:
     """Within a scope: `variables` names the parameters and quantified variables."""
 
-    names: Names
+    names: PddlNames
     variables: Mapping[Any, str] = field(default_factory=dict)
 
     def bind(self, variables: Iterable[Any]) -> tuple[Self, tuple[Typed, ...]]:

@@ -13,8 +13,8 @@ _SPECIAL_FLUENTS = {*NESTING_WORDS - {"at"}, TOTAL_COST.function, TOTAL_TIME.nam
 _SPECIAL_TYPES = {"object", "number", "either"}
 
 
-class Names(dict[Any, str]):
-    """By type, fluent or object, and by the name of an action."""
+class PddlNames(dict[Any, str]):
+    """The PDDL name of each type, fluent and object, and of each action by its own name."""
 
     def __init__(self, problem: Any) -> None:
         roots = [kind for kind in problem.user_types if kind.father is None]

@@ -6,7 +6,7 @@ from unified_planning.model import DurativeAction
 from unified_planning.plans import PlanKind
 
 from soundplan.integrations.unified_planning.formulas import inexact
-from soundplan.integrations.unified_planning.names import Names
+from soundplan.integrations.unified_planning.names import PddlNames
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.numbers import exact
 from soundplan.pddl.plans import Step
@@ -25,7 +25,7 @@ def to_plan(problem: Any, plan: Any) -> tuple[Step, ...]:
 
     Raises `InputError` for a plan that has no exact counterpart.
     """
-    names, steps = Names(problem), []
+    names, steps = PddlNames(problem), []
     own = {action.name: action for action in problem.actions}
     timed = bool(problem.timed_effects) or any(isinstance(a, DurativeAction) for a in own.values())
     for number, (start, instance, duration) in enumerate(entries(plan), 1):

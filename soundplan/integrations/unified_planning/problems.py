@@ -14,7 +14,7 @@ from unified_planning.model import Problem as TheirProblem
 from soundplan.integrations.unified_planning.actions import schema
 from soundplan.integrations.unified_planning.formulas import Translator, inexact
 from soundplan.integrations.unified_planning.kinds import require_defined, require_supported
-from soundplan.integrations.unified_planning.names import Names, legal
+from soundplan.integrations.unified_planning.names import PddlNames, legal
 from soundplan.pddl.errors import Diagnostic, LimitError
 from soundplan.pddl.formulas import (
     TOTAL_COST,
@@ -46,9 +46,9 @@ def to_task(problem: Any) -> Task:
     if type(problem) is not TheirProblem:
         raise inexact(f"a {type(problem).__name__}")
     require_supported(problem)
-    scope = Translator(Names(problem))
+    scope = Translator(PddlNames(problem))
     names, name = scope.names, legal(problem.name or "problem")
-    metric, costs, wishes, warnings = _metric(problem, scope)
+    metric, costs, soft_goals, warnings = _metric(problem, scope)
     facts, values, partial = _initial_state(problem, names)
     signatures = {f: Signature(names[f], scope.bind(f.signature)[1]) for f in problem.fluents}
     functions = [signature for f, signature in signatures.items() if not f.type.is_bool_type()]
@@ -59,7 +59,7 @@ def to_task(problem: Any) -> Task:
     constraints = And(
         (*map(scope.constraint, problem.trajectory_constraints), *_bounds(signatures, partial))
     )
-    goal = And((*map(scope.condition, problem.goals), *wishes))
+    goal = And((*map(scope.condition, problem.goals), *soft_goals))
     parts = [part for a in actions for part in (a.precondition, a.effect, a.duration) if part]
     require_defined(And((*parts, goal, constraints)), partial)
     mentioned = set(_terms(And(tuple(parts))))
@@ -86,7 +86,7 @@ def to_task(problem: Any) -> Task:
 
 
 def _initial_state(
-    problem: Any, names: Names
+    problem: Any, names: PddlNames
 ) -> tuple[list[Fact], list[tuple[Fact, Number]], set[str]]:
     """The facts, the values, and the functions that lack a value somewhere."""
     # Not `initial_values`, which grounds every fluent and writes the result into the problem.
@@ -161,15 +161,17 @@ def _metric(
             if None not in costs.values():
                 return Metric("minimize", TOTAL_COST), costs, [], ()
         case [one] if one.is_oversubscription():
-            wishes = [Preference(f"goal-{n}", scope.condition(g)) for n, g in enumerate(one.goals)]
+            soft_goals = [
+                Preference(f"goal-{n}", scope.condition(g)) for n, g in enumerate(one.goals)
+            ]
             gains = [
                 Arithmetic("*", (exact(gain), Arithmetic("-", (1, Measure("is-violated", w.name)))))
-                for w, gain in zip(wishes, one.goals.values(), strict=True)
+                for w, gain in zip(soft_goals, one.goals.values(), strict=True)
             ]
             return (
                 Metric("maximize", Arithmetic("+", (0, *gains)) if gains else 0),
                 None,
-                wishes,
+                soft_goals,
                 (),
             )
     message = "the metric is left out: it must be a single one, with every cost set and no deadline"

@@ -33,7 +33,7 @@ def collisions(problem: Any, plan: Any) -> Iterator[Collision]:
 
 
 def broken_settings(problem: Any, plan: Any) -> Iterator[str]:
-    """Its engines differ on whether these bind a plan or only the planner."""
+    """Breaches of epsilon and self_overlapping, which only some engines apply to a plan."""
     if problem.epsilon and (gap := plan.extract_epsilon(problem)) and gap < problem.epsilon:
         yield f"two events are {gap} apart, which is less than the problem's epsilon"
     ends: dict[Any, Any] = {}

@@ -8,7 +8,7 @@ from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.pddl.reader.domain import read_domain
 from soundplan.pddl.reader.layout import defines
 from soundplan.pddl.reader.problem import read_problem
-from soundplan.pddl.reader.report import Report
+from soundplan.pddl.reader.reporter import Reporter
 from soundplan.pddl.source import PathLike, Source, read_source
 from soundplan.pddl.task import Domain, Task
 
@@ -33,7 +33,7 @@ def read_task(first: Source, second: Source) -> Task:
     if first not in _domains and is_swapped(first, second):
         first, second = second, first
     domain, warnings = _domains[first]
-    report = Report(second)
+    report = Reporter(second)
     problem = read_problem(report, domain)
     return Task(domain, problem, warnings + _warnings(report), first.path)
 
@@ -48,7 +48,7 @@ def check(domain: Source | str, problems: Iterable[Source | str] = ()) -> list[D
         first, sources[0] = sources[0], first
     if not sources and defines(first, "domain") and defines(first, "problem"):
         sources = [first]
-    domain_report = Report(first)
+    domain_report = Reporter(first)
     try:
         parsed = read_domain(domain_report)
     except InputError as error:
@@ -56,7 +56,7 @@ def check(domain: Source | str, problems: Iterable[Source | str] = ()) -> list[D
     found: list[Diagnostic] = []
     tasks = []
     for source in sources:
-        report = Report(source)
+        report = Reporter(source)
         try:
             task = Task(parsed, read_problem(report, parsed))
         except InputError as error:
@@ -76,7 +76,7 @@ def is_swapped(first: Source, second: Source) -> bool:
 
 
 def _syntax_faults(source: Source) -> tuple[Diagnostic, ...]:
-    """What can be said of a problem whose domain cannot be read."""
+    """The faults that a problem shows even when its domain cannot be read."""
     try:
         sexpr.parse(source)
     except InputError as error:
@@ -84,7 +84,7 @@ def _syntax_faults(source: Source) -> tuple[Diagnostic, ...]:
     return ()
 
 
-def _warnings(report: Report) -> tuple[Diagnostic, ...]:
+def _warnings(report: Reporter) -> tuple[Diagnostic, ...]:
     """The warnings of a file that must have no errors."""
     if report.errors:
         raise InputError(*(fault for fault in report.diagnostics if fault.severity == "error"))
@@ -92,7 +92,7 @@ def _warnings(report: Report) -> tuple[Diagnostic, ...]:
 
 
 def _sound_domain(source: Source) -> tuple[Domain, tuple[Diagnostic, ...]]:
-    report = Report(source)
+    report = Reporter(source)
     domain = read_domain(report)
     return domain, _warnings(report)
 

@@ -22,17 +22,17 @@ from soundplan.pddl.formulas import (
     Timed,
 )
 from soundplan.pddl.reader.declarations import read_name
-from soundplan.pddl.reader.report import Abandoned
-from soundplan.pddl.reader.scope import Scope, Variables
+from soundplan.pddl.reader.reporter import SkippedGroup
+from soundplan.pddl.reader.symbols import Symbols, Variables
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.wording import did_you_mean
 
-Leaf = Callable[[Scope, Group, Variables], Formula]
+Leaf = Callable[[Symbols, Group, Variables], Formula]
 """Reads a formula that is no `and`, `forall` or `preference`."""
 
 
 def read_formula(
-    scope: Scope,
+    symbols: Symbols,
     item: Item,
     parent: Group,
     variables: Variables,
@@ -40,7 +40,7 @@ def read_formula(
     preferences: bool = False,
 ) -> Formula:
     """Any nest of `and` and `forall` around leaves, which is the outline of every formula."""
-    report = scope.report
+    report = symbols.report
     try:
         group = report.group(item, parent, "a formula")
         match group.head:
@@ -48,7 +48,7 @@ def read_formula(
                 return TRUE
             case "and":
                 parts = [
-                    read_formula(scope, part, group, variables, leaf, preferences)
+                    read_formula(symbols, part, group, variables, leaf, preferences)
                     for part in group[1:]
                 ]
                 return And(tuple(parts))
@@ -56,25 +56,27 @@ def read_formula(
                 report.shape(group, 3, "(forall (VARIABLES) CONDITION)")
                 if leaf is plain:
                     report.needs.setdefault(":universal-preconditions", group)
-                bound = scope.variables(group[1], group)
+                bound = symbols.variables(group[1], group)
                 inner = {**variables, **dict(bound)}
-                return Forall(bound, read_formula(scope, group[2], group, inner, leaf, preferences))
+                return Forall(
+                    bound, read_formula(symbols, group[2], group, inner, leaf, preferences)
+                )
             case "preference" if isinstance(group[-1], Group):
                 if not preferences:
                     report.fail("a preference can stand only under 'and' and 'forall'", group)
-                return _preference(scope, group, variables, leaf)
-        return leaf(scope, group, variables)
-    except Abandoned:
+                return _preference(symbols, group, variables, leaf)
+        return leaf(symbols, group, variables)
+    except SkippedGroup:
         return TRUE  # never judged: the fault is on record, so the task is refused
 
 
-def plain(scope: Scope, group: Group, variables: Variables) -> Formula:
+def plain(symbols: Symbols, group: Group, variables: Variables) -> Formula:
     """A condition on one state."""
-    report = scope.report
+    report = symbols.report
     match group.head:
         case "not":
             report.shape(group, 2, "(not CONDITION)")
-            body = read_formula(scope, group[1], group, variables, plain)
+            body = read_formula(symbols, group[1], group, variables, plain)
             if isinstance(body, Atom):
                 report.needs.setdefault(":negative-preconditions", group)
             return Not(body)
@@ -82,50 +84,50 @@ def plain(scope: Scope, group: Group, variables: Variables) -> Formula:
             report.needs.setdefault(":disjunctive-preconditions", group)
             if group.head == "imply":
                 report.shape(group, 3, "(imply CONDITION CONDITION)")
-            parts = [read_formula(scope, part, group, variables, plain) for part in group[1:]]
+            parts = [read_formula(symbols, part, group, variables, plain) for part in group[1:]]
             return Or(tuple(parts)) if group.head == "or" else Imply(*parts)
         case "exists":
             report.needs.setdefault(":existential-preconditions", group)
             report.shape(group, 3, "(exists (VARIABLES) CONDITION)")
-            bound = scope.variables(group[1], group)
+            bound = symbols.variables(group[1], group)
             inner = {**variables, **dict(bound)}
-            return Exists(bound, read_formula(scope, group[2], group, inner, plain))
+            return Exists(bound, read_formula(symbols, group[2], group, inner, plain))
         case operator if operator in COMPARISONS:
-            return _comparison(scope, group, variables)
+            return _comparison(symbols, group, variables)
         case "when":
             report.fail("'when' belongs in effects; in a condition, use 'imply'", group)
-    atom = scope.atom(group, variables)
+    atom = symbols.atom(group, variables)
     if not variables:
         report.places.setdefault(atom, group)
     return atom
 
 
-def timed(scope: Scope, group: Group, variables: Variables) -> Formula:
+def timed(symbols: Symbols, group: Group, variables: Variables) -> Formula:
     """A condition of a durative action."""
     if not (when := moment(group)):
         message = (
             "a durative action's condition needs (at start ...), (over all ...) or (at end ...)"
         )
-        scope.report.fail(message, group)
-    return Timed(when, read_formula(scope, group[2], group, variables, plain))
+        symbols.report.fail(message, group)
+    return Timed(when, read_formula(symbols, group[2], group, variables, plain))
 
 
-def duration(scope: Scope, group: Group, variables: Variables) -> Formula:
+def duration(symbols: Symbols, group: Group, variables: Variables) -> Formula:
     """A constraint on ?duration."""
     if moment(group) in ("at start", "at end"):
-        body = scope.report.group(group[2], group, "a duration constraint")
+        body = symbols.report.group(group[2], group, "a duration constraint")
         if not moment(body):
-            return Timed(moment(group), read_formula(scope, body, group, variables, duration))
+            return Timed(moment(group), read_formula(symbols, body, group, variables, duration))
     if group.head not in COMPARISONS or len(group) != 3 or group[1] != "?duration":
-        scope.report.fail("expected (= ?duration VALUE), or the same with <= or >=", group)
+        symbols.report.fail("expected (= ?duration VALUE), or the same with <= or >=", group)
     if group.head != "=":
-        scope.report.needs.setdefault(":duration-inequalities", group)
-    return Compare(group.head, DURATION, scope.expression(group[2], group, variables))
+        symbols.report.needs.setdefault(":duration-inequalities", group)
+    return Compare(group.head, DURATION, symbols.expression(group[2], group, variables))
 
 
-def constraint(scope: Scope, group: Group, variables: Variables) -> Formula:
+def constraint(symbols: Symbols, group: Group, variables: Variables) -> Formula:
     """A constraint on the whole sequence of states."""
-    report = scope.report
+    report = symbols.report
     operator, start = ("at end", 2) if group[:2] == ["at", "end"] else (group.head, 1)
     if operator not in MODALITIES:
         hint = did_you_mean(operator, MODALITIES)
@@ -138,15 +140,17 @@ def constraint(scope: Scope, group: Group, variables: Variables) -> Formula:
         if (time := report.number(item, group)) is None:
             report.fail(f"expected a number, as in {form}", group, item)
         times.append(time)
-    parts = [read_formula(scope, part, group, variables, plain) for part in group[-part_count:]]
+    parts = [read_formula(symbols, part, group, variables, plain) for part in group[-part_count:]]
     return Modal(operator, tuple(times), tuple(parts))
 
 
-def read_constraints(scope: Scope, sections: list[Group]) -> Formula:
+def read_constraints(symbols: Symbols, sections: list[Group]) -> Formula:
     parts = []
     for section in sections:
-        scope.report.needs.setdefault(":constraints", section)
-        parts += [read_formula(scope, part, section, {}, constraint, True) for part in section[1:]]
+        symbols.report.needs.setdefault(":constraints", section)
+        parts += [
+            read_formula(symbols, part, section, {}, constraint, True) for part in section[1:]
+        ]
     return parts[0] if len(parts) == 1 else And(tuple(parts))
 
 
@@ -158,29 +162,29 @@ def moment(group: Group) -> str:
     return ""
 
 
-def _preference(scope: Scope, group: Group, variables: Variables, leaf: Leaf) -> Formula:
-    scope.report.needs.setdefault(":preferences", group)
+def _preference(symbols: Symbols, group: Group, variables: Variables, leaf: Leaf) -> Formula:
+    symbols.report.needs.setdefault(":preferences", group)
     name = ""
     if len(group) > 2:
-        scope.report.shape(group, 3, "(preference NAME CONDITION)")
-        name = read_name(scope.report, group[1], group, "a preference's name")
-        scope.preferences.add(name)
-    return Preference(name, read_formula(scope, group[-1], group, variables, leaf))
+        symbols.report.shape(group, 3, "(preference NAME CONDITION)")
+        name = read_name(symbols.report, group[1], group, "a preference's name")
+        symbols.preferences.add(name)
+    return Preference(name, read_formula(symbols, group[-1], group, variables, leaf))
 
 
-def _comparison(scope: Scope, group: Group, variables: Variables) -> Formula:
-    report = scope.report
+def _comparison(symbols: Symbols, group: Group, variables: Variables) -> Formula:
+    report = symbols.report
     report.shape(group, 3, f"({group.head} LEFT RIGHT)")
     sides = group[1:]
-    if group.head == "=" and all(_is_term(scope, side, group, variables) for side in sides):
+    if group.head == "=" and all(_is_term(symbols, side, group, variables) for side in sides):
         report.needs.setdefault(":equality", group)
-        return Equal(*[scope.term(side, group, variables) for side in sides])
+        return Equal(*[symbols.term(side, group, variables) for side in sides])
     report.needs.setdefault(":numeric-fluents", group)
-    return Compare(group.head, *[scope.expression(side, group, variables) for side in sides])
+    return Compare(group.head, *[symbols.expression(side, group, variables) for side in sides])
 
 
-def _is_term(scope: Scope, item: Item, parent: Group, variables: Variables) -> bool:
+def _is_term(symbols: Symbols, item: Item, parent: Group, variables: Variables) -> bool:
     if isinstance(item, Group) or variables.get(item) == ():
         return False
-    numeric = item in scope.functions or scope.report.number(item, parent) is not None
-    return item in scope.objects or not numeric
+    numeric = item in symbols.functions or symbols.report.number(item, parent) is not None
+    return item in symbols.objects or not numeric

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from soundplan.pddl.formulas import Atom, Equal, Forall, Formula, Not, Timed, Typed, When
-from soundplan.pddl.reader.report import Report
+from soundplan.pddl.reader.reporter import Reporter
 from soundplan.pddl.task import Action, Domain, Task
 from soundplan.pddl.trees import conjuncts
 from soundplan.pddl.writer import write_formula, write_type
@@ -17,7 +17,7 @@ Choices = dict[str, set[str]]  # for each variable, the objects that it may stan
 
 
 @dataclass(frozen=True)
-class Reach:
+class Reachability:
     task: Task
     places: dict[str, list[set[str]]]  # for each predicate, what actions may put in each place
     initial: dict[str, list[set[str]]]
@@ -48,7 +48,7 @@ class Reach:
         return bool(known)
 
 
-def warn_of_dead_ends(report: Report, task: Task) -> Reach:
+def warn_of_dead_ends(report: Reporter, task: Task) -> Reachability:
     """Warn of each goal atom that is false at first and that no action can add."""
     reach = _explore(task)
     given = set(task.problem.given_facts)
@@ -62,7 +62,7 @@ def warn_of_dead_ends(report: Report, task: Task) -> Reach:
     return reach
 
 
-def warn_of_dead_actions(report: Report, domain: Domain, reaches: list[Reach]) -> None:
+def warn_of_dead_actions(report: Reporter, domain: Domain, reaches: list[Reachability]) -> None:
     """Warn of each action that contradicts itself, or that applies in none of the problems."""
     for action in domain.actions:
         obstacles = [reach.obstacle(action) for reach in reaches]
@@ -75,8 +75,8 @@ def warn_of_dead_actions(report: Report, domain: Domain, reaches: list[Reach]) -
             report.warn(message, report.places["action", action.name], action.name)
 
 
-def _explore(task: Task) -> Reach:
-    reach = Reach(task, {}, {})
+def _explore(task: Task) -> Reachability:
+    reach = Reachability(task, {}, {})
     for predicate, *objects in task.problem.given_facts:
         _grow(reach.initial, predicate, [{name} for name in objects])
     grown = True
@@ -101,7 +101,7 @@ def _grow(table: dict[str, list[set[str]]], predicate: str, options: list[set[st
 
 
 def _adds(
-    reach: Reach, effect: Formula, choices: Mapping[str, set[str]]
+    reach: Reachability, effect: Formula, choices: Mapping[str, set[str]]
 ) -> Iterator[tuple[str, list[set[str]]]]:
     for part in conjuncts(effect):
         match part:
@@ -114,7 +114,7 @@ def _adds(
 
 
 def _needed(precondition: Formula) -> Iterator[Formula]:
-    """What must hold before the action. A later condition may be met by the action's own start."""
+    """The conditions that must hold before the action. Its own start may meet a later one."""
     for part in conjuncts(precondition):
         if isinstance(part, Timed):
             yield from conjuncts(part.body) if part.moment == "at start" else ()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from soundplan.pddl.formulas import Typed
-from soundplan.pddl.reader.report import Report, recovering
+from soundplan.pddl.reader.reporter import Reporter, recovering
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.task import merge_declarations
 from soundplan.wording import did_you_mean, quote
@@ -13,14 +13,14 @@ _NAME = re.compile(r"\w[\w.+/@-]*")
 _VARIABLE = re.compile(r"\?\w[\w.+/@'-]*")
 
 
-def read_name(report: Report, item: Item, parent: Group, wanted: str) -> str:
+def read_name(report: Reporter, item: Item, parent: Group, wanted: str) -> str:
     name = report.word(item, parent, wanted)
     if not _NAME.fullmatch(name):
         report.fail(f"expected {wanted}, found {quote(name)}{_advice(name)}", parent, name)
     return name
 
 
-def read_types(report: Report, sections: list[Group]) -> tuple[Typed, ...]:
+def read_types(report: Reporter, sections: list[Group]) -> tuple[Typed, ...]:
     """Each type with its parents. Naming a type as a parent declares it."""
     declared = [t for s in sections for t in _typed_list(report, s, s[1:], "a type's name", None)]
     parents = merge_declarations(declared)
@@ -32,7 +32,7 @@ def read_types(report: Report, sections: list[Group]) -> tuple[Typed, ...]:
 
 
 def read_objects(
-    report: Report, sections: list[Group], types: Collection[str]
+    report: Reporter, sections: list[Group], types: Collection[str]
 ) -> tuple[Typed, ...]:
     objects: list[Typed] = []
     for section in sections:
@@ -45,7 +45,7 @@ def read_objects(
 
 
 def read_variables(
-    report: Report,
+    report: Reporter,
     group: Group,
     items: Sequence[Item],
     types: Collection[str],
@@ -66,7 +66,11 @@ def _repeated(declared: list[Typed]) -> Iterator[str]:
 
 
 def _typed_list(
-    report: Report, group: Group, items: Sequence[Item], wanted: str, known: Collection[str] | None
+    report: Reporter,
+    group: Group,
+    items: Sequence[Item],
+    wanted: str,
+    known: Collection[str] | None,
 ) -> list[Typed]:
     pattern = _VARIABLE if wanted == "a variable" else _NAME
     declared: list[Typed] = []
@@ -92,7 +96,7 @@ def _typed_list(
 
 
 def _type(
-    report: Report, group: Group, item: Item | None, known: Collection[str] | None
+    report: Reporter, group: Group, item: Item | None, known: Collection[str] | None
 ) -> tuple[str, ...]:
     if item is None:
         report.fail("a type must follow the last '-'", group)

@@ -7,9 +7,9 @@ from soundplan.pddl.reader import conditions, effects
 from soundplan.pddl.reader.conditions import Leaf, read_constraints, read_formula
 from soundplan.pddl.reader.declarations import read_name, read_objects, read_types, read_variables
 from soundplan.pddl.reader.layout import read_layout
-from soundplan.pddl.reader.report import Report, recovering
+from soundplan.pddl.reader.reporter import Reporter, recovering
 from soundplan.pddl.reader.requirements import read_requirements, warn_of_missing
-from soundplan.pddl.reader.scope import Scope
+from soundplan.pddl.reader.symbols import Symbols
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.strata import negative_cycles
 from soundplan.pddl.task import Action, Domain, Rule, Signature
@@ -31,7 +31,7 @@ _UNSUPPORTED_FIELDS = {
 }
 
 
-def read_domain(report: Report) -> Domain:
+def read_domain(report: Reporter) -> Domain:
     """The domain, as far as it can be read. It means something only if `report` has no errors."""
     name, _, sections = read_layout(report, "domain", _SECTIONS)
     requirements = read_requirements(report, sections[":requirements"])
@@ -43,18 +43,18 @@ def read_domain(report: Report) -> Domain:
         functions=_signatures(report, domain, sections[":functions"], "function"),
     )
     borrowed: list[str] = []
-    scope = Scope(report, domain, dict(domain.constants), borrowed)
-    scope.domain = domain = replace(domain, rules=_rules(scope, sections[":derived"]))
+    symbols = Symbols(report, domain, dict(domain.constants), borrowed)
+    symbols.domain = domain = replace(domain, rules=_rules(symbols, sections[":derived"]))
     actions: dict[str, Action] = {}
     groups = sections[":action"] + sections[":durative-action"]
     for group in sorted(groups, key=lambda group: group.offset):
         with recovering:
-            action = _action(scope, group)
+            action = _action(symbols, group)
             if action.name in actions:
                 report.fail(f"action {quote(action.name)} is defined twice", group, action.name)
             actions[action.name] = action
             report.places["action", action.name] = group
-    constraints = read_constraints(scope, sections[":constraints"])
+    constraints = read_constraints(symbols, sections[":constraints"])
     warn_of_missing(report, requirements)
     return replace(
         domain,
@@ -65,7 +65,7 @@ def read_domain(report: Report) -> Domain:
 
 
 def _signatures(
-    report: Report, domain: Domain, sections: list[Group], kind: str
+    report: Reporter, domain: Domain, sections: list[Group], kind: str
 ) -> tuple[Signature, ...]:
     declared: dict[str, Signature] = {}
     for section in sections:
@@ -91,23 +91,23 @@ def _signatures(
     return tuple(declared.values())
 
 
-def _rules(scope: Scope, groups: list[Group]) -> tuple[Rule, ...]:
-    report = scope.report
+def _rules(symbols: Symbols, groups: list[Group]) -> tuple[Rule, ...]:
+    report = symbols.report
     rules = []
     for group in groups:
         with recovering:
             report.needs.setdefault(":derived-predicates", group)
             report.shape(group, 3, "(:derived (PREDICATE VARIABLES) CONDITION)")
             head = report.group(group[1], group, "a predicate with its variables")
-            parameters = read_variables(report, head, head[1:], scope.domain.supertypes)
-            if head.head not in scope.predicates:
-                hint = did_you_mean(head.head, scope.predicates) or "; add it to :predicates"
+            parameters = read_variables(report, head, head[1:], symbols.domain.supertypes)
+            if head.head not in symbols.predicates:
+                hint = did_you_mean(head.head, symbols.predicates) or "; add it to :predicates"
                 report.fail(f"predicate {quote(head.head)} is not declared{hint}", head)
-            declared = scope.predicates[head.head].parameters
+            declared = symbols.predicates[head.head].parameters
             if len(declared) != len(parameters):
                 takes = counted(len(declared), "argument")
                 report.fail(f"{quote(head.head)} takes {takes}, not {len(parameters)}", head)
-            body = read_formula(scope, group[2], group, dict(parameters), conditions.plain)
+            body = read_formula(symbols, group[2], group, dict(parameters), conditions.plain)
             rules.append(Rule(head.head, parameters, body))
             report.places.setdefault(("rule", head.head), group)
     for user, used in negative_cycles(rules):
@@ -117,18 +117,18 @@ def _rules(scope: Scope, groups: list[Group]) -> tuple[Rule, ...]:
     return tuple(rules)
 
 
-def _action(scope: Scope, group: Group) -> Action:
-    report = scope.report
+def _action(symbols: Symbols, group: Group) -> Action:
+    report = symbols.report
     name = read_name(report, group[1] if group[1:] else group, group, "the action's name")
     fields = _fields(report, group)
 
     def declared(keyword: str) -> tuple[Typed, ...]:
-        return scope.variables(fields[keyword], group) if keyword in fields else ()
+        return symbols.variables(fields[keyword], group) if keyword in fields else ()
 
     def formula(keyword: str, leaf: Leaf, preferences: bool = False) -> Formula:
         if keyword not in fields:
             return TRUE
-        return read_formula(scope, fields[keyword], group, variables, leaf, preferences)
+        return read_formula(symbols, fields[keyword], group, variables, leaf, preferences)
 
     parameters, local = declared(":parameters"), declared(":vars")
     variables = dict(parameters + local)
@@ -153,7 +153,7 @@ def _action(scope: Scope, group: Group) -> Action:
     return Action(name, parameters, condition, formula(":effect", effects.timed), duration)
 
 
-def _fields(report: Report, action: Group) -> dict[str, Item]:
+def _fields(report: Reporter, action: Group) -> dict[str, Item]:
     known = _FIELDS[action.head]
     fields: dict[str, Item] = {}
     items = iter(action[2:])

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from soundplan.pddl import sexpr
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.reader.report import Abandoned, Report, recovering
+from soundplan.pddl.reader.reporter import Reporter, SkippedGroup, recovering
 from soundplan.pddl.sexpr import Group
 from soundplan.pddl.source import Source
 from soundplan.wording import did_you_mean, quote
@@ -37,13 +37,13 @@ def defines(source: Source, kind: str) -> bool:
     return bool(re.search(pattern, sexpr.without_comments(source)))
 
 
-def read_layout(report: Report, kind: str, known: Collection[str]) -> tuple[str, Group, Sections]:
+def read_layout(report: Reporter, kind: str, known: Collection[str]) -> tuple[str, Group, Sections]:
     """The name, the whole and the sections of the one domain or problem in a file."""
     try:
         define, title = _find_definition(report, kind)
         report.shape(title, 2, f"({kind} NAME)")
         name = report.word(title[1], title, f"the {kind}'s name")
-    except Abandoned:
+    except SkippedGroup:
         raise InputError(*report.errors) from None
     sections: Sections = defaultdict(list)
     for item in define[2:]:
@@ -61,7 +61,7 @@ def read_layout(report: Report, kind: str, known: Collection[str]) -> tuple[str,
     return name, define, sections
 
 
-def _find_definition(report: Report, kind: str) -> tuple[Group, Group]:
+def _find_definition(report: Reporter, kind: str) -> tuple[Group, Group]:
     top = sexpr.parse(report.source)
     wanted = f"(define ({kind} NAME) ...)"
     found: dict[str, tuple[Group, Group]] = {}
@@ -92,4 +92,4 @@ def _find_definition(report: Report, kind: str) -> tuple[Group, Group]:
         report.fail(f"expected a {kind} here, but this file defines {quote(other)}", title)
     if not stray:
         report.error(f"the file holds no PDDL; expected {wanted}", top)
-    raise Abandoned
+    raise SkippedGroup

@@ -10,9 +10,9 @@ from soundplan.pddl.reader import conditions, effects
 from soundplan.pddl.reader.conditions import read_constraints, read_formula
 from soundplan.pddl.reader.declarations import read_objects
 from soundplan.pddl.reader.layout import read_layout
-from soundplan.pddl.reader.report import Report, recovering
+from soundplan.pddl.reader.reporter import Reporter, recovering
 from soundplan.pddl.reader.requirements import read_requirements, warn_of_missing
-from soundplan.pddl.reader.scope import Scope
+from soundplan.pddl.reader.symbols import Symbols
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.task import Domain, Metric, Problem, TimedLiteral, merge_declarations
 from soundplan.pddl.trees import walk
@@ -34,26 +34,26 @@ class _Init:
     timed: dict[TimedLiteral, None] = field(default_factory=dict)
 
 
-def read_problem(report: Report, domain: Domain) -> Problem:
+def read_problem(report: Reporter, domain: Domain) -> Problem:
     """The problem, as far as it can be read. It means something only if `report` has no errors."""
     name, define, sections = read_layout(report, "problem", _SECTIONS)
     domain_name = _domain_name(report, domain, define, sections[":domain"])
     requirements = read_requirements(report, sections[":requirements"])
     objects = read_objects(report, sections[":objects"], domain.supertypes)
-    scope = Scope(report, domain, merge_declarations(domain.constants + objects))
+    symbols = Symbols(report, domain, merge_declarations(domain.constants + objects))
     for borrowed in domain.borrowed:
-        if borrowed not in scope.objects:
+        if borrowed not in symbols.objects:
             message = f"the domain uses object {quote(borrowed)}, which is not declared"
             report.error(f"{message}; add it to :objects", (sections[":objects"] or [define])[0])
     if not sections[":init"]:
         report.warn("the problem has no :init, so nothing holds at first", define)
-    init = _init(scope, sections[":init"])
-    goal = _goal(scope, define, sections[":goal"])
-    constraints = read_constraints(scope, sections[":constraints"])
+    init = _init(symbols, sections[":init"])
+    goal = _goal(symbols, define, sections[":goal"])
+    constraints = read_constraints(symbols, sections[":constraints"])
     metric = None
     for section in sections[":metric"]:
         with recovering:
-            metric = _metric(scope, section)
+            metric = _metric(symbols, section)
     report.needs.pop(":typing", None)  # the domain has had this warning
     warn_of_missing(report, domain.requirements + requirements)
     return Problem(
@@ -70,7 +70,7 @@ def read_problem(report: Report, domain: Domain) -> Problem:
     )
 
 
-def _domain_name(report: Report, domain: Domain, define: Group, sections: list[Group]) -> str:
+def _domain_name(report: Reporter, domain: Domain, define: Group, sections: list[Group]) -> str:
     for section in sections:
         with recovering:
             report.shape(section, 2, "(:domain NAME)")
@@ -85,9 +85,9 @@ def _domain_name(report: Report, domain: Domain, define: Group, sections: list[G
     return domain.name
 
 
-def _init(scope: Scope, sections: list[Group]) -> _Init:
+def _init(symbols: Symbols, sections: list[Group]) -> _Init:
     init = _Init()
-    places = scope.places({item[0] for s in sections for item in s[1:] if item})
+    places = symbols.places({item[0] for s in sections for item in s[1:] if item})
     for section in sections:
         for item in section[1:]:
             # Nearly every entry is a correct fact, which needs no more than this.
@@ -96,19 +96,19 @@ def _init(scope: Scope, sections: list[Group]) -> _Init:
                 init.facts[tuple(item)] = None  # type: ignore[arg-type]
                 continue
             with recovering:
-                _init_entry(scope, scope.report.group(item, section, "a fact"), init)
+                _init_entry(symbols, symbols.report.group(item, section, "a fact"), init)
     for fact, group in init.denied.items():
         if fact in init.facts:
-            scope.report.error(f":init says both {write_fact(fact)} and its negation", group)
+            symbols.report.error(f":init says both {write_fact(fact)} and its negation", group)
     return init
 
 
-def _init_entry(scope: Scope, group: Group, init: _Init) -> None:
-    report = scope.report
+def _init_entry(symbols: Symbols, group: Group, init: _Init) -> None:
+    report = symbols.report
     match group.head:
         case "=":
             report.shape(group, 3, "(= (FUNCTION OBJECTS) NUMBER)")
-            fluent = scope.fluent(group[1], group, {}).fact
+            fluent = symbols.fluent(group[1], group, {}).fact
             value = _number(report, group[2], group)
             if init.values.setdefault(fluent, value) != value:
                 report.fail(f"{write_fact(fluent)} is given two different values", group)
@@ -118,25 +118,25 @@ def _init_entry(scope: Scope, group: Group, init: _Init) -> None:
                 report.refuse("timed initial fluents", group)
             if (time := _number(report, group[1], group)) < 0:
                 report.fail("a timed literal cannot come before time 0", group)
-            literal = effects.literal(scope, group[2], {})
+            literal = effects.literal(symbols, group[2], {})
             if (time, literal.body if isinstance(literal, Not) else Not(literal)) in init.timed:
                 report.fail("another timed literal says the opposite at the same time", group)
             init.timed[TimedLiteral(time, literal)] = None
         case "not":
-            match effects.literal(scope, group, {}):
+            match effects.literal(symbols, group, {}):
                 case Not(Atom() as atom):
                     init.denied[atom.fact] = group
         case "and":
             report.error(":init is a plain list of facts; remove the (and ...) around them", group)
             for item in group[1:]:
                 with recovering:
-                    _init_entry(scope, report.group(item, group, "a fact"), init)
+                    _init_entry(symbols, report.group(item, group, "a fact"), init)
         case _:
-            effects.refuse_derived(scope, group)
-            init.facts[scope.fact(group, scope.predicates, {})] = None
+            effects.refuse_derived(symbols, group)
+            init.facts[symbols.fact(group, symbols.predicates, {})] = None
 
 
-def _number(report: Report, item: Item, parent: Group) -> Number:
+def _number(report: Reporter, item: Item, parent: Group) -> Number:
     """A literal number; or a quotient or negation of such, as tools write them."""
     if isinstance(item, Group) and item.head == "-" and len(item) == 2:
         return -_number(report, item[1], item)
@@ -148,24 +148,26 @@ def _number(report: Report, item: Item, parent: Group) -> Number:
     report.fail("expected a number", parent, item)
 
 
-def _goal(scope: Scope, define: Group, sections: list[Group]) -> Formula:
+def _goal(symbols: Symbols, define: Group, sections: list[Group]) -> Formula:
     for section in sections:
         with recovering:
-            scope.report.shape(section, 2, "(:goal CONDITION)")
-            return read_formula(scope, section[1], section, {}, conditions.plain, preferences=True)
+            symbols.report.shape(section, 2, "(:goal CONDITION)")
+            return read_formula(
+                symbols, section[1], section, {}, conditions.plain, preferences=True
+            )
     if not sections:
-        scope.report.error("the problem has no (:goal ...)", define)
+        symbols.report.error("the problem has no (:goal ...)", define)
     return TRUE
 
 
-def _metric(scope: Scope, section: Group) -> Metric:
-    scope.report.shape(section, 3, "(:metric minimize EXPRESSION)")
-    direction = scope.report.word(section[1], section, "'minimize' or 'maximize'")
+def _metric(symbols: Symbols, section: Group) -> Metric:
+    symbols.report.shape(section, 3, "(:metric minimize EXPRESSION)")
+    direction = symbols.report.word(section[1], section, "'minimize' or 'maximize'")
     if direction not in ("minimize", "maximize"):
-        scope.report.fail("expected 'minimize' or 'maximize'", section, direction)
-    if ":preferences" in scope.domain.requirements or scope.preferences:
-        formulas = [scope.domain.constraints, *(a.precondition for a in scope.domain.actions)]
+        symbols.report.fail("expected 'minimize' or 'maximize'", section, direction)
+    if ":preferences" in symbols.domain.requirements or symbols.preferences:
+        formulas = [symbols.domain.constraints, *(a.precondition for a in symbols.domain.actions)]
         nodes = [node for formula in formulas for node in walk(formula)]
-        scope.preferences.update(node.name for node in nodes if isinstance(node, Preference))
-    scope.in_metric = True
-    return Metric(direction, scope.expression(section[2], section, {}))
+        symbols.preferences.update(node.name for node in nodes if isinstance(node, Preference))
+    symbols.in_metric = True
+    return Metric(direction, symbols.expression(section[2], section, {}))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from soundplan.pddl.reader.report import Report, recovering
+from soundplan.pddl.reader.reporter import Reporter, recovering
 from soundplan.pddl.sexpr import Group
 from soundplan.wording import did_you_mean, quote
 
@@ -26,7 +26,7 @@ _KNOWN = {
 }
 
 
-def read_requirements(report: Report, sections: list[Group]) -> tuple[str, ...]:
+def read_requirements(report: Reporter, sections: list[Group]) -> tuple[str, ...]:
     flags = []
     for section in sections:
         for item in section[1:]:
@@ -39,7 +39,7 @@ def read_requirements(report: Report, sections: list[Group]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(flags))
 
 
-def warn_of_missing(report: Report, declared: Iterable[str]) -> None:
+def warn_of_missing(report: Reporter, declared: Iterable[str]) -> None:
     granted = {flag for given in declared for flag in (given, *_IMPLIES.get(given, ()))}
     for flag, group in report.needs.items():
         if flag not in granted:

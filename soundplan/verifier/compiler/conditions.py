@@ -38,7 +38,7 @@ Solver = Callable[[World, Frame], list[tuple[str, ...]]]
 
 
 def compile_condition(formula: Formula, scope: Scope) -> Test:
-    return _compile(formula, scope, positive=True, hope=True)
+    return _compile(formula, scope, positive=True, undefined_fails=True)
 
 
 def compile_search(
@@ -71,8 +71,8 @@ def compile_solver(
     return solve
 
 
-def _compile(formula: Formula, scope: Scope, positive: bool, hope: bool) -> Test:
-    """With `hope`, an undefined comparison fails the test; in a search for failures it passes."""
+def _compile(formula: Formula, scope: Scope, positive: bool, undefined_fails: bool) -> Test:
+    """An undefined comparison fails a test, except in a search for failures, where it passes."""
     match formula:
         case Atom():
             return _atom(formula, scope, positive)
@@ -80,13 +80,13 @@ def _compile(formula: Formula, scope: Scope, positive: bool, hope: bool) -> Test
             first, second = scope.slot(left), scope.slot(right)
             return lambda world, frame: (frame[first] == frame[second]) == positive
         case Compare():
-            return _comparison(formula, scope, positive, hope)
+            return _comparison(formula, scope, positive, undefined_fails)
         case Not(body):
-            return _compile(body, scope, not positive, hope)
+            return _compile(body, scope, not positive, undefined_fails)
         case Imply(premise, body):
-            return _compile(Or((Not(premise), body)), scope, positive, hope)
+            return _compile(Or((Not(premise), body)), scope, positive, undefined_fails)
         case And(parts) | Or(parts):
-            tests = [_compile(part, scope, positive, hope) for part in parts]
+            tests = [_compile(part, scope, positive, undefined_fails) for part in parts]
             return _all(tests) if isinstance(formula, And) == positive else _any(tests)
         case Exists(variables, body) | Forall(variables, body):
             # Each is a search: for a witness, or else for a counterexample.
@@ -94,7 +94,7 @@ def _compile(formula: Formula, scope: Scope, positive: bool, hope: bool) -> Test
             ways = alternatives(
                 variables, required(body, isinstance(formula, Exists)), scope.domain
             )
-            found = _any([_search(*way, scope, hope == wanted) for way in ways])
+            found = _any([_search(*way, scope, undefined_fails == wanted) for way in ways])
             return found if wanted else lambda world, frame: not found(world, frame)
         case Preference():
             return _all([]) if positive else _any([])
@@ -111,7 +111,7 @@ def _atom(atom: Atom, scope: Scope, positive: bool) -> Test:
     return lambda world, frame: fact(frame) not in world.facts
 
 
-def _comparison(comparison: Compare, scope: Scope, positive: bool, hope: bool) -> Test:
+def _comparison(comparison: Compare, scope: Scope, positive: bool, undefined_fails: bool) -> Test:
     compare = COMPARE[comparison.operator]
     left = compile_expression(comparison.left, scope)
     right = compile_expression(comparison.right, scope)
@@ -119,7 +119,7 @@ def _comparison(comparison: Compare, scope: Scope, positive: bool, hope: bool) -
     def test(world: World, frame: Frame) -> bool:
         first, second = left(world, frame), right(world, frame)
         if first is None or second is None:
-            return not hope
+            return not undefined_fails
         return compare(first, second) == positive
 
     return test
@@ -155,7 +155,7 @@ def _search(
     variables: Sequence[Typed],
     parts: list[Signed],
     scope: Scope,
-    hope: bool,
+    undefined_fails: bool,
     then: Callable[[Scope, range], Test] | None = None,
     weight: int = 0,
 ) -> Test:
@@ -163,7 +163,7 @@ def _search(
     ready, stages = plan_join(variables, slots, parts, inner)
 
     def guarded(parts: list[Signed], rest: list[Test]) -> Test:
-        return _all([_compile(part, inner, sign, hope) for part, sign in parts] + rest)
+        return _all([_compile(part, inner, sign, undefined_fails) for part, sign in parts] + rest)
 
     rest = [then(inner, slots)] if then else []
     for stage in reversed(stages):
@@ -177,7 +177,7 @@ def _loop(stage: Stage, body: Test, weight: int) -> Test:
     slot, (lookup, key), live, _ = stage
 
     def test(world: World, frame: Frame) -> bool:
-        candidates = world.choices[lookup].get(key(frame), ())
+        candidates = world.static[lookup].get(key(frame), ())
         # An index of the changing facts costs a pass over the state, so it waits until that pays.
         if live and len(candidates) > 2 and world.work > len(world.facts):
             candidates = min(candidates, world.index(live.lookup).get(live.key(frame), ()), key=len)

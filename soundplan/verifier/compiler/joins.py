@@ -22,14 +22,14 @@ from soundplan.pddl.formulas import (
 )
 from soundplan.pddl.task import Domain
 from soundplan.pddl.trees import free_variables
-from soundplan.verifier.choices import Lookup
+from soundplan.verifier.candidates import Lookup
 from soundplan.verifier.compiler.scope import Frame, Scope
 
 Signed = tuple[Formula, bool]
 """A formula, and whether it must be true or false."""
 
 
-class Supply(NamedTuple):
+class CandidateSource(NamedTuple):
     """The candidates that `lookup` has under the frame's `key`."""
 
     lookup: Lookup
@@ -37,11 +37,11 @@ class Supply(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """Bind `slot` to each candidate of either supply, then test `parts`."""
+    """Bind `slot` to each candidate of either source, then test `parts`."""
 
     slot: int
-    static: Supply
-    live: Supply | None  # from facts that change
+    static: CandidateSource
+    live: CandidateSource | None  # from facts that change
     parts: list[Signed]
 
 
@@ -96,16 +96,16 @@ def plan_join(
         atom for atom in atoms if atom[0] not in domain.static and atom[0] not in domain.derived
     ]
 
-    def narrowest(slot: int, atoms: list[tuple[str, list[int]]]) -> Supply:
-        best = Supply(Lookup(unbound[slot]), _nothing)
+    def narrowest(slot: int, atoms: list[tuple[str, list[int]]]) -> CandidateSource:
+        best = CandidateSource(Lookup(unbound[slot]), _nothing)
         for predicate, terms in atoms:
             known = {place: term for place, term in enumerate(terms, 1) if term not in unbound}
             if slot in terms and len(known) >= len(best.lookup.known):
                 lookup = Lookup(unbound[slot], predicate, terms.index(slot) + 1, tuple(known))
-                best = Supply(lookup, itemgetter(*known.values()) if known else _nothing)
+                best = CandidateSource(lookup, itemgetter(*known.values()) if known else _nothing)
         return best
 
-    def promise(slot: int) -> tuple[int, int, int]:
+    def selectivity(slot: int) -> tuple[int, int, int]:
         steered = len(narrowest(slot, static).lookup.known)
         completed = sum(needs == {slot} for _, needs in waiting)
         return steered, completed, sum(slot in needs for _, needs in waiting)
@@ -118,7 +118,7 @@ def plan_join(
     at_once, stages = take_ready(), []
     while unbound:
         # Choosing is quadratic, and not worth it for an absurd number of variables.
-        slot = max(unbound, key=promise) if 1 < len(unbound) < 40 else next(iter(unbound))
+        slot = max(unbound, key=selectivity) if 1 < len(unbound) < 40 else next(iter(unbound))
         fixed, changing = narrowest(slot, static), narrowest(slot, live)
         del unbound[slot]
         for _, needs in waiting:
@@ -130,7 +130,7 @@ def plan_join(
 
 
 def _atoms(parts: list[Signed]) -> list[Atom]:
-    """Those that must be true."""
+    """The atoms that must be true."""
     return [atom for atom, positive in parts if positive and isinstance(atom, Atom)]
 
 

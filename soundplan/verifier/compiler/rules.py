@@ -12,14 +12,14 @@ from soundplan.pddl.formulas import Fact
 from soundplan.pddl.strata import stratify
 from soundplan.pddl.task import Domain, Rule
 from soundplan.pddl.trees import walk
-from soundplan.verifier.choices import Lookup
+from soundplan.verifier.candidates import Lookup
 from soundplan.verifier.compiler.conditions import compile_condition
 from soundplan.verifier.compiler.scope import Scope
 from soundplan.verifier.world import World
 
 
 @dataclass(slots=True)
-class _Inquiry:
+class _Query:
     stratum: int
     current: Fact
     agenda: list[Fact]
@@ -37,7 +37,7 @@ class _CompiledRule:
     def proves(self, world: World, fact: Fact) -> bool:
         world.spend(self._weight)
         for place, lookup in self._typed:
-            if fact[place] not in world.choices[lookup][()]:
+            if fact[place] not in world.static[lookup][()]:
                 return False
         return bool(self._test(world, self._scope.frame(fact[1:])))
 
@@ -56,7 +56,7 @@ class Derivation:
     def __call__(self, world: World, fact: Fact) -> bool:
         if (known := world.derived.get(fact)) is not None:
             return known
-        outer: _Inquiry | None = world.inquiry
+        outer: _Query | None = world.query
         stratum = self._strata[fact[0]]
         if outer is not None and outer.stratum == stratum:
             if fact not in outer.readers:
@@ -64,21 +64,21 @@ class Derivation:
                 outer.agenda.append(fact)
             outer.readers[fact][outer.current] = None
             return False
-        world.inquiry = inquiry = _Inquiry(stratum, fact, [fact], {fact: {}})
+        world.query = query = _Query(stratum, fact, [fact], {fact: {}})
         try:
-            return self._settle(world, inquiry, fact)
+            return self._settle(world, query, fact)
         finally:
-            world.inquiry = outer
+            world.query = outer
 
-    def _settle(self, world: World, inquiry: _Inquiry, asked: Fact) -> bool:
-        while inquiry.agenda:
-            inquiry.current = fact = inquiry.agenda.pop()
+    def _settle(self, world: World, query: _Query, asked: Fact) -> bool:
+        while query.agenda:
+            query.current = fact = query.agenda.pop()
             if fact not in world.derived and self._proves(world, fact):
                 world.derived[fact] = True
                 if fact == asked:
                     return True
-                inquiry.agenda += inquiry.readers[fact]
-        for fact in inquiry.readers:
+                query.agenda += query.readers[fact]
+        for fact in query.readers:
             world.derived.setdefault(fact, False)
         return False
 

@@ -15,7 +15,7 @@ from soundplan.verifier.world import World
 
 Frame = list[Any]
 Test = Callable[[World, Frame], object]
-"""Its result counts as true or false."""
+"""A compiled formula, whose result counts as true or false."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class Scope:
         return self.names[term]
 
     def fact(self, fact: Fact) -> Callable[[Frame], Fact]:
-        """What `fact`, which may hold variables, stands for in a frame."""
+        """A function that grounds `fact`, which may hold variables, in a frame."""
         if self.variables.keys().isdisjoint(fact):
             return lambda frame: fact
         return itemgetter(*map(self.slot, fact))

@@ -19,7 +19,7 @@ class Lookup(NamedTuple):
     known: tuple[int, ...] = ()  # the places whose objects are known by then
 
 
-class Choices(dict[Lookup, Index]):
+class StaticIndexes(dict[Lookup, Index]):
     """The index for each lookup of types or of a static predicate, built on demand."""
 
     def __init__(self, task: Task) -> None:

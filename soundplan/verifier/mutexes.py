@@ -1,4 +1,4 @@
-"""What an event reads and writes, and which events therefore must not coincide.
+"""Mutexes: the facts that events read and write, and so which events must not coincide.
 
 Reading is by mention, as in Fox and Long's definition of mutex actions: every atom and fluent in a
 condition or right-hand side counts, whether or not it decides the outcome.
@@ -59,7 +59,7 @@ def reads(
     machine: Machine,
     world: World,
 ) -> Iterable[Use]:
-    """What is mentioned at `moment`, down through the rules of derived predicates."""
+    """The atoms and fluents mentioned at `moment`, down through the rules of derived predicates."""
     found: dict[Use, None] = {}
     stack: list[tuple[Node, Mapping[str, str], bool]] = [(effect, binding, False)]
     stack += [(condition, binding, True) for condition in conditions]
@@ -94,7 +94,7 @@ def _rule_bodies(use: Use, machine: Machine) -> Iterator[tuple[Node, Mapping[str
             yield body, binding_of(parameters, objects), True
 
 
-class Window:
+class MutexWindow:
     """The uses made by recent events: those at one time, or less than `width` ticks apart."""
 
     def __init__(self, width: int) -> None:

@@ -16,15 +16,15 @@ _MOST = 100  # of each severity, in one file
 _REPEATS = 4  # of one message, so that one undeclared name does not crowd out the other faults
 
 
-class Abandoned(Exception):
+class SkippedGroup(Exception):
     """The group being read has a fault, which is on record. Reading goes on after it."""
 
 
-recovering = suppress(Abandoned)
+recovering = suppress(SkippedGroup)
 
 
-class Report:
-    """Faults are placed at a group, or at an item directly inside it."""
+class Reporter:
+    """The faults of one file, each placed at a group or at an item directly inside it."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -54,7 +54,7 @@ class Report:
 
     def fail(self, message: str, group: Group, item: Item | None = None) -> NoReturn:
         self.error(message, group, item)
-        raise Abandoned
+        raise SkippedGroup
 
     def refuse(self, feature: str, group: Group, item: Item | None = None) -> NoReturn:
         self.fail(f"{feature} are not supported", group, item)

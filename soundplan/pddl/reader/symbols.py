@@ -16,7 +16,7 @@ from soundplan.pddl.formulas import (
     Typed,
 )
 from soundplan.pddl.reader.declarations import read_name, read_variables
-from soundplan.pddl.reader.report import Report
+from soundplan.pddl.reader.reporter import Reporter
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.task import Domain, Signature
 from soundplan.pddl.writer import write_signature, write_type
@@ -32,12 +32,12 @@ _UNSUPPORTED = {
 }
 
 
-class Scope:
-    """What `domain` declares, and the objects. `borrowed` is given while reading a domain."""
+class Symbols:
+    """The names that `domain` declares, and the objects. Only a domain's reader has `borrowed`."""
 
     def __init__(
         self,
-        report: Report,
+        report: Reporter,
         domain: Domain,
         objects: Mapping[str, tuple[str, ...]],
         borrowed: list[str] | None = None,

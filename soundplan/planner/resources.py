@@ -3,17 +3,17 @@
 import math
 from time import monotonic
 
-from soundplan.verifier.choices import Choices
+from soundplan.verifier.candidates import StaticIndexes
 from soundplan.verifier.world import State, World
 
 MEMORY = 512 * 2**20
 
 
 class GaveUp(Exception):
-    """Its text is the reason."""
+    """The planner reached a limit, which the exception's text names."""
 
 
-class Allowance:
+class Resources:
     """Memory is estimated from what is kept, since the process may be shared with other threads."""
 
     def __init__(self, seconds: float | None) -> None:
@@ -34,14 +34,14 @@ class Allowance:
 class TimedWorld(World):
     """A world in which even one long quantifier keeps to the time limit."""
 
-    __slots__ = ("_allowance",)
+    __slots__ = ("_resources",)
 
-    def __init__(self, state: State, choices: Choices, allowance: Allowance) -> None:
-        super().__init__(state, choices)
-        self._allowance = allowance
+    def __init__(self, state: State, static: StaticIndexes, resources: Resources) -> None:
+        super().__init__(state, static)
+        self._resources = resources
 
     def spend(self, work: int) -> None:
-        self._allowance.check_time()
+        self._resources.check_time()
         super().spend(work)
 
 

@@ -11,12 +11,12 @@ from soundplan.search.space import DEAD_END, A, Limits, Rate, S, Space
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Node(Generic[S, A]):
+class SearchNode(Generic[S, A]):
     """A state, and one way to it. Not frozen, since that would triple the time to build one."""
 
     state: S
     depth: int = 0
-    origin: "tuple[Node[S, A], A] | None" = None
+    origin: "tuple[SearchNode[S, A], A] | None" = None
 
     def path(self) -> tuple[A, ...]:
         actions = []
@@ -36,7 +36,7 @@ def _ceiling(limit: float | None) -> float:
     return math.inf if limit is None else limit
 
 
-class Progress(Generic[S, A]):
+class Bookkeeper(Generic[S, A]):
     """Stands between a search and its callbacks, and ends it at a goal or a limit."""
 
     def __init__(self, space: Space[S, A], limits: Limits) -> None:
@@ -47,7 +47,7 @@ class Progress(Generic[S, A]):
         self.deadline = monotonic() + _ceiling(limits.seconds)
         self.expansions = 0
         self.ratings = 0
-        self.root: Node[S, A] = Node(space.start)
+        self.root: SearchNode[S, A] = SearchNode(space.start)
         self.best = self.root
         self.value: float | None = None
         self.depths = {self.root.state: 0}
@@ -67,7 +67,7 @@ class Progress(Generic[S, A]):
         used = Work(self.expansions, self.ratings)
         return Result(status, self.best.path(), self.best.state, self.value, used)
 
-    def solve(self, goal: Node[S, A]) -> NoReturn:
+    def solve(self, goal: SearchNode[S, A]) -> NoReturn:
         self.best = goal
         raise _Ended(Status.SOLVED)
 
@@ -85,7 +85,7 @@ class Progress(Generic[S, A]):
         if monotonic() >= self.deadline:
             raise _Ended(Status.TIMEOUT)
 
-    def cut_off(self, node: Node[S, A]) -> bool:
+    def cut_off(self, node: SearchNode[S, A]) -> bool:
         """Whether the node lies at the depth limit; if so, it counts as pruned."""
         if node.depth < self.max_depth:
             return False
@@ -100,7 +100,7 @@ class Progress(Generic[S, A]):
             self.pruned.discard(state)
         return self.space.successors(state)
 
-    def children(self, node: Node[S, A]) -> list[Node[S, A]]:
+    def children(self, node: SearchNode[S, A]) -> list[SearchNode[S, A]]:
         """The successors that are worth a visit. A goal among them ends the search.
 
         Under a depth limit a shorter way to a known state brings more within reach, so the state
@@ -121,13 +121,13 @@ class Progress(Generic[S, A]):
             known = depths.get(state)
             if known is None or (limited and depth < known):
                 depths[state] = depth
-                child = Node(state, depth, (node, action))
+                child = SearchNode(state, depth, (node, action))
                 if known is None and is_goal(state):
                     self.solve(child)
                 children.append(child)
         return children
 
-    def rate(self, node: Node[S, A], rate: Rate[S]) -> float | None:
+    def rate(self, node: SearchNode[S, A], rate: Rate[S]) -> float | None:
         if node.state in self._values:
             value = self._values[node.state]
         else:
