@@ -36,7 +36,7 @@ def execute(
     # With nothing to overlap or to time, an `act` that is tied to its thread works too.
     threaded = workers > 1 or timeout is not None
     pool = SimulatedWorkers(clock) if clock else ThreadWorkers(threaded)
-    run = _Dispatcher(graph, act, permit, pool, workers, timeout, _kept(graph, resume, retry))
+    run = _Executor(graph, act, permit, pool, workers, timeout, _kept(graph, resume, retry))
     try:
         run.finish()
         return run.report("every worker is held by a step that is past its time limit")
@@ -66,7 +66,7 @@ def _kept(
     }
 
 
-class _Dispatcher(Generic[T]):
+class _Executor(Generic[T]):
     """A job writes its own record, so that Ctrl-C in this loop cannot lose a result."""
 
     def __init__(

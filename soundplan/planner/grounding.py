@@ -61,7 +61,7 @@ class Grounding:
 def ground(task: Task, resources: Resources) -> Grounding | None:
     """None if the goal is out of reach even when nothing is ever deleted."""
     domain, goal = task.domain, machine_of(task).goal
-    exploration = _Exploration(task, resources)
+    exploration = _RelaxedExploration(task, resources)
     if not Operator(Schema(domain, (), relax_condition(domain, task.problem.goal))).allowed(
         exploration.run()
     ):
@@ -94,7 +94,7 @@ def ground(task: Task, resources: Resources) -> Grounding | None:
     return Grounding(numbers, negations, moves, start, literals(goal.needs, goal.forbids), exact)
 
 
-class _Exploration:
+class _RelaxedExploration:
     """Takes every step that the facts so far allow, and deletes nothing, until nothing is new."""
 
     def __init__(self, task: Task, resources: Resources) -> None:
