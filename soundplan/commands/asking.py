@@ -2,19 +2,16 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from soundplan.commands.inputs import strict_option
 from soundplan.modulo.meter import Budget
-from soundplan.pddl import InputError
-from soundplan.pddl.reader import read_task
-from soundplan.pddl.reader.layout import defines
-from soundplan.pddl.source import Source, read_source, read_text
-from soundplan.questions.examples import ExampleLike
+from soundplan.mystery.schemes import SCHEMES
 from soundplan.questions.options import FEEDBACK_LEVELS, FORMS, Options
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -46,6 +43,7 @@ question_options = _all_of(
                  show_default=True, help="How much the model is told of a rejection."),
     click.option("--seed", type=int, default=0, show_default=True, metavar="N",
                  help="Of the renaming, the examples and the baselines."),
+    strict_option,
     click.option("--hints", is_flag=True,
                  help="List the legal steps of each state in which the model must act."),
     click.option("--patience", type=_POSITIVE, metavar="N",
@@ -58,6 +56,15 @@ question_options = _all_of(
                  metavar="N", help="States that the beam keeps."),
     click.option("--depth", type=_POSITIVE, metavar="N",
                  help="Steps after which a step-by-step attempt is cut off."),
+)  # fmt: skip
+
+suite_options = _all_of(
+    click.argument("suites", nargs=-1, required=True, metavar="SUITE..."),
+    click.option("--naming", "namings", multiple=True, type=click.Choice(["original", *SCHEMES]),
+                 default=["original"], show_default=True,
+                 help="The names that the model sees. Repeat it for more."),
+    click.option("--samples", type=_POSITIVE, default=1, metavar="K",
+                 help="Independent tries at each problem."),
 )  # fmt: skip
 
 model_options = _all_of(
@@ -92,26 +99,13 @@ def budget_of(given: Given) -> Budget:
     return Budget(*(given[k] for k in ("max_calls", "max_steps", "token_budget", "max_seconds")))
 
 
-def endpoint_settings(given: Given) -> dict[str, Any]:
-    """The keyword arguments of an `Endpoint`."""
+def endpoint_arguments(given: Given) -> dict[str, Any]:
     if not math.isfinite(given["temperature"] or 0):
         raise click.BadParameter("must be a finite number", param_hint="--temperature")
     settings = {
         k: given[k] for k in ("base_url", "key_env", "temperature", "max_tokens", "timeout")
     }
     return {**settings, "params": dict(map(_parameter, given["params"]))}
-
-
-def examples_in(folder: Path, domain: Source, strict: bool = True) -> Iterator[ExampleLike]:
-    """The problems in `folder`. Unless `strict`, those that do not fit `domain` are passed over."""
-    for path in sorted(folder.glob("*.pddl")):
-        try:
-            if defines(source := read_source(path), "problem"):
-                task, plan = read_task(domain, source), path.with_suffix(".plan")
-                yield (task, read_text(plan)) if plan.is_file() else task
-        except InputError:
-            if strict:
-                raise
 
 
 def _parameter(text: str) -> tuple[str, Any]:

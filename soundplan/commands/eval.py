@@ -10,14 +10,11 @@ import click
 
 from soundplan.commands import asking, report
 from soundplan.commands.files import check_places
-from soundplan.commands.suites import examples_from, naming_option, samples_option, suites_argument
 from soundplan.commands.terminal import ServiceFailure, say, say_json
-from soundplan.evaluation.allowance import Allowance
 from soundplan.evaluation.cluster import ClusterError
-from soundplan.evaluation.driver import Progress, drive
-from soundplan.evaluation.experiment import Experiment, design
-from soundplan.evaluation.store.file import is_store, reading
-from soundplan.evaluation.store.reader import judged_keys
+from soundplan.evaluation.driver import TotalBudget, TrialCounts
+from soundplan.evaluation.experiment import design
+from soundplan.evaluation.store.file import is_store
 from soundplan.modulo import Endpoint, ModelError
 from soundplan.modulo.models import model_named
 from soundplan.modulo.models.protocol import Model
@@ -30,7 +27,7 @@ _INPUTS = (".pddl", ".plan", ".json")  # of a suite or a folder of examples
 
 
 @click.command("eval")
-@suites_argument
+@asking.suite_options
 @click.option(
     "--model",
     "names",
@@ -49,8 +46,6 @@ _INPUTS = (".pddl", ".plan", ".json")  # of a suite or a folder of examples
     show_default=True,
     help="Repeat it for more.",
 )
-@naming_option
-@samples_option
 @click.option(
     "--store",
     required=True,
@@ -99,7 +94,7 @@ def command(store: Path, as_json: bool, html: Path | None, **given: Any) -> None
         --strategy once --strategy backprompt --store runs.db --html report.html
     """
     options, budget = asking.options_of(given), asking.budget_of(given)
-    allowance = Allowance(budget, given["total_calls"], given["total_tokens"])
+    total = TotalBudget(budget, given["total_calls"], given["total_tokens"])
     if html and html.resolve() == store.resolve():
         raise InputError.at(html, "this is the store; choose another place for the page")
     folders = [Path(folder) for folder in (*given["suites"], given["examples"]) if folder]
@@ -108,15 +103,13 @@ def command(store: Path, as_json: bool, html: Path | None, **given: Any) -> None
     is_store(store)
     experiment = design(
         *(given["suites"], _models(given), given["namings"], given["strategies"]),
-        *(given["samples"], options, budget, examples_from(given["examples"])),
+        *(given["samples"], options, budget, given["examples"]),
     )
     if given["dry_run"]:
-        return _forecast(experiment, store, as_json)
+        return (say_json if as_json else _show_forecast)(experiment.forecast(store))
     try:
         with _bar() as update:
-            progress = drive(
-                experiment, store, allowance, given["workers"], given["scheduler"], update
-            )
+            progress = experiment.run(store, total, given["workers"], given["scheduler"], update)
     except (ModelError, ClusterError) as error:
         raise ServiceFailure(printable(str(error))) from None
     except KeyboardInterrupt:
@@ -132,7 +125,7 @@ def _models(given: asking.Given) -> list[Model]:
     keys = _by_model(given["keys"], names, "--model-key-env")
     models = []
     for name in names:
-        settings = asking.endpoint_settings(given)
+        settings = asking.endpoint_arguments(given)
         if name in urls:
             settings |= {"base_url": urls[name], "key_env": None}
         if name in keys:
@@ -157,28 +150,20 @@ def _by_model(settings: Sequence[str], names: Sequence[str], option: str) -> dic
     return found
 
 
-def _forecast(experiment: Experiment, store: Path, as_json: bool) -> None:
-    judged: set[str] = set()
-    if is_store(store):
-        with reading(store) as database:
-            judged = judged_keys(database)
-    limits = [job.most_calls or 0 for job in experiment.jobs(judged)]
-    stored, most = experiment.size - len(limits), sum(limits)
-    if as_json:
-        say_json({"trials": experiment.size, "stored": stored, "most_calls": most})
-    else:
-        say(f"{counted(experiment.size, 'trial')}: {stored:,} stored, {len(limits):,} to run")
-        say(f"at most {counted(most, 'call')}")
+def _show_forecast(forecast: dict[str, int]) -> None:
+    trials, stored = forecast["trials"], forecast["stored"]
+    say(f"{counted(trials, 'trial')}: {stored:,} stored, {trials - stored:,} to run")
+    say(f"at most {counted(forecast['most_calls'], 'call')}")
 
 
 @contextmanager
-def _bar() -> Iterator[Callable[[Progress], None]]:
+def _bar() -> Iterator[Callable[[TrialCounts], None]]:
     from tqdm import tqdm
 
     bar: Any = None
     warned = False
 
-    def update(progress: Progress) -> None:
+    def update(progress: TrialCounts) -> None:
         nonlocal bar, warned
         if bar is None:  # drawn only on a terminal
             bar = tqdm(total=progress.planned, initial=progress.reused, unit="trial", disable=None)
@@ -198,7 +183,7 @@ def _bar() -> Iterator[Callable[[Progress], None]]:
             bar.close()
 
 
-def _conclude(progress: Progress) -> None:
+def _conclude(progress: TrialCounts) -> None:
     judged, calls = counted(progress.judged, "trial"), counted(progress.calls, "call")
     say(f"{judged} judged with {calls}; {progress.reused:,} already in the store", err=True)
     again = "run the same command again"

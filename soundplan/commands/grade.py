@@ -3,16 +3,20 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from contextlib import closing
+from typing import Any, TypeVar
 
 import click
 
-from soundplan.commands.terminal import say
-from soundplan.evaluation.grading.judging import Grade, judge_record
-from soundplan.evaluation.grading.records import Record, read_records
+from soundplan.commands.inputs import strict_option
+from soundplan.commands.terminal import ServiceFailure, say
+from soundplan.evaluation.cluster import ClusterError
+from soundplan.evaluation.grading.judging import Graded, judge_records
+from soundplan.evaluation.grading.records import read_records
 from soundplan.evaluation.grading.tally import Tally, recorded_verdict
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.prose.answers import plan_lines
+from soundplan.questions.question import Judgement
 from soundplan.wording import counted, printable, quote, shorten
 
 T = TypeVar("T")
@@ -39,6 +43,7 @@ T = TypeVar("T")
     metavar="FILE",
     help="The English for the domain.  [default: the phrasing.json beside it]",
 )
+@strict_option
 @click.option("--against", metavar="FIELD", help="List only the verdicts that differ from FIELD.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each record.")
 @click.option("--store", metavar="FILE", help="Add the answers to this store, for `report`.")
@@ -53,6 +58,7 @@ def command(
     field: str,
     root: str | None,
     phrasing: str | None,
+    strict: bool,
     against: str | None,
     as_json: bool,
     store: str | None,
@@ -70,45 +76,26 @@ def command(
       soundplan grade answers.jsonl
       soundplan grade answers.jsonl --against published
     """
-    tally = Tally()
     if model is not None and store is None:
         raise click.UsageError("--model names the answers in a store; give --store too")
-    records = _with_progress(_records(files, root))
-    grades = ((r, _judged(r, field, phrasing) if isinstance(r, Record) else r) for r in records)
-    if store is not None or scheduler is not None:
-        from soundplan.commands.bulk import graded
-        from soundplan.evaluation.bulk import Grader
+    sources = (sys.stdin.buffer if file == "-" else file for file in files)
+    records = (record for source in sources for record in read_records(source, root))
+    graded = judge_records(_with_progress(records), field, phrasing, strict, scheduler)
+    if store is None:
+        tally = _show_all(graded, against, as_json)
+    else:
+        from soundplan.evaluation.store.importing import Importer  # and with it, the loop
 
-        grades = graded(
-            records, Grader(field, phrasing, store is not None, model), store, scheduler
-        )
-        click.get_current_context().call_on_close(grades.close)
-    for record, grade in grades:
-        if isinstance(grade, Diagnostic):
-            tally.broken += 1
-            say(str(grade), err=True)
-        elif isinstance(record, Record):
-            recorded = recorded_verdict(record.fields.get(against)) if against else None
-            tally.add(grade.verdict, recorded)
-            _show(grade, against, recorded, as_json)
-    sys.stdout.flush()
+        with closing(Importer(store, model, field, phrasing, strict)) as importer:
+            tally = _show_all(importer.store(graded), against, as_json)
+        added = f"{counted(importer.added, 'answer')} added, {importer.known:,} there already"
+        nulls = f", {importer.unanswered:,} left out as null" if importer.unanswered else ""
+        say(f"{store}: {added}{nulls}", err=True)
     for line in _summary(tally, against):
         say(line, err=as_json)
     if against and tally.judged and all(recorded is None for _, recorded in tally.pairs):
         raise InputError(f"--against: no record has a verdict in {quote(against)}")
     click.get_current_context().exit(2 if tally.broken else 0)
-
-
-def _records(files: Iterable[str], root: str | None) -> Iterator[Record | Diagnostic]:
-    for file in files:
-        yield from read_records(sys.stdin.buffer if file == "-" else file, root)
-
-
-def _judged(record: Record, field: str, phrasing: str | None) -> Grade | Diagnostic:
-    try:
-        return judge_record(record, field, phrasing)
-    except InputError as error:
-        return error.diagnostics[0]
 
 
 def _with_progress(records: Iterator[T]) -> Iterator[T]:
@@ -123,29 +110,54 @@ def _with_progress(records: Iterator[T]) -> Iterator[T]:
         yield record
 
 
-def _show(grade: Grade, against: str | None, recorded: bool | None, as_json: bool) -> None:
+def _show_all(graded: Iterable[Graded], against: str | None, as_json: bool) -> Tally:
+    tally = Tally()
+    try:
+        for item in graded:
+            if isinstance(item, Diagnostic):
+                tally.broken += 1
+                say(str(item), err=True)
+                continue
+            record, judgement = item
+            recorded = recorded_verdict(record.fields.get(against)) if against else None
+            tally.add(judgement, recorded)
+            _show(record.id, judgement, against, recorded, as_json)
+    except ClusterError as error:
+        raise ServiceFailure(printable(str(error))) from None
+    sys.stdout.flush()
+    return tally
+
+
+def _show(
+    id_: Any, judgement: Judgement, against: str | None, recorded: bool | None, as_json: bool
+) -> None:
     # Not click.echo, which flushes each line and would take longer than the verdict.
     if as_json:
         extra = {"recorded": recorded} if against else {}
-        sys.stdout.write(json.dumps(grade.to_json() | extra) + "\n")
+        sys.stdout.write(json.dumps({"id": id_, **judgement.to_json(), **extra}) + "\n")
     elif not against:
-        sys.stdout.write(printable(_verdict_line(grade)) + "\n")
-    if recorded is not None and recorded != grade.verdict.valid:
-        plan = " ".join(" ".join(plan_lines(grade.plan)).split()) or "(none)"
-        say(f"{_verdict_line(grade)}\n  {against}: {json.dumps(recorded)}", err=as_json)
+        sys.stdout.write(printable(_verdict_line(id_, judgement)) + "\n")
+    if recorded is not None and recorded != judgement.valid:
+        plan = " ".join(" ".join(plan_lines(judgement.answer.steps)).split()) or "(none)"
+        say(f"{_verdict_line(id_, judgement)}\n  {against}: {json.dumps(recorded)}", err=as_json)
         say(f"  plan read: {shorten(plan, 2000)}", err=as_json)
 
 
-def _verdict_line(grade: Grade) -> str:
-    verdict, name = grade.verdict, " ".join(str(grade.id).split())
-    if verdict.valid:
-        return f"{name}: valid: {counted(verdict.steps, 'step')}"
-    return f"{name}: invalid: {verdict.flaws[0]}"
+def _verdict_line(id_: Any, judgement: Judgement) -> str:
+    name = " ".join(str(id_).split())
+    if not judgement.valid:
+        return f"{name}: invalid: {judgement.flaws[0]}"
+    if judgement.answer.claims_unsolvable:
+        return f"{name}: valid: the answer says that no plan exists, and none does"
+    return f"{name}: valid: {counted(judgement.verdict.steps, 'step')}"
 
 
 def _summary(tally: Tally, against: str | None) -> Iterator[str]:
     rate = f" ({tally.valid / tally.judged:.1%})" if tally.judged else ""
     yield f"{tally.valid:,} of {tally.judged:,} valid{rate}"
+    if tally.inferred:
+        declared = tally.valid - tally.inferred
+        yield f"of these, {declared:,} declared and {tally.inferred:,} inferred from free text"
     for kind, count in sorted(tally.failures.items(), key=lambda item: (-item[1], item[0])):
         yield f"  {count:>7,}  {kind}"
     if against:

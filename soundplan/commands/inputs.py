@@ -9,10 +9,14 @@ import click
 from soundplan.domains import tasks
 from soundplan.pddl import limits
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.reader import read_task
+from soundplan.pddl.reader import is_swapped, read_task
 from soundplan.pddl.reader.layout import defines
 from soundplan.pddl.source import Source, read_source, read_stream, read_text
 from soundplan.pddl.task import Task
+
+strict_option = click.option(
+    "--strict", is_flag=True, help="Accept only a reply that ends with its one declared plan."
+)
 
 
 def text_of(argument: str, limit: int = limits.PLAN_BYTES) -> str:
@@ -53,19 +57,15 @@ def tasks_of(domain: str, problems: Iterable[str]) -> list[Task]:
 
 def other_than(domain: str, problems: Iterable[str]) -> list[str]:
     """A pattern such as *.pddl takes in the domain, too."""
-    if not os.path.isfile(domain) or _holds(domain, "problem"):
+    if not os.path.isfile(domain) or defines(read_source(domain), "problem"):
         return list(problems)
     return [p for p in problems if os.path.realpath(p) != os.path.realpath(domain)]
 
 
 def in_order(domain: str, problem: str) -> tuple[str, str]:
     """Two files may be given either way round."""
-    swapped = not _holds(domain, "domain") and _holds(domain, "problem")
-    return (problem, domain) if swapped and _holds(problem, "domain") else (domain, problem)
-
-
-def _holds(argument: str, kind: str) -> bool:
-    return os.path.isfile(argument) and defines(read_source(argument), kind)
+    files = [read_source(given) for given in (domain, problem) if os.path.isfile(given)]
+    return (problem, domain) if len(files) == 2 and is_swapped(*files) else (domain, problem)
 
 
 def _piped() -> Source:

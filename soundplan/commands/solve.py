@@ -4,27 +4,24 @@ import math
 import runpy
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import click
 
 from soundplan.commands import asking
-from soundplan.commands.inputs import in_order, task_of
+from soundplan.commands.inputs import task_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
+from soundplan.domains.examples import examples_for
 from soundplan.modulo import Endpoint, Round, critics, solve
 from soundplan.modulo.models import model_named
-from soundplan.modulo.models.credentials import address, public_params
-from soundplan.modulo.models.endpoint import url_of
+from soundplan.modulo.models.settings import public_settings
 from soundplan.modulo.solving import PlanCritic
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.mystery.schemes import SCHEMES
-from soundplan.pddl import InputError, Task, write_domain
+from soundplan.pddl import InputError, Task
 from soundplan.pddl.plans import Plan
-from soundplan.pddl.source import Source
 from soundplan.prose import phrasing_of
 from soundplan.prose.statement import describe_plan
-from soundplan.questions.examples import ExampleLike
 from soundplan.wording import counted, quote
 
 _CRITICS = ("max_length", "max_cost", "forbid", "critic")
@@ -88,7 +85,7 @@ def command(
       soundplan solve domain.pddl problem.pddl --model NAME --base-url http://127.0.0.1:8080/v1
     """
     task, options = task_of(domain, problem), asking.options_of(given)
-    proposer = model_named(model, options.seed, **asking.endpoint_settings(given))
+    proposer = model_named(model, options.seed, **asking.endpoint_arguments(given))
     budget = asking.budget_of(given)
     result = solve(
         task,
@@ -97,7 +94,7 @@ def command(
         strategy=strategy,
         critics=list(_critics(task, given)),
         mystery=mystery,
-        examples=_examples(task, domain, problem, given["examples"]) if options.shots else (),
+        examples=examples_for(task, domain, problem, given["examples"]) if options.shots else (),
         on_round=_show,
         **asdict(options),
     )
@@ -106,7 +103,7 @@ def command(
         settings = {"model": model, "strategy": strategy, "mystery": mystery, **asdict(options)}
         settings["examples"] = given["examples"] and str(given["examples"])
         settings["budget"] = {k: None if v == math.inf else v for k, v in asdict(budget).items()}
-        settings |= _model_settings(proposer) if isinstance(proposer, Endpoint) else {}
+        settings |= public_settings(proposer) if isinstance(proposer, Endpoint) else {}
         settings["critics"] = {
             name: given[name] for name in _CRITICS if given[name] not in (None, ())
         }
@@ -120,17 +117,6 @@ def command(
     summary = "solved" if result.solved else f"not solved ({result.reason})"
     say(f"{summary} after {counted(result.used.calls, 'call')}", err=True)
     click.get_current_context().exit(0 if result.solved else 1)
-
-
-def _model_settings(endpoint: Endpoint) -> dict[str, Any]:
-    url = url_of(endpoint)
-    return {
-        "base_url": url and address(url),
-        "temperature": endpoint.temperature,
-        "max_tokens": endpoint.max_tokens,
-        "timeout": endpoint.timeout,
-        "params": public_params(endpoint.params),
-    }
 
 
 def _show(round_: Round[Plan]) -> None:
@@ -167,16 +153,3 @@ def _own_critic(argument: str) -> PlanCritic:
     if not callable(critic):
         raise InputError.at(file, f"no function is named {quote(name)}")
     return critic
-
-
-def _examples(task: Task, domain: str, problem: str, folder: Path | None) -> list[ExampleLike]:
-    from soundplan.domains import load_suite
-
-    domain, problem = in_order(domain, problem)
-    source = Source(domain, write_domain(task.domain))  # standard input cannot be read again
-    if folder:
-        return list(asking.examples_in(folder, source))
-    if domain != "-" and not Path(domain).is_file():
-        suite = load_suite(domain)
-        return [suite.task(name) for name in suite.problems]
-    return list(asking.examples_in(Path(problem).parent, source, strict=False))

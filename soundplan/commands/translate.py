@@ -66,7 +66,7 @@ def command(
     result = translate(
         domain_source(domain),
         _text(statement),
-        model_named(model, **asking.endpoint_settings(given)),
+        model_named(model, **asking.endpoint_arguments(given)),
         budget=asking.budget_of(given),
         examples=[(_text(english), _text(problem)) for english, problem in examples],
         system=system,

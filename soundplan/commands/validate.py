@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from soundplan.commands.inputs import label, task_of, text_of
+from soundplan.commands.inputs import label, strict_option, task_of, text_of
 from soundplan.commands.terminal import say, say_json
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.numbers import approximate, write_number
@@ -26,6 +26,7 @@ from soundplan.wording import counted, shorten
 @click.option("--states", is_flag=True, help="Show the initial state and what each step changes.")
 @click.option("--all", "all_flaws", is_flag=True, help="Go on after the first faulty step.")
 @click.option("--answer", is_flag=True, help="Read each PLAN as a model's free text.")
+@strict_option
 @click.option(
     "--phrasing",
     metavar="FILE",
@@ -47,6 +48,7 @@ def command(
     states: bool,
     all_flaws: bool,
     answer: bool,
+    strict: bool,
     phrasing: str | None,
     tolerance: float,
 ) -> None:
@@ -66,34 +68,42 @@ def command(
         raise click.UsageError(f"Missing argument 'PLAN...'. {hint}")
     if not math.isfinite(tolerance):
         raise click.BadParameter("must be a finite number", param_hint="--tolerance")
+    if strict and not answer:
+        raise click.UsageError("--strict says how an answer is read; give --answer too")
     task = task_of(domain, problem)
     options: dict[str, Any] = {"all_flaws": all_flaws, "states": states, "tolerance": tolerance}
     voice = PDDL
     if answer or phrasing:  # plan files need none of this, and start sooner without it
-        from soundplan.prose import judge_answer, phrasing_of, read_answer
+        from soundplan.prose import phrasing_of
+        from soundplan.questions.options import Options
+        from soundplan.questions.plan import PlanQuestion
+        from soundplan.questions.question import judge_reply
+        from soundplan.questions.replies import Reply
 
-        english = phrasing_of(task, phrasing)
-        voice = english if phrasing else PDDL
+        question = PlanQuestion(task, phrasing_of(task, phrasing), Options(strict=strict))
+        voice = question.phrasing if phrasing else PDDL
     code = 0
     for plan in plans:
         try:
-            text = text_of(plan)
-            read = read_answer(task, text, english) if answer else None
-            verdict = (
-                judge_answer(task, read, **options) if read else validate(task, text, **options)
-            )
+            if answer:
+                judgement = judge_reply(question, Reply(text_of(plan)), **options)
+                verdict, read = judgement.verdict, judgement.answer
+            else:
+                verdict, read = validate(task, text_of(plan), **options), None
             if as_json:
                 trace = {"states": [*map(_snapshot_json, verdict.states)]} if states else {}
-                found = read.to_json() if read else {}
+                found = {} if read is None else {**read.to_json(), "reading": read.reading}
                 say_json({"file": label(plan), **verdict.to_json(), **found, **trace})
             else:
                 _print(task, verdict, f"{label(plan)}: " if len(plans) > 1 else "", voice)
-                if read and read.steps:
+                if read is not None and read.steps:
                     say("plan read:")
                     for number, (step, place) in enumerate(
                         zip(read.steps, read.places, strict=True), 1
                     ):
                         say(f"  {number}. {shorten(step.line, 200)}  (line {place.line})")
+                    if read.reading == "inferred":
+                        say("The plan was inferred: no [PLAN] block declares it.")
             code = max(code, not verdict.valid)
         except InputError as error:  # the other plans are still judged
             for fault in error.diagnostics:

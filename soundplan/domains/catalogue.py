@@ -1,17 +1,18 @@
 """Built-in domains, problems and suites, by name."""
 
 import os
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Collection, Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 
-from soundplan.domains.folder import read_folder
+from soundplan.domains.folder import MANIFEST, PLANBENCH, read_folder
 from soundplan.domains.generation import GENERATORS, domain_of, generate
 from soundplan.domains.suite import Suite
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.reader import read_task
 from soundplan.pddl.source import PathLike, Source, read_source
 from soundplan.pddl.task import Task
+from soundplan.wording import quote
 
 # Problems that are written out beside their domain, with their optimal lengths.
 _CLASSICS = {"blocksworld": {"sussman": 6}}
@@ -38,6 +39,17 @@ def builtin_problem(domain: str, name: str) -> Source:
     return problems[name]
 
 
+def builtin_name(given: str, what: str = "domain", names: Collection[str] = GENERATORS) -> str:
+    """The one of `names` that is meant, where no file can be."""
+    if (name := given.strip().lower()) in names:
+        return name
+    known = f", or one of {', '.join(names)}" if names else ""
+    raise InputError(
+        f"{quote(given)} is not a {what}, and this server reads no files: "
+        f"give the PDDL text itself, as (define ({what} ...) ...){known}"
+    )
+
+
 def builtin_task(domain: str, problem: str) -> Task:
     """Such as `builtin_task("blocksworld", "sussman")`."""
     return read_task(builtin_domain(domain), builtin_problem(domain, problem))
@@ -53,6 +65,21 @@ def load_suite(name_or_folder: PathLike) -> Suite:
     if os.path.exists(name):
         raise InputError.at(name, "a suite is a folder with domain.pddl and problems, not a file")
     raise InputError.at(name, f"no such folder, and no built-in suite: {', '.join(GENERATORS)}")
+
+
+def suite_beside(domain_file: str) -> Suite | None:
+    """The suite of a domain's file, if a manifest or a generator knows anything of it."""
+    folder = Path(domain_file).parent
+    for manifest in (folder / MANIFEST, folder / PLANBENCH):
+        if manifest.is_file():
+            status = manifest.stat()
+            return _suite_at(folder, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
+    return _suite_at(folder, None) if folder.parent.samefile(Path(__file__).parent) else None
+
+
+@lru_cache(maxsize=16)
+def _suite_at(folder: Path, manifest_version: object) -> Suite:
+    return read_folder(folder) if manifest_version else builtin_suite(folder.name)
 
 
 def builtin_suite(name: str) -> Suite:

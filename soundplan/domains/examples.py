@@ -1,13 +1,27 @@
 """Finding other problems of a domain, from which worked examples are chosen."""
 
+import os
 from pathlib import Path
 
+from soundplan.domains.catalogue import builtin_suite
 from soundplan.domains.suite import Suite
+from soundplan.domains.tasks import is_builtin
 from soundplan.pddl import InputError, Task, write_domain
 from soundplan.pddl.reader import read_task
 from soundplan.pddl.reader.layout import defines
 from soundplan.pddl.source import Source, read_source, read_text
 from soundplan.questions.examples import ExampleLike
+
+
+def examples_for(task: Task, domain: str, problem: str, folder: Path | None) -> list[ExampleLike]:
+    """The problems in `folder`, or else in the built-in suite or beside the problem's file."""
+    if folder:
+        return examples_in(folder, task)
+    if is_builtin(domain):
+        return examples_of(builtin_suite(domain))
+    # The two files may have been given either way round.
+    own = domain if os.path.abspath(problem) == task.domain_file else problem
+    return examples_in(Path(own).parent, task, skip_faulty=True)
 
 
 def examples_of(suite: Suite) -> list[ExampleLike]:

@@ -10,12 +10,12 @@ from typing import Any
 
 from soundplan.domains.suite import Suite
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.source import Source, read_source, read_text
+from soundplan.pddl.source import Source, parse_json, read_source, read_text
 from soundplan.wording import did_you_mean, quote
 
 MANIFEST = "manifest.json"
 FORMAT = 1
-_PLANBENCH = "optimal.json"
+PLANBENCH = "optimal.json"
 
 
 def read_folder(folder: Path) -> Suite:
@@ -30,8 +30,8 @@ def read_folder(folder: Path) -> Suite:
     unsolvable: frozenset[str] = frozenset()
     if (folder / MANIFEST).exists():
         optimal, unsolvable = _read_manifest(folder / MANIFEST, problems)
-    elif (folder / _PLANBENCH).exists():
-        optimal = _read_planbench(folder / _PLANBENCH, problems)
+    elif (folder / PLANBENCH).exists():
+        optimal = _read_planbench(folder / PLANBENCH, problems)
     return Suite(Path(os.path.abspath(folder)).name, domain, problems, optimal, unsolvable)
 
 
@@ -56,7 +56,7 @@ def resume(suite: Suite, folder: Path, origin: Mapping[str, object]) -> Suite:
     if not folder.exists():
         return suite
     files, manifest = suite_files(suite, folder, origin), folder / MANIFEST
-    for path in filter(Path.exists, (*_pddl_files(folder).values(), folder / _PLANBENCH, *files)):
+    for path in filter(Path.exists, (*_pddl_files(folder).values(), folder / PLANBENCH, *files)):
         if path == manifest:
             same = _read_object(path).get("origin") == origin
         else:
@@ -146,14 +146,7 @@ def _read_object(path: Path) -> dict[str, Any]:
             found[key] = value
         return found
 
-    try:
-        value = json.loads(read_text(path), object_pairs_hook=unique, parse_float=_number)
-    except InputError:
-        raise
-    except json.JSONDecodeError as error:
-        raise InputError.at(path, f"not JSON: {error.msg}", error.lineno, error.colno) from None
-    except (ValueError, RecursionError):
-        raise InputError.at(path, "has a number too long or nesting too deep to read") from None
+    value = parse_json(read_text(path), path, object_pairs_hook=unique, parse_float=_number)
     if not isinstance(value, dict):
         raise InputError.at(path, "must hold one JSON object")
     return value

@@ -5,16 +5,12 @@ Paths start from `root`. With a root of None no user's file is looked for, as a 
 
 import os
 import re
-from collections.abc import Collection
 
-from soundplan.domains.catalogue import builtin_domain, builtin_problem, builtin_problems
-from soundplan.domains.generation import GENERATORS
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.pddl.reader import read_task
 from soundplan.pddl.source import Source, is_bare_name, read_source
 from soundplan.pddl.task import Task
-from soundplan.wording import quote
 
 _DEFINITION = re.compile(r"\(\s*+define\b|\n", re.IGNORECASE)
 _LONGEST_PATH = 4096
@@ -35,22 +31,26 @@ def task_named(domain: str, problem: str, root: str | None = "") -> Task:
 def domain_source(domain: str, root: str | None = "") -> Source:
     if _is_text(domain, root):
         return Source("<domain>", domain)
-    if root is None:
+    if root is not None and not is_builtin(domain, root):
+        return read_source(os.path.join(root, domain))
+    from soundplan.domains.catalogue import builtin_domain, builtin_name
+
+    if root is None:  # nor is a path of this machine given away
         return Source("<domain>", builtin_domain(builtin_name(domain)).text)
-    if is_builtin(domain, root):
-        return builtin_domain(domain)
-    return read_source(os.path.join(root, domain))
+    return builtin_domain(domain)
 
 
 def problem_source(domain: str, problem: str, root: str | None = "") -> Source:
     if _is_text(problem, root):
         return Source("<problem>", problem)
+    if root is not None and not (is_builtin(problem, root) and is_builtin(domain, root)):
+        return read_source(os.path.join(root, problem))
+    from soundplan.domains.catalogue import builtin_name, builtin_problem, builtin_problems
+
     if root is None:
         problems = {} if _is_text(domain, root) else builtin_problems(builtin_name(domain))
         return Source("<problem>", problems[builtin_name(problem, "problem", problems)].text)
-    if is_builtin(problem, root) and is_builtin(domain, root):
-        return builtin_problem(domain, problem)
-    return read_source(os.path.join(root, problem))
+    return builtin_problem(domain, problem)
 
 
 def is_builtin(name: str, root: str = "") -> bool:
@@ -59,17 +59,6 @@ def is_builtin(name: str, root: str = "") -> bool:
         return False
     path = os.path.join(root, name)
     return os.path.isdir(path) or not os.path.exists(path)
-
-
-def builtin_name(given: str, what: str = "domain", names: Collection[str] = GENERATORS) -> str:
-    """The one of `names` that is meant, where no file can be."""
-    if (name := given.strip().lower()) in names:
-        return name
-    known = f", or one of {', '.join(names)}" if names else ""
-    raise InputError(
-        f"{quote(given)} is not a {what}, and this server reads no files: "
-        f"give the PDDL text itself, as (define ({what} ...) ...){known}"
-    )
 
 
 def _is_text(given: str, root: str | None) -> bool:

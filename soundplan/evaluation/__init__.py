@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from soundplan.evaluation.evaluating import evaluate
+    from soundplan.evaluation.experiment import evaluate
     from soundplan.evaluation.report.summary import Report, read_report
 
 __all__ = ["Report", "evaluate", "read_report"]
@@ -14,5 +14,5 @@ def __getattr__(name: str) -> Any:
     # On first use, so that grading does not pay for importing the loop and the planner.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "evaluating" if name == "evaluate" else "report.summary"
+    home = "experiment" if name == "evaluate" else "report.summary"
     return getattr(import_module(f"{__name__}.{home}"), name)

@@ -1,9 +1,7 @@
 """A connection to a Dask cluster, and work spread over it in order."""
 
-import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -22,6 +20,9 @@ class ClusterError(ConnectionError):
 @contextmanager
 def connect(address: str) -> Iterator[Any]:
     """A `distributed.Client`."""
+    import logging
+    from concurrent.futures import CancelledError
+
     try:
         import distributed
     except ImportError:
@@ -60,8 +61,11 @@ def threads_of(client: Any) -> int:
     return max(1, sum(client.nthreads().values()))
 
 
-def spread(function: Callable[[A], B], items: Iterable[A], address: str) -> Iterator[B]:
-    """`map` on the cluster, with a few items out at a time. `function` may run twice on one."""
+def spread(function: Callable[[A], B], items: Iterable[A], address: str | None) -> Iterator[B]:
+    """`map`, here or on a cluster with a few items out at a time. There one may be mapped twice."""
+    if address is None:
+        yield from map(function, items)
+        return
     with connect(address) as client:
         most_out = 2 * threads_of(client) + 2
         out: deque[Any] = deque()

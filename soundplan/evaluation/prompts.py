@@ -1,45 +1,45 @@
-"""The questions of an experiment as records, to be answered elsewhere and then graded."""
+"""Questions as records, to be answered elsewhere, and such a record as a question again."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import product
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from soundplan.evaluation.posing import Paper, posed
-from soundplan.evaluation.trials import Problem, canonical, option_settings
-from soundplan.mystery import Renaming
+from soundplan.domains.tasks import task_named
+from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import InputError, write_domain, write_problem
+from soundplan.prose import Phrasing
 from soundplan.questions.options import Options
+from soundplan.questions.plan import PlanQuestion
+
+if TYPE_CHECKING:
+    from soundplan.evaluation.experiment import Examples, SuiteLike
 
 FORMAT = 1
-
-
-class Asked(NamedTuple):
-    """The question that a record answers, in the original names."""
-
-    suite: str
-    naming: str
-    settings: Mapping[str, Any]
-    domain: str
-    phrasing: str
-    problem: Problem
-    renaming: Renaming | None = None
+_DAMAGED = "its 'trial' is not as `soundplan prompts` wrote it"
 
 
 def prompt_records(
-    papers: Sequence[Paper],
-    namings: Sequence[str],
+    suites: Iterable["SuiteLike"],
+    namings: Iterable[str],
     options: Options,
-    samples: int,
-    sampling: Mapping[str, Any],
+    samples: int = 1,
+    sampling: Mapping[str, Any] | None = None,
+    examples: "Examples" = None,
 ) -> Iterator[dict[str, Any]]:
-    """`domain`, `problem` and `phrasing` are as the model is shown them, for `grade`.
+    """`domain`, `problem` and `phrasing` are as the model is shown them.
 
     `trial` holds the rest of what a store keeps, with the task in its original names.
     """
-    for paper in papers:
-        for problem, naming in product(paper.problems, namings):
-            _, question = posed(paper.domain, paper.phrasing, problem, naming, options)
+    # Late, because `grade` reads these records and must start without the loop.
+    from soundplan.evaluation.experiment import read_suites
+    from soundplan.evaluation.trials import option_settings, posed
+
+    namings = list(dict.fromkeys(namings))
+    for suite in read_suites(suites, namings, options, examples):
+        for problem, naming in product(suite.problems, namings):
+            question = posed(suite.domain, suite.phrasing, problem, naming, options)
             shown = {
                 "messages": question.messages(),
                 "domain": write_domain(question.task.domain),
@@ -48,46 +48,69 @@ def prompt_records(
             }
             trial = {
                 "format": FORMAT,
-                "suite": paper.name,
+                "suite": suite.name,
                 "name": problem.name,
                 "naming": naming,
-                "settings": {**option_settings(options), **sampling},
+                "settings": {**option_settings(options), **(sampling or {})},
                 "optimal": problem.optimal,
                 "unsolvable": problem.unsolvable,
-                "domain": paper.domain,
+                "domain": suite.domain,
                 "problem": problem.text,
-                "phrasing": json.loads(paper.phrasing),
+                "phrasing": json.loads(suite.phrasing),
                 "examples": problem.examples,
                 "renaming": question.renaming and question.renaming.to_json(),
             }
             for sample in range(1, samples + 1):
-                name = f"{paper.name}/{problem.name}/{naming}/{sample}"
+                name = f"{suite.name}/{problem.name}/{naming}/{sample}"
                 yield {"id": name, **shown, "trial": trial}
 
 
-def read_asked(trial: Mapping[str, Any]) -> Asked:
-    """From the `trial` of a record that `prompt_records` made."""
-    match trial:
+def has_trial(record: Mapping[str, Any]) -> bool:
+    return isinstance(record.get("trial"), dict) and "format" in record["trial"]
+
+
+def question_in(record: Mapping[str, Any], strict: bool = False) -> PlanQuestion:
+    """The question of a record that `prompt_records` made, from its `trial` and `phrasing`."""
+    match record["trial"]:
         case {"format": int(version)} if version > FORMAT:
             raise InputError(f"its 'trial' has format {version}, which needs a newer soundplan")
         case {
-            "suite": str(suite),
-            "name": str(name),
-            "naming": str(naming),
+            "suite": str(),
+            "name": str(),
+            "naming": str(),
             "settings": dict(settings),
             "optimal": int() | None as optimal,
             "unsolvable": bool(unsolvable),
             "domain": str(domain),
-            "problem": str(text),
-            "phrasing": dict(phrasing),
+            "problem": str(problem),
+            "phrasing": dict(),
             "examples": [*examples],
-            "renaming": dict() | None as names,
+            "renaming": dict() | None as renaming,
         } if all(map(_is_example, examples)) and 0 <= (optimal or 0) < 2**40:
-            problem = Problem(name, text, tuple(map(tuple, examples)), optimal, unsolvable)
-            renaming = None if names is None else Renaming.from_json(names, "trial")
-            return Asked(suite, naming, settings, domain, canonical(phrasing), problem, renaming)
-    raise InputError("its 'trial' is not as `soundplan prompts` wrote it")
+            shown = json.dumps([renaming, record.get("phrasing")])
+            strict = strict or bool(settings.get("strict"))
+            return _question(domain, problem, shown, strict, unsolvable)
+    raise InputError(_DAMAGED)
+
+
+@lru_cache(maxsize=64)
+def _question(
+    domain: str, problem: str, shown: str, strict: bool, unsolvable: bool
+) -> PlanQuestion:
+    names, phrasing = json.loads(shown)
+    question = PlanQuestion(
+        task_named(domain, problem, root=None),
+        Phrasing.from_json(phrasing),
+        Options(strict=strict),
+        None if names is None else Renaming.from_json(names, "trial"),
+        unsolvable=unsolvable,
+    )
+    try:
+        _ = question.task
+    except KeyError:  # the renaming is another task's
+        raise InputError(_DAMAGED) from None
+    return question
 
 
 def _is_example(value: object) -> bool:
-    return isinstance(value, list) and [*map(type, value)] == [str, str]
+    return isinstance(value, list | tuple) and [*map(type, value)] == [str, str]

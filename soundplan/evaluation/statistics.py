@@ -20,7 +20,7 @@ class Score(NamedTuple):
     samples: int
 
 
-class Estimate(NamedTuple):
+class RateInterval(NamedTuple):
     interval: Interval
     method: str
 
@@ -55,12 +55,12 @@ def mcnemar(only_first: int, only_second: int) -> float:
     return min(1.0, 2 * tail / (1 << n))
 
 
-def pass_interval(scores: Sequence[Score], seed: int = 0) -> Estimate:
+def pass_interval(scores: Sequence[Score], seed: int = 0) -> RateInterval:
     if all(score.samples == 1 for score in scores):
-        return Estimate(wilson(sum(score.solved for score in scores), len(scores)), "wilson")
+        return RateInterval(wilson(sum(score.solved for score in scores), len(scores)), "wilson")
     if len(rates := {Fraction(*score) for score in scores}) == 1:
-        return Estimate(_unanimous(float(*rates), len(scores), lowest=0), "bootstrap")
-    return Estimate(_middle(_resampled(scores, seed)), "bootstrap")
+        return RateInterval(_unanimous(float(*rates), len(scores), lowest=0), "bootstrap")
+    return RateInterval(_middle(_resampled(scores, seed)), "bootstrap")
 
 
 def contrast(pairs: Sequence[tuple[Score, Score]], seed: int = 0) -> Contrast:

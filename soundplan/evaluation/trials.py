@@ -1,19 +1,33 @@
-"""What a trial is, what identifies it, and what is kept of it.
+"""A trial: its identity, its running and its result. The same code runs in a thread or on a worker.
 
 The keys are part of the store's format: were one computed differently, no old store would resume.
 """
 
 import hashlib
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, Self
 
 from soundplan import __version__
+from soundplan.modulo import Baseline, Budget, Endpoint, ModelError, Result
 from soundplan.modulo.meter import Exchange, Used
+from soundplan.modulo.models.credentials import address, public_query
+from soundplan.modulo.models.protocol import Model
+from soundplan.modulo.models.settings import public_settings
+from soundplan.modulo.solving import solve_question
+from soundplan.pddl import parse, write_plan
+from soundplan.pddl.plans import Plan
 from soundplan.prose import Phrasing
+from soundplan.questions.kinds import pose
 from soundplan.questions.options import Options
+from soundplan.questions.question import Question
+from soundplan.questions.replies import Message, Reply
+
+ORIGINAL = "original"
+"""The naming that renames nothing."""
 
 OUTAGE = "model-error"
 """The one outcome that leaves a trial unjudged."""
@@ -40,7 +54,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Problem:
+class SuiteProblem:
     """`examples` holds the text of each worked example's problem and plan.
 
     `optimal` and `unsolvable` are known about it, not shown to a model, so its key omits them.
@@ -62,7 +76,7 @@ class Trial:
     """`sample` counts from 1. An answer from elsewhere has an `origin` to identify it instead."""
 
     setup: Setup
-    problem: Problem
+    problem: SuiteProblem
     sample: int
     origin: str | None = None
 
@@ -72,8 +86,24 @@ class Trial:
 
 
 @dataclass(frozen=True, slots=True)
-class Account:
-    """How a trial went. `rounds` are as in `solve --json`, with the `mark` of a failing step."""
+class Job:
+    """A trial with all that a worker needs to run it."""
+
+    trial: Trial
+    model: Model
+    options: Options
+    budget: Budget
+
+    @property
+    def most_calls(self) -> int:
+        """0 where there is no limit, so that nothing is reserved."""
+        calls = self.budget.calls
+        return 1 if self.trial.setup.strategy == "once" and calls != 0 else calls or 0
+
+
+@dataclass(frozen=True, slots=True)
+class TrialResult:
+    """The loop's result as plain data. `rounds` are as in `solve --json`."""
 
     outcome: str
     reason: str = ""
@@ -85,12 +115,55 @@ class Account:
     fatal: bool = False  # an outage that every later call would meet too
     version: str = __version__
 
+    @classmethod
+    def of(cls, result: Result[Plan], question: Question) -> Self:
+        return cls(
+            result.outcome,
+            re.sub(r"//\S*@", "//", result.reason),  # a library's error may quote the whole URL
+            None if result.plan is None else write_plan(result.plan),
+            tuple(round_.to_json() for round_ in result.rounds),
+            result.used,
+            result.transcript,
+            question.renaming.to_json() if question.renaming else None,
+            fatal=bool(result.error and result.error.fatal),
+        )
+
     @property
     def failure(self) -> str | None:
         """The kind of the flaw that stopped the last attempt, or else the outcome."""
         if self.outcome in ("solved", OUTAGE):
             return None
         return str(self.rounds[-1]["flaws"][0]["kind"]) if self.rounds else self.outcome
+
+
+def run_job(job: Job, abandoned: Callable[[], bool] = lambda: False) -> TrialResult:
+    """Once a job is `abandoned`, nobody will store its trial, so it pays for no further call."""
+    setup, model = job.trial.setup, job.model
+    if isinstance(model, Baseline):
+        # Seeded by its trial, so that samples differ and their order does not matter.
+        model = Baseline(model.name, int(job.trial.key, 16))
+
+    def ask(messages: list[Message]) -> str | Reply:
+        if abandoned():
+            raise ModelError("the run was stopped")
+        return model(messages)
+
+    question = posed(setup.domain, setup.phrasing, job.trial.problem, setup.naming, job.options)
+    return TrialResult.of(solve_question(question, ask, job.budget, setup.strategy), question)
+
+
+@lru_cache(maxsize=32)
+def posed(
+    domain: str, phrasing: str, problem: SuiteProblem, naming: str, options: Options
+) -> Question:
+    examples = [(parse(domain, text), plan) for text, plan in problem.examples]
+    task = parse(domain, problem.text)
+    return pose(task, options, naming, examples, _phrasing(phrasing), problem.unsolvable)
+
+
+@lru_cache(maxsize=32)
+def _phrasing(text: str) -> Phrasing:
+    return Phrasing.from_json(json.loads(text))
 
 
 def key_of(*parts: object) -> str:
@@ -109,6 +182,21 @@ def option_settings(options: Options) -> dict[str, Any]:
         if (value := getattr(options, option.name)) != option.default
         or option.name in _FIRST_OPTIONS
     }
+
+
+def endpoint_settings(endpoint: Endpoint) -> dict[str, Any]:
+    """The settings that can change results. A timeout can, as it leaves slow replies unjudged."""
+    settings = public_settings(endpoint)
+    del settings["base_url"]
+    if url := endpoint.base_url:
+        # A query may choose the deployment or hold a key, so it counts, but only by a digest.
+        digest = f"?[{key_of(query)[:6]}]" if (query := public_query(url)) else ""
+        settings["endpoint"] = address(url).rstrip("/") + digest
+    if endpoint.timeout == Endpoint.timeout:
+        del settings["timeout"]
+    params = {f"param {key}": value for key, value in settings.pop("params").items()}
+    settings = {key: number(value) for key, value in settings.items()} | params
+    return {key: value for key, value in settings.items() if value is not None}
 
 
 def number(value: Any) -> Any:

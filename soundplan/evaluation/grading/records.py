@@ -4,7 +4,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain
@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from soundplan.evaluation.grading import planbench
 from soundplan.pddl import limits
-from soundplan.pddl.errors import Diagnostic
+from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.pddl.source import PathLike
 from soundplan.wording import shorten
 
@@ -22,7 +22,7 @@ _RESULTS = re.compile(r'\s*+\{(?:\s*+"\w++"\s*+:[^\[{,]*+,)*?\s*+"instances"\s*+
 _SPREAD_OBJECT = re.compile(r'\s*+\{[ \t]*+\n\s*+"')
 
 
-class Record(NamedTuple):
+class AnswerRecord(NamedTuple):
     """Plain data, so that another process can judge it. `fields` has all that the file gave."""
 
     fields: dict[str, Any]
@@ -34,13 +34,13 @@ class Record(NamedTuple):
     def id(self) -> Any:
         return self.fields.get("id", f"{self.file}:{self.line}")
 
-    def fault(self, message: str) -> Diagnostic:
-        return Diagnostic(message, self.file, self.line, 1)
+    def fault(self, error: InputError) -> Diagnostic:
+        return Diagnostic(str(error.diagnostics[0]), self.file, self.line, 1)
 
 
 def read_records(
     source: PathLike | BinaryIO, root: PathLike | None = None
-) -> Iterator[Record | Diagnostic]:
+) -> Iterator[AnswerRecord | Diagnostic]:
     """Each record in order, or what is wrong in its place. Memory holds one at a time.
 
     Paths in the records start from `root`: by default the file's folder.
@@ -53,7 +53,7 @@ def read_records(
             file = stack.enter_context(open(name, "rb")) if is_path else source
             for line, value in _values(_pieces(file), name, start):  # type: ignore[arg-type]
                 if isinstance(value, dict):
-                    yield Record(value, name, line, start)
+                    yield AnswerRecord(value, name, line, start)
                 elif isinstance(value, Diagnostic):
                     yield value
                 else:
@@ -85,9 +85,12 @@ def _values(pieces: Iterator[str], name: str, root: str) -> Iterator[tuple[int, 
             break
     opening, pieces = "".join(head), chain(head, pieces)
     if _RESULTS.match(opening):
-        return _nested(pieces, name, "instances.item", partial(planbench.record, root=root))
+        header: dict[str, Any] = {}
+        return planbench.records(
+            _nested(pieces, name, "instances.item", header), header, name, root
+        )
     if _ARRAY.match(opening) or _SPREAD_OBJECT.match(opening):
-        return _nested(pieces, name, "item" if _ARRAY.match(opening) else "")
+        return _nested(pieces, name, "item" if _ARRAY.match(opening) else "", {})
     return _lines(pieces, name)
 
 
@@ -112,17 +115,16 @@ def _lines(pieces: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
 
 
 def _nested(
-    pieces: Iterator[str],
-    name: str,
-    path: str,
-    convert: Callable[[Any, dict[str, Any]], Any] = lambda value, header: value,
+    pieces: Iterator[str], name: str, path: str, header: dict[str, Any]
 ) -> Iterator[tuple[int, Any]]:
-    """The values at `path` in a JSON document. The parser is fed by the line, to know the line."""
+    """The values at `path` in a JSON document. The others go into `header` as they are met.
+
+    The parser is fed by the line, to know the line.
+    """
     import ijson
 
     events = ijson.sendable_list()
     parser = ijson.parse_coro(events, use_float=True, multiple_values=True)
-    header: dict[str, Any] = {}
     builder, depth, first, line = ijson.ObjectBuilder(), 0, 1, 1
     for piece in chain(pieces, [""]):
         fault = None
@@ -140,7 +142,7 @@ def _nested(
             builder.event(event, value)
             depth += event.startswith("start_") - event.startswith("end_")
             if not depth:
-                yield first, convert(builder.value, header)
+                yield first, builder.value
         if fault:
             yield line, fault
             return

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from soundplan.verifier.verdict import Verdict
+from soundplan.questions.question import Judgement
 
 _PASSED = {"true": True, "valid": True, "1": True, "false": False, "invalid": False, "0": False}
 
@@ -12,6 +12,7 @@ _PASSED = {"true": True, "valid": True, "1": True, "false": False, "invalid": Fa
 class Tally:
     judged: int = 0
     broken: int = 0
+    inferred: int = 0  # of the valid
     failures: Counter[str] = field(default_factory=Counter)  # by the kind of the first flaw
     # By our verdict and the recorded one, which is None where the record has none.
     pairs: Counter[tuple[bool, bool | None]] = field(default_factory=Counter)
@@ -20,11 +21,13 @@ class Tally:
     def valid(self) -> int:
         return self.judged - self.failures.total()
 
-    def add(self, verdict: Verdict, recorded: bool | None = None) -> None:
+    def add(self, judgement: Judgement, recorded: bool | None = None) -> None:
         self.judged += 1
-        self.pairs[verdict.valid, recorded] += 1
-        if not verdict.valid:
-            self.failures[verdict.flaws[0].kind] += 1
+        self.pairs[judgement.valid, recorded] += 1
+        if judgement.valid:
+            self.inferred += judgement.answer.reading == "inferred"
+        else:
+            self.failures[judgement.flaws[0].kind] += 1
 
 
 def recorded_verdict(value: object) -> bool | None:

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from soundplan.evaluation.statistics import Interval, Score, pass_at, pass_interval
-from soundplan.evaluation.store.reader import Group, Member, Row
+from soundplan.evaluation.store.reader import UNKNOWN, CellTrials, Member, Row
 
 
 @dataclass(frozen=True, slots=True)
 class Cell:
     """`total` counts judged trials, `errors` those left unjudged, and `pending` those not run.
 
-    `variant` says how it differs from the other cells with the same four names.
+    `variant` says how the cell differs from the others with the same four names. Of the `solved`,
+    `inferred` were read from free text, and `reading_unknown` were stored without their reading.
     """
 
     suite: str
@@ -36,6 +37,9 @@ class Cell:
     used: Mapping[str, Any]
     settings: Mapping[str, Any]
     versions: tuple[str, ...]
+    inferred: int
+    reading_unknown: int
+    unreadable: int
 
     @property
     def label(self) -> str:
@@ -48,7 +52,7 @@ def score_of(member: Member) -> Score:
     return Score(sum(map(member.passes, member.judged)), len(member.judged))
 
 
-def cell_of(group: Group, variant: str, seed: int) -> Cell:
+def cell_of(group: CellTrials, variant: str, seed: int) -> Cell:
     members = group.members.values()
     judged = [(member, row) for member in members for row in member.judged]
     scores = [score_of(member) for member in members if member.judged]
@@ -73,6 +77,9 @@ def cell_of(group: Group, variant: str, seed: int) -> Cell:
         used=_used([row for _, row in judged]),
         settings=group.settings,
         versions=tuple(sorted({row.version for _, row in judged})),
+        inferred=sum(row.reading == "inferred" for row in passed),
+        reading_unknown=sum(row.reading == UNKNOWN for row in passed),
+        unreadable=failures["unreadable"],
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from soundplan.evaluation.report.cells import score_of
 from soundplan.evaluation.report.variants import changed_problems
 from soundplan.evaluation.statistics import Interval, contrast
-from soundplan.evaluation.store.reader import Group
+from soundplan.evaluation.store.reader import CellTrials
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Comparison:
     test: str
 
 
-def comparisons_of(groups: Sequence[Group], seed: int) -> list[Comparison]:
+def comparisons_of(groups: Sequence[CellTrials], seed: int) -> list[Comparison]:
     found = []
     for kind, (i, first), (j, second) in _pairs(groups):
         shared = [(m, second.members[n]) for n, m in first.members.items() if n in second.members]
@@ -45,7 +45,9 @@ def comparisons_of(groups: Sequence[Group], seed: int) -> list[Comparison]:
     return sorted(found, key=lambda comparison: comparison.kind)
 
 
-def _pairs(groups: Sequence[Group]) -> Iterator[tuple[str, tuple[int, Group], tuple[int, Group]]]:
+def _pairs(
+    groups: Sequence[CellTrials],
+) -> Iterator[tuple[str, tuple[int, CellTrials], tuple[int, CellTrials]]]:
     for one, other in combinations(enumerate(groups), 2):
         a, b = one[1], other[1]
         if (a.suite, a.model) != (b.suite, b.model):
@@ -62,5 +64,5 @@ def _pairs(groups: Sequence[Group]) -> Iterator[tuple[str, tuple[int, Group], tu
                 yield "naming", other, one
 
 
-def _without(group: Group, ignored: str) -> dict[str, Any]:
+def _without(group: CellTrials, ignored: str) -> dict[str, Any]:
     return {key: value for key, value in group.settings.items() if key != ignored}

@@ -4,8 +4,8 @@ const PER_PAGE = 25;
 const LONG = 600; // characters; a longer prompt starts folded
 const byId = (id) => document.getElementById(id);
 const index = JSON.parse(byId("index").textContent);
-const trials = index.trials.map(([cell, problem, sample, verdict, calls, story]) => (
-  { cell, problem, sample, verdict, calls, story }
+const trials = index.trials.map(([cell, problem, sample, verdict, calls, story, reading]) => (
+  { cell, problem, sample, verdict, calls, story, reading }
 ));
 const labels = [...byId("cell").options].slice(1).map((option) => option.text);
 const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
@@ -38,7 +38,7 @@ function roundView(round, unpack) {
     plan.append(make("li", "", failing.includes(n + 1) ? make("mark", "", step) : step));
   });
   const unmarked = !round.mark && failing.some(Boolean);
-  if (steps.length) view.append(fold(`plan as read: ${counted(steps.length, "step")}`, plan, unmarked));
+  if (steps.length) view.append(fold(`plan as ${round.reading ?? "read"}: ${counted(steps.length, "step")}`, plan, unmarked));
   for (const [, message] of round.flaws) view.append(make("p", "bad", unpack(message)));
   if (!round.flaws.length) view.append(make("p", "good", "The plan is valid."));
   return view;
@@ -46,7 +46,7 @@ function roundView(round, unpack) {
 
 function storyView(place) {
   const bundle = JSON.parse(byId(`bundle-${Math.floor(place / index.bundle)}`).textContent);
-  const story = bundle.stories[place % index.bundle];
+  const story = bundle.transcripts[place % index.bundle];
   const unpack = (parts) => parts.map((part) => bundle.paragraphs[part]).join("\n\n");
   const view = make("div", "story");
   const roundsAfter = (call) => story.rounds.filter((round) => round.call === call);
@@ -73,7 +73,8 @@ function trialView(trial) {
   const view = make("details", "trial", make("summary", "",
     make("span", `verdict ${colour}`, trial.verdict),
     make("span", "", `${trial.problem}, sample ${trial.sample}`),
-    make("span", "faint", `${labels[trial.cell]} · ${counted(trial.calls, "call")}`),
+    make("span", "faint", `${labels[trial.cell]} · ${counted(trial.calls, "call")}${
+      trial.reading === "inferred" ? " · inferred" : ""}`),
   ));
   view.addEventListener("toggle", () => view.append(storyView(trial.story)), { once: true });
   return view;

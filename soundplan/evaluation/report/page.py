@@ -7,25 +7,32 @@ from pathlib import Path
 from typing import Any
 
 from soundplan import __version__
-from soundplan.evaluation.marks import blamed
 from soundplan.evaluation.report.plots import plots_of
 from soundplan.evaluation.report.summary import Report
 from soundplan.evaluation.report.tables import tables_of
-from soundplan.evaluation.store.reader import Group, Member, Row, read_story
+from soundplan.evaluation.store.reader import CellTrials, Member, Row, read_transcript
 
 _BUNDLE = 200  # conversations; the browser parses a bundle only when one of them is opened
 
 
 def page_of(
-    report: Report, groups: Sequence[Group], database: sqlite3.Connection, title: str
+    report: Report, groups: Sequence[CellTrials], database: sqlite3.Connection, title: str
 ) -> str:
     import jinja2
 
     members = [(n, m) for n, group in enumerate(groups) for m in group.members.values()]
-    stories = {row.id for _, member in members for row in member.rows}
-    places = {trial: place for place, trial in enumerate(sorted(stories))}
+    transcripts = {row.id for _, member in members for row in member.rows}
+    places = {trial: place for place, trial in enumerate(sorted(transcripts))}
     trials = [
-        [cell, member.name, row.sample, _verdict(member, row), row.calls, places[row.id]]
+        [
+            cell,
+            member.name,
+            row.sample,
+            _verdict(member, row),
+            row.calls,
+            places[row.id],
+            row.reading,
+        ]
         for cell, member in members
         for row in member.rows
     ]
@@ -59,24 +66,32 @@ def _bundle(database: sqlite3.Connection, trials: Sequence[int]) -> dict[str, An
         """Prompts share most of their paragraphs, such as the domain."""
         return [paragraphs.setdefault(part, len(paragraphs)) for part in text.split("\n\n")]
 
-    stories = []
+    transcripts = []
     for trial in trials:
-        story = read_story(database, trial)
+        transcript = read_transcript(database, trial)
         calls = [
             [call.repeated, [[role, packed(t)] for role, t in call.messages], packed(call.reply)]
-            for call in story.calls
+            for call in transcript.calls
         ]
         rounds = [
             {
                 "call": round_["used"]["calls"],
                 "plan": packed("\n".join(round_["plan"])),
-                "flaws": [[blamed(flaw), packed(flaw["message"])] for flaw in round_["flaws"]],
+                "flaws": [[_blamed(flaw), packed(flaw["message"])] for flaw in round_["flaws"]],
                 "mark": round_.get("mark"),
+                "reading": round_.get("reading"),
             }
-            for round_ in story.rounds
+            for round_ in transcript.rounds
         ]
-        stories.append({"reason": story.reason, "calls": calls, "rounds": rounds})
-    return {"stories": stories, "paragraphs": list(paragraphs)}
+        transcripts.append({"reason": transcript.reason, "calls": calls, "rounds": rounds})
+    return {"transcripts": transcripts, "paragraphs": list(paragraphs)}
+
+
+def _blamed(flaw: dict[str, Any]) -> int | None:
+    """The step that fails or, for an unmet goal, the first that undid a part of it."""
+    causes = (unmet["cause"] for unmet in flaw.get("unmet", ()) if unmet["cause"])
+    step: int | None = flaw["step"] or min(causes, default=None)
+    return step
 
 
 def _embedded(value: object) -> str:

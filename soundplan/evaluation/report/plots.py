@@ -1,4 +1,4 @@
-"""What the plots of a report show."""
+"""The plots of a report."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -159,7 +159,7 @@ def _pooled(cell: Cell) -> dict[float, float]:
 
 
 def _curve(cell: Cell, most: int) -> dict[int, float]:
-    """It ends at the cell's budget, as nothing is known of what more calls would solve."""
+    """The curve ends at the cell's budget, as nothing is known of what more calls would solve."""
     budget = 1 if cell.strategy == "once" else cell.settings.get("budget calls", most)
     points, share = {}, cell.by_calls.get(0, 0.0)
     for calls in range(1, min(budget, most) + 1):

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from soundplan.evaluation.report.summary import Report
-from soundplan.evaluation.store.reader import Group, read_story
+from soundplan.evaluation.store.reader import CellTrials, read_transcript
 from soundplan.evaluation.trials import OUTAGE
 from soundplan.wording import printable
 
@@ -16,26 +16,27 @@ _HEADER = (*_CELL, "problem", "sample", "optimal", "solved", "failure", *_TRIAL)
 _LONGEST = 32_000  # characters; past 32,767 a spreadsheet spills a field into other rows
 
 
-def sheet_of(report: Report, groups: Sequence[Group], database: sqlite3.Connection) -> str:
+def sheet_of(report: Report, groups: Sequence[CellTrials], database: sqlite3.Connection) -> str:
     sheet = io.StringIO()
     # With every text quoted, a reader that splits at semicolons finds no formula inside one.
     writer = csv.writer(sheet, quoting=csv.QUOTE_NONNUMERIC)
-    csv.writer(sheet).writerow([*_HEADER, "reason", "plan", "last_reply"])
+    csv.writer(sheet).writerow([*_HEADER, "reason", "plan", "last_reply", "reading"])
     for cell, group in zip(report.cells, groups, strict=True):
         for member in group.members.values():
             for row in member.rows:
-                story, passes = read_story(database, row.id), member.passes(row)
+                transcript, passes = read_transcript(database, row.id), member.passes(row)
                 values = [
                     *(getattr(cell, name) for name in _CELL),
                     *(member.name, row.sample, member.optimal),
                     None if row.outcome == OUTAGE else int(passes),
                     None if passes else row.failure,
                     *(getattr(row, name) for name in _TRIAL),
-                    story.rounds[-1]["flaws"][0]["message"]
-                    if row.failure and story.rounds
-                    else story.reason,
-                    story.plan,
-                    story.calls[-1].reply if story.calls else None,
+                    transcript.rounds[-1]["flaws"][0]["message"]
+                    if row.failure and transcript.rounds
+                    else transcript.reason,
+                    transcript.plan,
+                    transcript.calls[-1].reply if transcript.calls else None,
+                    row.reading if transcript.rounds else None,
                 ]
                 writer.writerow([_inert(v) if isinstance(v, str) else v for v in values])
     return sheet.getvalue()

@@ -9,13 +9,13 @@ from soundplan.evaluation.report.comparisons import Comparison, comparisons_of
 from soundplan.evaluation.report.tables import as_text, tables_of
 from soundplan.evaluation.report.variants import variants_of
 from soundplan.evaluation.store.file import reading
-from soundplan.evaluation.store.reader import Group, read_groups
+from soundplan.evaluation.store.reader import CellTrials, read_groups
 from soundplan.pddl.source import PathLike
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """Its `str` is the table that `soundplan report` prints."""
+    """A store's figures. `str(report)` is the table that `soundplan report` prints."""
 
     cells: tuple[Cell, ...]
     comparisons: tuple[Comparison, ...]
@@ -43,7 +43,7 @@ def read_report(store: PathLike, seed: int = 0) -> Report:
         return summarise(read_groups(database), seed)
 
 
-def summarise(groups: Sequence[Group], seed: int) -> Report:
+def summarise(groups: Sequence[CellTrials], seed: int) -> Report:
     cells = (cell_of(g, v, seed) for g, v in zip(groups, variants_of(groups), strict=True))
     return Report(tuple(cells), tuple(comparisons_of(groups, seed)))
 

@@ -55,6 +55,9 @@ def _rates(cells: Sequence[Cell]) -> Table:
         "calls": lambda c: f"{c.used['calls']:,}",
         "tokens in": lambda c: _amount(c.used["input_tokens"]),
         "tokens out": lambda c: _amount(c.used["output_tokens"]),
+        "inferred": lambda c: _amount(c.inferred),
+        "reading unknown": lambda c: _amount(c.reading_unknown),
+        "unreadable": lambda c: _amount(c.unreadable),
         "unjudged": lambda c: _amount(c.errors),
         "not run": lambda c: _amount(c.pending),
     }

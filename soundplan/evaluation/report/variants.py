@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from soundplan.evaluation.store.reader import Group
+from soundplan.evaluation.store.reader import CellTrials
 from soundplan.evaluation.trials import key_of
 from soundplan.wording import shorten
 
@@ -13,23 +13,23 @@ _MOST_NAMED = 3
 _WIDTH = 40
 
 
-def variants_of(groups: Sequence[Group]) -> list[str]:
-    namesakes: defaultdict[tuple[str, ...], list[Group]] = defaultdict(list)
+def variants_of(groups: Sequence[CellTrials]) -> list[str]:
+    namesakes: defaultdict[tuple[str, ...], list[CellTrials]] = defaultdict(list)
     for group in groups:
         namesakes[_names(group)].append(group)
     return [_variant(group, namesakes[_names(group)]) for group in groups]
 
 
-def changed_problems(first: Group, second: Group) -> list[str]:
+def changed_problems(first: CellTrials, second: CellTrials) -> list[str]:
     """Those that both have, with another text or other worked examples."""
     return [n for n, m in second.members.items() if first.members.get(n, m).id != m.id]
 
 
-def _names(group: Group) -> tuple[str, ...]:
+def _names(group: CellTrials) -> tuple[str, ...]:
     return group.suite, group.naming, group.model, group.strategy
 
 
-def _variant(group: Group, namesakes: Sequence[Group]) -> str:
+def _variant(group: CellTrials, namesakes: Sequence[CellTrials]) -> str:
     keys = sorted({key for other in namesakes for key in other.settings})
     parts = [
         f"{key}={_shown(group.settings.get(key))}"
@@ -44,7 +44,7 @@ def _variant(group: Group, namesakes: Sequence[Group]) -> str:
     return ", ".join(parts)
 
 
-def _change(before: Group, after: Group) -> str:
+def _change(before: CellTrials, after: CellTrials) -> str:
     changed = changed_problems(before, after)
     edited = [name for name in changed if before.members[name].text != after.members[name].text]
     names = edited or changed

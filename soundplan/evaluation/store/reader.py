@@ -1,4 +1,4 @@
-"""What a store holds: its cells with their trials, and each trial's conversation."""
+"""Reading a store: its cells with their trials, and each trial's conversation."""
 
 import json
 import sqlite3
@@ -7,6 +7,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from soundplan.evaluation.trials import OUTAGE
+
+UNKNOWN = "unknown"
+"""The reading of a trial that was stored without one."""
+
+_READING = f"""CASE WHEN json_type(rounds, '$[#-1].reading') IS NULL THEN '{UNKNOWN}'
+    ELSE json_extract(rounds, '$[#-1].reading') END"""
 
 
 class Row(NamedTuple):
@@ -23,6 +29,7 @@ class Row(NamedTuple):
     input_tokens: int | None
     output_tokens: int | None
     seconds: float
+    reading: str | None  # of the last attempt
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +54,8 @@ class Member:
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
-    """The trials of a cell. Its `settings` include digests of the domain and the phrasing."""
+class CellTrials:
+    """The trials of a cell. The `settings` include digests of the domain and the phrasing."""
 
     suite: str
     naming: str
@@ -58,7 +65,7 @@ class Group:
     members: dict[str, Member]
 
 
-class Call(NamedTuple):
+class StoredCall(NamedTuple):
     """`repeated` opening messages were shown before, and `messages` are the (role, text) after."""
 
     repeated: int
@@ -67,11 +74,11 @@ class Call(NamedTuple):
     finish_reason: str | None
 
 
-class Story(NamedTuple):
+class Transcript(NamedTuple):
     reason: str
     plan: str | None
     rounds: list[dict[str, Any]]
-    calls: list[Call]
+    calls: list[StoredCall]
 
 
 def judged_keys(database: sqlite3.Connection) -> set[str]:
@@ -80,10 +87,11 @@ def judged_keys(database: sqlite3.Connection) -> set[str]:
     }
 
 
-def read_groups(database: sqlite3.Connection) -> list[Group]:
+def read_groups(database: sqlite3.Connection) -> list[CellTrials]:
     """The cells that have a trial, in the order of their first run."""
     rows: defaultdict[tuple[int, int], list[Row]] = defaultdict(list)
-    query = f"SELECT setup, {', '.join(Row._fields)} FROM trials ORDER BY setup, problem, sample"
+    names = ", ".join(_READING if name == "reading" else name for name in Row._fields)
+    query = f"SELECT setup, {names} FROM trials ORDER BY setup, problem, sample"
     for setup, *columns in database.execute(query):
         row = Row(*columns)
         rows[setup, row.problem].append(row)
@@ -104,16 +112,16 @@ def read_groups(database: sqlite3.Connection) -> list[Group]:
         if any(member.rows for member in members.values()):
             texts = {"domain": domain[:4].hex(), "phrasing": phrasing[:4].hex()}
             groups.append(
-                Group(suite, naming, model, strategy, json.loads(settings) | texts, members)
+                CellTrials(suite, naming, model, strategy, json.loads(settings) | texts, members)
             )
     return groups
 
 
-def read_story(database: sqlite3.Connection, trial: int) -> Story:
+def read_transcript(database: sqlite3.Connection, trial: int) -> Transcript:
     query = "SELECT reason, plan, rounds FROM trials WHERE id = ?"
     reason, plan, rounds = database.execute(query, (trial,)).fetchone()
     depths = {0: 0}
-    calls: list[Call] = []
+    calls: list[StoredCall] = []
     for last, reply, finish_reason in database.execute(
         """SELECT prompt, text, finish_reason FROM calls JOIN texts ON id = reply
         WHERE trial = ? ORDER BY number""",
@@ -133,5 +141,5 @@ def read_story(database: sqlite3.Connection, trial: int) -> Story:
         messages = [(role, text) for _, role, text in reversed(fresh)]
         if calls and messages[:1] == [("assistant", calls[-1].reply)]:
             repeated, messages = repeated + 1, messages[1:]
-        calls.append(Call(repeated, messages, reply, finish_reason))
-    return Story(reason, plan, json.loads(rounds), calls)
+        calls.append(StoredCall(repeated, messages, reply, finish_reason))
+    return Transcript(reason, plan, json.loads(rounds), calls)

@@ -3,21 +3,13 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from soundplan.evaluation.trials import OUTAGE, Account, Problem, Setup, Trial, canonical
+from soundplan.evaluation.trials import OUTAGE, Setup, SuiteProblem, Trial, TrialResult, canonical
 from soundplan.modulo.meter import Exchange
-
-
-class Membership(NamedTuple):
-    name: str
-    problem: int
-    samples: int
-    optimal: int | None
-    unsolvable: bool
 
 
 class Writer:
@@ -38,30 +30,31 @@ class Writer:
         query = "SELECT 1 FROM trials WHERE key = ? AND outcome != ?"
         return self._one(query, trial.key, OUTAGE) is not None
 
-    def next_sample(self, setup: Setup, problem: Problem) -> int:
+    def next_sample(self, trial: Trial) -> int:
         query = "SELECT max(sample) FROM trials WHERE setup = ? AND problem = ?"
-        return int(self._one(query, self._setup(setup), self._problem(problem)) or 0) + 1
+        return (self._one(query, self._setup(trial.setup), self._problem(trial.problem)) or 0) + 1
 
-    def member(self, problem: Problem, samples: int) -> Membership:
-        known = problem.optimal, problem.unsolvable
-        return Membership(_plain(problem.name), self._problem(problem), samples, *known)
-
-    def enrol(self, setup: Setup, rows: Collection[Membership]) -> None:
-        """Put the problems into the setup's latest cell that has no other version of any."""
-        setup_id = self._setup(setup)
+    def enrol(
+        self, setups: Iterable[Setup], problems: Iterable[SuiteProblem], samples: int
+    ) -> None:
+        """Put the problems into each setup's latest cell that has no other version of any."""
+        rows = [
+            (_plain(p.name), self._problem(p), samples, p.optimal, p.unsolvable) for p in problems
+        ]
         clash = "SELECT 1 FROM members WHERE cell = ? AND name = ? AND problem != ?"
         query = "SELECT id FROM cells WHERE setup = ? ORDER BY id DESC"
-        for (cell,) in self._database.execute(query, (setup_id,)).fetchall():
-            if not any(self._one(clash, cell, row.name, row.problem) for row in rows):
-                break
-        else:
-            cell = self._insert("cells", setup=setup_id)
-        self._database.executemany(
-            "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?, ?)",
-            [(cell, *row) for row in rows],
-        )
+        for setup in map(self._setup, setups):
+            for (cell,) in self._database.execute(query, (setup,)).fetchall():
+                if not any(self._one(clash, cell, name, problem) for name, problem, *_ in rows):
+                    break
+            else:
+                cell = self._insert("cells", setup=setup)
+            self._database.executemany(
+                "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?, ?)",
+                [(cell, *row) for row in rows],
+            )
 
-    def add(self, trial: Trial, account: Account) -> bool:
+    def add(self, trial: Trial, result: TrialResult) -> bool:
         """False if the trial is judged already: the first result stands."""
         if self.has_judged(trial):
             return False
@@ -77,16 +70,16 @@ class Writer:
             problem=self._problem(trial.problem),
             sample=trial.sample,
             run=self._run,
-            version=account.version,
-            outcome=account.outcome,
-            failure=account.failure,
-            **account.used.to_json(),
-            reason=account.reason,
-            renaming=account.renaming and self._text(canonical(account.renaming)),
-            plan=account.plan,
-            rounds=json.dumps(account.rounds, separators=(",", ":")),
+            version=result.version,
+            outcome=result.outcome,
+            failure=result.failure,
+            **result.used.to_json(),
+            reason=result.reason,
+            renaming=result.renaming and self._text(canonical(result.renaming)),
+            plan=result.plan,
+            rounds=json.dumps(result.rounds, separators=(",", ":")),
         )
-        self._add_calls(trial_id, account.transcript)
+        self._add_calls(trial_id, result.transcript)
         return True
 
     def _add_calls(self, trial: int, transcript: Iterable[Exchange]) -> None:
@@ -127,7 +120,7 @@ class Writer:
             phrasing=self._text(setup.phrasing),
         )
 
-    def _problem(self, problem: Problem) -> int:
+    def _problem(self, problem: SuiteProblem) -> int:
         return self._one("SELECT id FROM problems WHERE key = ?", problem.key) or self._insert(
             "problems",
             key=problem.key,

@@ -6,14 +6,16 @@ from pydantic import Field
 from typing_extensions import TypedDict  # before Python 3.12, pydantic refuses typing's own
 
 from soundplan import planner
-from soundplan.domains.catalogue import builtin_suite
-from soundplan.domains.tasks import builtin_name, domain_source, problem_source, task_named
+from soundplan.domains.catalogue import builtin_name, builtin_suite
+from soundplan.domains.tasks import domain_source, problem_source, task_named
 from soundplan.integrations.mcp.output import LIST_CHARACTERS, brief, fitting, report
 from soundplan.pddl import InputError, Step, Task, check, read_plan
 from soundplan.pddl.numbers import approximate
 from soundplan.pddl.plans import untimed
 from soundplan.pddl.writer import write_fact
 from soundplan.planner.coverage import reason_of
+from soundplan.prose import Answer, phrasing_of
+from soundplan.questions.plan import PlanQuestion
 from soundplan.verifier import Flaw, Verdict, applicable_steps, initial_state, successor, validate
 from soundplan.verifier.flaws import show_number
 from soundplan.wording import counted, did_you_mean, quote
@@ -98,7 +100,8 @@ def validate_plan(domain: Domain, problem: Problem, plan: Steps, all_flaws: bool
     `value` is the metric of a valid plan, or else its number of steps. With `all_flaws`, a faulty
     step is taken as if it were allowed and judging goes on.
     """
-    verdict = validate(task_named(domain, problem, _NO_FILES), _text(plan), all_flaws=all_flaws)
+    task, answer = task_named(domain, problem, _NO_FILES), Answer(read_plan(_text(plan)))
+    verdict = PlanQuestion(task, phrasing_of(task)).judge(answer, all_flaws=all_flaws).verdict
     flaws = fitting(map(_fault, verdict.flaws))
     return Judged(
         valid=verdict.valid,

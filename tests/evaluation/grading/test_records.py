@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from soundplan.evaluation.grading.judging import judge_record
-from soundplan.evaluation.grading.records import Record, read_records
+from soundplan.evaluation.grading.records import AnswerRecord, read_records
 from tests.tasks import SUSSMAN_PLAN
 
 ROWS = [{"id": "é"}, {"id": 2, "more": [1.5, {"x": None}]}]
@@ -50,6 +50,6 @@ def test_a_file_is_read_only_as_far_as_needed():
 
 
 def test_a_record_and_its_grade_can_cross_processes():
-    record = Record({"domain": "blocksworld", "problem": "sussman", "response": SUSSMAN_PLAN})
+    record = AnswerRecord({"domain": "blocksworld", "problem": "sussman", "response": SUSSMAN_PLAN})
     judge, copy = pickle.loads(pickle.dumps((judge_record, record)))
     assert pickle.loads(pickle.dumps(judge(copy))).verdict.valid
