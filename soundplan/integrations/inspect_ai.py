@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
-from soundplan.evaluation.grading.tasks import task_named
-from soundplan.evaluation.posing import ORIGINAL, set_papers
-from soundplan.evaluation.prompts import Asked, prompt_records, read_asked
+from soundplan.evaluation.prompts import prompt_records, question_in
+from soundplan.evaluation.trials import ORIGINAL
 from soundplan.integrations.extras import require
 from soundplan.pddl import InputError, write_plan
-from soundplan.prose import Phrasing, judge_answer, read_answer
 from soundplan.questions.options import Options
+from soundplan.questions.question import Judgement, judge_reply
+from soundplan.questions.replies import Reply
 
 require("inspect_ai", "inspect")
 
@@ -33,8 +32,6 @@ from inspect_ai.solver import TaskState, generate  # noqa: E402
 
 __all__ = ["plan_valid", "plans"]
 
-_CUT_OFF = ("max_tokens", "model_length", "content_filter")
-
 
 @task
 def plans(
@@ -43,16 +40,16 @@ def plans(
     form: str = "pddl",
     shots: int = 0,
     seed: int = 0,
+    strict: bool = False,
 ) -> Task:
     """One sample for each problem of `suite`, a built-in name or a folder, under each naming."""
     namings = [naming] if isinstance(naming, str) else list(dict.fromkeys(naming))
     if not namings:
         raise InputError("give at least one naming")
-    options = Options(form=form, shots=shots, seed=seed)
-    papers = set_papers([str(suite)], namings, options)  # Inspect reads a folder 2025 as a number
-    samples = [*map(_sample, prompt_records(papers, namings, options, 1, {}))]
+    options = Options(form=form, shots=shots, seed=seed, strict=strict)
+    records = list(prompt_records([str(suite)], namings, options))  # Inspect reads 2025 as a number
     return Task(
-        dataset=MemoryDataset(samples, name=papers[0].name),
+        dataset=MemoryDataset([*map(_sample, records)], name=records[0]["trial"]["suite"]),
         solver=generate(),
         scorer=plan_valid(),
         # The namings of one problem are not independent samples.
@@ -67,13 +64,11 @@ def plan_valid() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         if "trial" not in state.metadata:
             raise InputError("plan_valid scores only the samples of the task soundplan/plans")
-        if state.output.choices and state.output.stop_reason in _CUT_OFF:
-            explanation = f"the reply was cut off ({state.output.stop_reason})"
-            return Score(value=INCORRECT, explanation=explanation, metadata={"flaw": "truncated"})
-        asked = read_asked(state.metadata["trial"])
-        return _score(
-            asked, Phrasing.from_json(state.metadata["phrasing"]), state.output.completion
+        output = state.output
+        reply = Reply(
+            output.completion, finish_reason=output.stop_reason if output.choices else None
         )
+        return _score(judge_reply(question_in(state.metadata), reply))
 
     return score
 
@@ -93,18 +88,17 @@ def _sample(record: Mapping[str, Any]) -> Sample:
     )
 
 
-def _score(asked: Asked, shown: Phrasing, reply: str) -> Score:
-    original, renaming = task_named(asked.domain, asked.problem.text), asked.renaming
-    answer = read_answer(renaming.task(original) if renaming else original, reply, shown)
-    if renaming:
-        answer = replace(answer, steps=renaming.restore(answer.steps))
-    if answer.claims_unsolvable and asked.problem.unsolvable:
+def _score(judgement: Judgement) -> Score:
+    if judgement.valid and judgement.answer.claims_unsolvable:
         explanation = "the answer says that no plan exists, and none does"
-        return Score(value=CORRECT, explanation=explanation, metadata={"flaw": None})
-    flaws = judge_answer(original, answer).flaws
+    else:
+        explanation = "\n".join(map(str, judgement.original.flaws)) or "the plan is valid"
     return Score(
-        value=INCORRECT if flaws else CORRECT,
-        answer=write_plan(answer.steps),
-        explanation="\n".join(map(str, flaws)) or "the plan is valid",
-        metadata={"flaw": flaws[0].kind if flaws else None},
+        value=CORRECT if judgement.valid else INCORRECT,
+        answer=write_plan(judgement.plan),
+        explanation=explanation,
+        metadata={
+            "flaw": next((flaw.kind for flaw in judgement.flaws), None),
+            "reading": judgement.answer.reading,
+        },
     )

@@ -5,11 +5,14 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from soundplan.evaluation.grading.judging import phrasing_for, reply_text
-from soundplan.evaluation.grading.tasks import task_named
+from soundplan.domains.tasks import task_named
+from soundplan.evaluation.grading.judging import phrasing_for
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.task import Task
-from soundplan.prose import Answer, judge_answer, read_answer
+from soundplan.prose import Answer
+from soundplan.questions.options import Options
+from soundplan.questions.plan import PlanQuestion
+from soundplan.questions.question import Question, judge_reply
+from soundplan.questions.replies import Reply, reply_of
 from soundplan.verifier.verdict import Verdict
 
 __all__ = ["reward"]
@@ -25,31 +28,34 @@ def reward(
     *,
     phrasing: Any = None,
     partial_credit: bool = False,
+    strict: bool = False,
     **kwargs: Any,
 ) -> list[float | None]:
     """1.0 for each completion whose final plan is valid, else 0.0; None if its task is broken.
 
     `domain`, `problem` and `phrasing` are dataset columns, or one value for all completions.
     With `partial_credit`, a plan whose steps can all be taken earns up to 0.5 for the share of
-    the open goals that it closes.
+    the open goals that it closes. With `strict`, a completion must end with its one declared plan.
     """
     columns = [
         column if isinstance(column, list | tuple) else [column] * len(completions)
         for column in (domain, problem, phrasing)
     ]
+    options = Options(strict=strict)
     rewards: list[float | None] = []
     for completion, domain_name, problem_name, given in zip(completions, *columns, strict=True):
         try:
             task = task_named(_name(domain_name), _name(problem_name))
-            words = phrasing_for(task, given)
+            question = PlanQuestion(task, phrasing_for(task, given), options)
         except InputError as error:
             _log.warning("cannot judge a completion: %s", error)
             rewards.append(None)
             continue
-        verdict = judge_answer(task, read_answer(task, reply_text(completion) or "", words))
-        rewards.append(
-            1.0 if verdict.valid else _progress(task, verdict) if partial_credit else 0.0
-        )
+        judgement = judge_reply(question, reply_of(completion) or Reply(""))
+        if partial_credit and not judgement.valid:
+            rewards.append(_progress(question, judgement.verdict))
+        else:
+            rewards.append(float(judgement.valid))
     return rewards
 
 
@@ -59,11 +65,11 @@ def _name(value: object) -> str:
     return str(value)
 
 
-def _progress(task: Task, verdict: Verdict) -> float:
-    """It depends on the last state alone, so neither steps nor words can pad it."""
+def _progress(question: Question, verdict: Verdict) -> float:
+    """The share of open goals closed. It depends on the last state alone, so it cannot be padded."""
     if any(flaw.kind != "goal" for flaw in verdict.flaws):
         return 0.0
-    before, after = _open_goals(judge_answer(task, Answer())), _open_goals(verdict)
+    before, after = _open_goals(question.judge(Answer()).verdict), _open_goals(verdict)
     return _MOST_PARTIAL * max(0, before - after) / before if before else 0.0
 
 

@@ -5,6 +5,7 @@ from soundplan.modulo.meter import Budget, Meter
 from soundplan.modulo.models.baselines import Baseline
 from soundplan.modulo.models.endpoint import Endpoint
 from soundplan.modulo.models.protocol import ModelError
+from soundplan.modulo.run import Run
 from soundplan.modulo.solving import solve
 from soundplan.modulo.translation import Translation, translate
 from soundplan.questions.replies import Reply
@@ -18,6 +19,7 @@ __all__ = [
     "Reply",
     "Result",
     "Round",
+    "Run",
     "Translation",
     "refine",
     "solve",

@@ -1,1 +1,1 @@
-"""What a model is asked, how its reply is read, and whether that is right. One file a kind."""
+"""Questions: what a model is asked, how its reply is read, and whether that is right."""

@@ -1,4 +1,4 @@
-"""What can answer a prompt: an endpoint, an offline baseline, or any callable."""
+"""Models: an endpoint, an offline baseline, or any callable."""
 
 from typing import Any
 

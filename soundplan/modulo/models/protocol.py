@@ -1,4 +1,4 @@
-"""What a model is: any callable from chat messages to text."""
+"""The protocol of a model: any callable from chat messages to text, and its outages."""
 
 from collections.abc import Callable
 

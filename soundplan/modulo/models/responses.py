@@ -1,4 +1,4 @@
-"""What an endpoint sent, as a `Reply` or an outage. The client library checks none of it."""
+"""An endpoint's response as a `Reply` or an outage. The client library checks none of it."""
 
 import re
 from collections.abc import Mapping
