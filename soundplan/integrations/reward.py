@@ -66,7 +66,7 @@ def _name(value: object) -> str:
 
 
 def _progress(question: Question, verdict: Verdict) -> float:
-    """The share of open goals closed. It depends on the last state alone, so it cannot be padded."""
+    """The share of open goals closed. Only the last state counts, so padding earns nothing."""
     if any(flaw.kind != "goal" for flaw in verdict.flaws):
         return 0.0
     before, after = _open_goals(question.judge(Answer()).verdict), _open_goals(verdict)

@@ -46,7 +46,7 @@ def by_eval(reply, strict, folder):
     report = evaluate(
         [suite], {"m": Scripted(reply)}, strategies=["once"], store=folder / "s.db", strict=strict
     )
-    return report.to_json()["cells"][0]["passed"] == 1
+    return report.cells[0].solved == 1
 
 
 def by_grade(reply, strict, folder):
@@ -112,7 +112,7 @@ def test_a_model_is_shown_a_plan_that_was_not_plainly_declared():
     assert inferred.startswith(
         "Your reply was read as this plan:\n1. (pick-up b)\n2. (stack b c)\n"
     )
-    assert "\n2. now juggle\n" in unreadable
+    assert "\n2. (?) now juggle\n" in unreadable
     assert "was read as" not in declared
 
 
