@@ -1,6 +1,8 @@
 """grade, and validate --answer."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -128,3 +130,103 @@ def test_validate_reads_an_answer_and_shows_what_it_read():
     assert 'needs "the red block is clear"' in result.stdout
     assert "1. (pick-up a)  (line 2)" in result.stdout
     assert verdicts(run(f"{line} --json", reply))[0]["plan"] == ["(pick-up a)"]
+
+
+BLOCK = f"[PLAN]\n{SUSSMAN_PLAN}\n[PLAN END]"
+PROSE = "I would do this:\n" + "".join(
+    f"{n}. {step}\n" for n, step in enumerate(SUSSMAN_PLAN.splitlines(), 1)
+)
+
+
+def test_each_verdict_has_its_reading_and_inferred_passes_are_counted_apart():
+    result = grade([row(1, BLOCK), row(2, PROSE), row(3, "I pass.")], "--json")
+    assert [(v["valid"], v["reading"]) for v in verdicts(result)] == [
+        (True, "declared"),
+        (True, "inferred"),
+        (False, None),
+    ]
+    assert "1 declared and 1 inferred" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("reply", "reading", "strictly"), [(BLOCK, "declared", True), (PROSE, "inferred", False)]
+)
+def test_strict_passes_only_a_declared_plan(reply, reading, strictly):
+    line = "validate run/d.pddl run/p.pddl - --answer --json"
+    assert verdicts(run(line, reply))[0]["reading"] == reading
+    assert verdicts(run(f"{line} --strict", reply))[0]["valid"] == strictly
+    assert verdicts(grade([row(1, reply)], "--strict --json"))[0]["valid"] == strictly
+
+
+def test_strict_without_an_answer_is_refused():
+    assert run("validate run/d.pddl run/p.pddl - --strict", SUSSMAN_PLAN).exit_code == 2
+
+
+@pytest.mark.parametrize("field", ["response", "plan"])
+def test_a_reply_that_was_cut_off_has_no_answer(field):
+    reasons = ("stop", None, "length", "content_filter")
+    rows = [row(1, plan=SUSSMAN_PLAN, finish_reason=reason) for reason in reasons]
+    found = verdicts(grade(rows, f"--json --field {field}"))
+    assert [[flaw["kind"] for flaw in v["flaws"]] for v in found] == [
+        [],
+        [],
+        ["truncated"],
+        ["refused"],
+    ]
+
+
+@pytest.mark.parametrize("wrap", [str, lambda text: {"role": "assistant", "content": text}])
+def test_several_responses_are_never_one_plan(wrap):
+    halves = SUSSMAN_PLAN.splitlines()[:3], SUSSMAN_PLAN.splitlines()[3:]
+    rows = [row(1, [wrap("\n".join(half)) for half in halves]), row(2, [wrap(SUSSMAN_PLAN)])]
+    result = grade(rows, "--json")
+    assert result.exit_code == 2
+    assert "a.jsonl:1:1: 'response' is a list of 2 responses" in result.stderr
+    assert [(v["id"], v["valid"]) for v in verdicts(result)] == [(2, True)]
+
+
+def test_another_kind_of_question_is_refused_by_name():
+    rows = [row(1, question="optimal"), row(2, question="plan"), row(3, question="What now?")]
+    result = grade(rows, "--json")
+    assert "cannot judge the question 'optimal'" in result.stderr
+    assert [verdict["id"] for verdict in verdicts(result)] == [2, 3]
+
+
+def planbench(**header):
+    Path("tasks/towers").mkdir(parents=True)
+    Path("tasks/towers/domain.pddl").write_text(DOMAIN)
+    Path("tasks/towers/instance-7.pddl").write_text(PROBLEM)
+    instances = [{"instance_id": 7, "llm_raw_response": SUSSMAN_PLAN}] * 2
+    # Sorted, so that "task" comes after the instances.
+    Path("result.json").write_text(json.dumps(header | {"instances": instances}, sort_keys=True))
+    return run("grade result.json")
+
+
+def test_another_task_of_planbench_is_refused_once_by_name():
+    result = planbench(domain="towers", task="task_4_plan_reuse")
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (2, "0 of 0 valid")
+    assert result.stderr.count("task_4_plan_reuse") == 1
+
+
+@pytest.mark.parametrize("suite", ["towers_zero_shot", "towers_zero_shot_pddl"])
+def test_a_suite_named_with_the_style_of_its_prompt_finds_its_tasks(suite):
+    assert "2 of 2 valid" in planbench(domain=suite, task="task_1_plan_generation").stdout
+
+
+def test_a_suite_is_not_guessed_from_a_like_name():
+    result = planbench(domain="towers_3")
+    assert result.exit_code == 2
+    assert "cannot find the tasks of PlanBench's suite 'towers_3'" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "line", ["grade run/a.jsonl", "validate run/d.pddl run/p.pddl plan --answer"]
+)
+def test_judging_starts_without_the_loop_or_the_planner(line):
+    Path("run/a.jsonl").write_text(row(1))
+    Path("plan").write_text(SUSSMAN_PLAN)
+    command = [sys.executable, "-X", "importtime", "-m", "soundplan", *line.split()]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "soundplan.questions" in imported
+    assert "soundplan.modulo" not in imported
+    assert "soundplan.planner" not in imported

@@ -1,9 +1,12 @@
 import csv
 import json
+import shutil
+from operator import itemgetter
+from pathlib import Path
 
 import pytest
 
-from soundplan import evaluate
+from soundplan import Reply, evaluate
 from tests.corpus import corpus, records
 from tests.evaluation import lamps
 from tests.evaluation.lamps import Counted, cells, counts, reciter, run
@@ -155,3 +158,68 @@ def test_planbench_plans_give_their_known_count(store):
     assert (cell["suite"], cell["total"]) == ("blocksworld_3", 100)
     assert cell["solved"] == sum(record["valid"] for record in records(file)) == 59
     assert sum(part["total"] for part in cell["by_length"].values()) == 100
+
+
+REPLIES = {
+    "declared": Reply("[PLAN]\n(light l1)\n[PLAN END]"),
+    "inferred": Reply("Here is my plan:\n1. Switch on l1.\n\nThat should do."),
+    "unreadable": Reply("[PLAN]\nwave at l1\n[PLAN END]"),
+    "cut": Reply("[PLAN]\n(light l1)\n[PLAN END]", finish_reason="length"),
+    "claim": Reply("No plan exists."),
+}
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_grade_and_eval_agree_on_every_reply(tmp_path, store, strict):
+    suite = lamps.write_suite(tmp_path / "lamps", 1, unsolvable=True)
+    models = {name: lambda messages, reply=reply: reply for name, reply in REPLIES.items()}
+    evaluate(suite, models, store=tmp_path / "eval.db", strategies="once", strict=strict)
+    answers = [
+        question | {"model": name, "response": reply.text, "finish_reason": reply.finish_reason}
+        for name, reply in REPLIES.items()
+        for question in questions(suite, *["--strict"] * strict)
+    ]
+    printed = run("grade", save(tmp_path / "a.jsonl", answers), "--store", store, "--json").stdout
+    figures = itemgetter("model", "solved", "inferred", "unreadable", "reading_unknown", "failures")
+    assert [*map(figures, cells(store))] == [*map(figures, cells(tmp_path / "eval.db"))]
+    assert [figures(cell)[:3] for cell in cells(store)] == [
+        ("declared", 1, 0),
+        ("inferred", 0, 0) if strict else ("inferred", 1, 1),
+        ("unreadable", 0, 0),
+        ("cut", 0, 0),
+        ("claim", 1, 0),
+    ]
+    assert cells(store)[2]["unreadable"] == 2
+    assert sum(json.loads(line)["valid"] for line in printed.splitlines()) == 3 - strict
+    assert all(cell["settings"].get("strict", False) == strict for cell in cells(store))
+
+
+def test_every_report_shows_the_reading(tmp_path, suite, store):
+    answer = questions(suite)[0] | {"response": REPLIES["inferred"].text}
+    run("grade", save(tmp_path / "a.jsonl", [answer]), "--store", store)
+    table = run("report", store, "--csv", tmp_path / "t.csv", "--html", tmp_path / "p.html").stdout
+    (row,) = csv.DictReader((tmp_path / "t.csv").read_text().splitlines(keepends=True))
+    assert (row["reading"], table.splitlines()[1].split()[-1]) == ("inferred", "inferred")
+    assert ">inferred</th>" in (tmp_path / "p.html").read_text()
+
+
+def test_passes_stored_without_a_reading_are_not_guessed(store):
+    shutil.copy(Path(__file__).with_name("format-1.db"), store)
+    found = cells(store)
+    assert any(cell["solved"] for cell in found)
+    assert all((c["inferred"], c["reading_unknown"]) == (0, c["solved"]) for c in found)
+
+
+def test_a_null_response_that_was_cut_off_is_a_failure(tmp_path, suite, store):
+    answer = questions(suite)[0] | {"response": None, "finish_reason": "length"}
+    run("grade", save(tmp_path / "a.jsonl", [answer]), "--store", store)
+    assert cells(store)[0]["failures"] == {"truncated": 1}
+
+
+def test_a_manifest_proves_no_plan_only_for_its_own_files(tmp_path):
+    suite = lamps.write_suite(tmp_path / "lamps", 1, unsolvable=True)
+    (suite / "easy.txt").write_text(lamps.DOMAIN.replace("(wired ?x) :effect", "(and) :effect"))
+    claim = {"problem": "lamps/stuck.pddl", "response": "No plan exists."}
+    answers = [claim | {"domain": f"lamps/{name}"} for name in ("domain.pddl", "easy.txt")]
+    printed = run("grade", save(tmp_path / "a.jsonl", answers), "--json").stdout
+    assert [json.loads(line)["valid"] for line in printed.splitlines()] == [True, False]

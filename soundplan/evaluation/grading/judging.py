@@ -112,11 +112,11 @@ def known_problem(record: AnswerRecord, task: Task) -> tuple[str | None, int | N
     elif not is_bare_name(name):
         return None, None, False
     suite = suite_beside(task.domain_file) if task.domain_file else None
-    return (
-        name,
-        suite.optimal.get(name) if suite else None,
-        bool(suite and name in suite.unsolvable),
-    )
+    if suite is None:
+        return name, None, False
+    # The proof is about the suite's own files, and the folder may hold others under like names.
+    unsolvable = name in suite.unsolvable and written(suite.task(name)) == written(task)
+    return name, suite.optimal.get(name), unsolvable
 
 
 def written(task: Task) -> tuple[str, str]:
