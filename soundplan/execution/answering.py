@@ -4,13 +4,13 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from soundplan.execution.calls import Call, Garbled, ToolPlan, as_json
+from soundplan.execution.calls import Call, ToolPlan, UnreadableCall, as_json
 from soundplan.execution.clocks import SimulatedClock
 from soundplan.execution.executor import check_limits
 from soundplan.execution.graph import Time
 from soundplan.execution.notation import read_tool_plan
 from soundplan.execution.records import Execution, Interrupted, Record
-from soundplan.execution.tool_plans import Confirm, Workbench
+from soundplan.execution.tool_plans import Confirm, ToolRunner
 from soundplan.execution.tools import Tool, Tools, by_name
 from soundplan.modulo.conversation import converse, objections
 from soundplan.modulo.loop import Critic, Round, consult, refine
@@ -81,14 +81,14 @@ def answer_with_tools(
     plans that the built-in one has passed. Ctrl-C raises `Interrupted`, with the `ToolAnswer`.
     """
     check_limits(workers, timeout)
-    bench, meter, guests = Workbench(by_name(tools)), Meter(model, budget), list(critics)
-    messages = [user(_PLANNER.format(tools=_listed(bench.tools), question=question))]
+    runner, meter, guests = ToolRunner(by_name(tools)), Meter(model, budget), list(critics)
+    messages = [user(_PLANNER.format(tools=_listed(runner.tools), question=question))]
     rounds: list[Round[ToolPlan]] = []
     runs: list[Execution[Call]] = []
 
     def judge(plan: ToolPlan) -> list[Flaw]:
         calls = tuple(step for step in plan if isinstance(step, Call))
-        return bench.flaws(plan) or [flaw for guest in guests for flaw in consult(guest, calls)]
+        return runner.flaws(plan) or [flaw for guest in guests for flaw in consult(guest, calls)]
 
     def end(
         outcome: Outcome, reason: str, text: str | None = None, error: Exception | None = None
@@ -106,7 +106,7 @@ def answer_with_tools(
                 raise BudgetSpent(
                     "the budget leaves no call for the answer, so the plan was not run"
                 )
-            runs.append(run := bench.run(found.plan, workers, timeout, confirm, clock))
+            runs.append(run := runner.run(found.plan, workers, timeout, confirm, clock))
             if run.done:
                 break
             workers -= sum(record.ran and record.end is None for record in run.records)
@@ -130,7 +130,7 @@ def answer_with_tools(
 
 
 def _planning_turn(reply: Reply) -> Generator[ToolPlan, Round[ToolPlan], Message]:
-    unfinished = tuple(Garbled("", flaw.reason) for flaw in reply.flaws)
+    unfinished = tuple(UnreadableCall("", flaw.reason) for flaw in reply.flaws)
     rejected = yield unfinished or read_tool_plan(reply.visible)
     reasons = objections("That plan cannot run", rejected.flaws)
     return user(f"{reasons}\nGive the whole corrected plan.")

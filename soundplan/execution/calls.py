@@ -52,14 +52,14 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
-class Garbled:
+class UnreadableCall:
     """Text that stands where a step should. It keeps its place, and is a flaw."""
 
     line: str
     reason: str
 
 
-ToolPlan = tuple[Call | Garbled, ...]
+ToolPlan = tuple[Call | UnreadableCall, ...]
 
 
 class UnexpectedResult(Exception):

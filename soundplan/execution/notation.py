@@ -8,7 +8,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
-from soundplan.execution.calls import PLACEHOLDER, Call, Garbled, ToolPlan, placeholders
+from soundplan.execution.calls import PLACEHOLDER, Call, ToolPlan, UnreadableCall, placeholders
 from soundplan.execution.tools import NAME
 from soundplan.pddl.source import plain_lines
 from soundplan.wording import quote
@@ -48,22 +48,22 @@ _FORM = "write #E1 = tool[text] or #E1 = tool(name=value), one step to a line"
 def read_tool_plan(text: str) -> ToolPlan:
     """Remarks are passed over, but no line that looks like a step is."""
     if len(text) > MOST_CHARACTERS:
-        return (Garbled("", f"the plan is longer than {MOST_CHARACTERS:,} characters"),)
-    steps: list[Call | Garbled] = []
+        return (UnreadableCall("", f"the plan is longer than {MOST_CHARACTERS:,} characters"),)
+    steps: list[Call | UnreadableCall] = []
     for line in map(str.strip, _THINKING.sub("", plain_lines(text)).split("\n")):
         definition = _DEFINITION.search(line)
         lead = line[: definition.start()] if definition else line
         if _STEP_LIKE.search(lead) and not _REMARK.match(lead):
-            steps.append(Garbled(line, f"cannot read {quote(line)}; {_FORM}"))
+            steps.append(UnreadableCall(line, f"cannot read {quote(line)}; {_FORM}"))
         elif definition:
             marks = len(lead) - len(lead.rstrip("`*"))  # Markdown around the step
             steps.append(_read_step(line[len(lead) :].rstrip("`*" if marks else "")))
     return tuple(steps)
 
 
-def _read_step(line: str) -> Call | Garbled:
+def _read_step(line: str) -> Call | UnreadableCall:
     if len(line) > MOST_IN_A_STEP:
-        return Garbled(line, f"the step is longer than {MOST_IN_A_STEP:,} characters")
+        return UnreadableCall(line, f"the step is longer than {MOST_IN_A_STEP:,} characters")
     try:
         parts: Any = _parser().parse(line)
         call = Call(line, *parts)
@@ -71,9 +71,9 @@ def _read_step(line: str) -> Call | Garbled:
     except UnexpectedInput as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
         place = "it ends too soon" if ended else f"at {quote(line[error.column - 1 :])}"
-        return Garbled(line, f"cannot read {quote(line)}: {place}; {_FORM}")
+        return UnreadableCall(line, f"cannot read {quote(line)}: {place}; {_FORM}")
     except ValueError as error:
-        return Garbled(line, f"cannot read {quote(line)}: {error}")
+        return UnreadableCall(line, f"cannot read {quote(line)}: {error}")
     return call
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from soundplan.execution.calls import (
     PLACEHOLDER,
     Call,
-    Garbled,
     ToolPlan,
+    UnreadableCall,
     bind,
     check_result,
     complaint,
@@ -36,12 +36,12 @@ _MOST_HINTS = 20  # each one compares a name with every tool's
 
 def check_tool_plan(plan: str, tools: Tools) -> list[Flaw]:
     """The flaws of a tool plan; none, if it can run."""
-    return Workbench(by_name(tools)).flaws(read_tool_plan(plan))
+    return ToolRunner(by_name(tools)).flaws(read_tool_plan(plan))
 
 
 def tool_graph(plan: str, tools: Tools) -> Graph[Call]:
     """Each step waits for those whose results it uses. Raises `InputError` if there are flaws."""
-    return Workbench(by_name(tools)).graph(read_tool_plan(plan))
+    return ToolRunner(by_name(tools)).graph(read_tool_plan(plan))
 
 
 def run_tool_plan(
@@ -54,11 +54,11 @@ def run_tool_plan(
     clock: SimulatedClock | None = None,
 ) -> Execution[Call]:
     """Check the plan and run it. Raises `InputError`, with nothing run, if it has flaws."""
-    return Workbench(by_name(tools)).run(read_tool_plan(plan), workers, timeout, confirm, clock)
+    return ToolRunner(by_name(tools)).run(read_tool_plan(plan), workers, timeout, confirm, clock)
 
 
 @dataclass(frozen=True, slots=True)
-class Workbench:
+class ToolRunner:
     """The tools, and what earlier plans left for later ones to use."""
 
     tools: Mapping[str, Tool]
@@ -70,11 +70,13 @@ class Workbench:
             return [Flaw("no-plan", "there is no step of the form #E1 = tool[text]")]
         numbers: dict[str, int] = {}
         for number, step in enumerate(plan, 1):
-            if name := PLACEHOLDER.match(step.line):  # even a garbled step defines its placeholder
+            if name := PLACEHOLDER.match(
+                step.line
+            ):  # even an unreadable step defines its placeholder
                 numbers.setdefault(name[0].upper(), number)
         flaws = []
         for number, step in enumerate(plan, 1):
-            if isinstance(step, Garbled):
+            if isinstance(step, UnreadableCall):
                 flaws.append(Flaw("unreadable", step.reason, number if step.line else None))
                 continue
             faults = [*self._misuses(step, len(flaws) < _MOST_HINTS), *self._gaps(step, numbers)]

@@ -44,7 +44,11 @@ def by_eval(reply, strict, folder):
     whole = load_suite("blocksworld")
     suite = Suite("one", whole.domain, {"sussman": whole.problems["sussman"]})
     report = evaluate(
-        [suite], {"m": Scripted(reply)}, strategies=["once"], store=folder / "s.db", strict=strict
+        [suite],
+        {"m": Scripted(reply)},
+        strategies=["once"],
+        store=folder / f"{strict}.db",
+        strict=strict,
     )
     return report.cells[0].solved == 1
 
