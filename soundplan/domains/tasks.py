@@ -5,6 +5,7 @@ Paths start from `root`. With a root of None no user's file is looked for, as a 
 
 import os
 import re
+from functools import lru_cache
 
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import Diagnostic, InputError
@@ -67,13 +68,18 @@ def _is_text(given: str, root: str | None) -> bool:
     return len(given) > _LONGEST_PATH or bool(_DEFINITION.search(given))
 
 
+@lru_cache(maxsize=2**12)
+def _path(given: str, root: str) -> str | None:
+    return None if _is_text(given, root) else os.path.join(root, given)
+
+
 def _stamp(given: str, root: str | None) -> _Stamp:
-    if root is None or _is_text(given, root):
+    if root is None or len(given) > _LONGEST_PATH or not (path := _path(given, root)):
         return len(given), None
     try:
-        status = os.stat(os.path.join(root, given))
+        status = os.stat(path)
         # A phrasing is found beside the path, so two links to one file are two tasks.
-        folder = root if os.path.isabs(root) else os.getcwd()
+        folder = None if os.path.isabs(path) else os.getcwd()
     except (OSError, ValueError):
         return 0, None
     return status.st_size, (folder, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 from soundplan.pddl.errors import InputError
@@ -11,6 +13,7 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 _CONNECT_SECONDS = 10
+_BATCH = 500  # items; enough that a task's work outweighs what Dask spends on it
 
 
 class ClusterError(ConnectionError):
@@ -61,17 +64,19 @@ def threads_of(client: Any) -> int:
     return max(1, sum(client.nthreads().values()))
 
 
-def spread(function: Callable[[A], B], items: Iterable[A], address: str | None) -> Iterator[B]:
-    """`map`, here or on a cluster with a few items out at a time. There one may be mapped twice."""
-    if address is None:
-        yield from map(function, items)
-        return
+def spread(function: Callable[[A], B], items: Iterable[A], address: str) -> Iterator[B]:
+    """`map` on the cluster, with a few batches out at a time. `function` may run twice on one."""
+    rest = iter(items)
     with connect(address) as client:
         most_out = 2 * threads_of(client) + 2
         out: deque[Any] = deque()
-        for item in items:
-            out.append(client.submit(function, item, pure=False))
+        while batch := list(islice(rest, _BATCH)):
+            out.append(client.submit(partial(_mapped, function), batch, pure=False))
             if len(out) >= most_out:
-                yield out.popleft().result()
+                yield from out.popleft().result()
         while out:
-            yield out.popleft().result()
+            yield from out.popleft().result()
+
+
+def _mapped(function: Callable[[A], B], batch: list[A]) -> list[B]:
+    return [function(item) for item in batch]

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
 from typing import Any
 
 from soundplan.domains.tasks import task_named
@@ -25,7 +24,7 @@ from soundplan.verifier import Flaw
 from soundplan.wording import did_you_mean, quote
 
 PLAN_FIELD = "plan"
-_BATCH = 500  # records; enough that a task's work outweighs what Dask spends on it
+_NO_ENGLISH = Phrasing()
 _OPTIONS = {False: Options(), True: Options(strict=True)}
 
 Graded = tuple[AnswerRecord, Judgement] | Diagnostic
@@ -39,10 +38,8 @@ def judge_records(
     scheduler: str | None = None,
 ) -> Iterator[Graded]:
     """Each record in order with its judgement, or what is wrong with it."""
-    judge = partial(_judge_batch, field, phrasing and os.path.abspath(phrasing), strict)
-    rest, size = iter(records), 1 if scheduler is None else _BATCH
-    batches = iter(lambda: list(islice(rest, size)), [])
-    return chain.from_iterable(spread(judge, batches, scheduler))
+    judge = partial(_graded, field, phrasing and os.path.abspath(phrasing), strict)
+    return map(judge, records) if scheduler is None else spread(judge, records, scheduler)
 
 
 def judge_record(
@@ -53,7 +50,8 @@ def judge_record(
     The field `plan` is read as a plan file, and any other as a model's free text. `phrasing` is
     the path of a phrasing, for records that have none of their own.
     """
-    question, reply = record_question(record, phrasing, strict), record_reply(record, field)
+    question = record_question(record, _NO_ENGLISH if field == PLAN_FIELD else phrasing, strict)
+    reply = record_reply(record, field)
     is_plan_file = field == PLAN_FIELD and not reply.flaws
     answer = _plan_file(record.fields[field]) if is_plan_file else question.read(reply)
     if answer.claims_unsolvable and not (question.unsolvable or has_trial(record.fields)):
@@ -63,7 +61,9 @@ def judge_record(
     return question.judge(answer)
 
 
-def record_question(record: AnswerRecord, phrasing: str | None, strict: bool) -> PlanQuestion:
+def record_question(
+    record: AnswerRecord, phrasing: Phrasing | str | None, strict: bool
+) -> PlanQuestion:
     fields = record.fields
     kind = fields.get("question")  # in other people's records, it is the text of the prompt
     if isinstance(kind, str) and is_bare_name(kind) and kind != PlanQuestion.kind:
@@ -143,16 +143,15 @@ def phrasing_for(task: Task, given: object, root: str = "") -> Phrasing:
     return phrasing_of(task) if given is None else Phrasing.from_json(given)
 
 
-def _judge_batch(
-    field: str, phrasing: str | None, strict: bool, records: list[AnswerRecord | Diagnostic]
-) -> list[Graded]:
-    def graded(record: AnswerRecord) -> Graded:
-        try:
-            return record, judge_record(record, field, phrasing, strict)
-        except InputError as error:
-            return record.fault(error)
-
-    return [record if isinstance(record, Diagnostic) else graded(record) for record in records]
+def _graded(
+    field: str, phrasing: str | None, strict: bool, record: AnswerRecord | Diagnostic
+) -> Graded:
+    if isinstance(record, Diagnostic):
+        return record
+    try:
+        return record, judge_record(record, field, phrasing, strict)
+    except InputError as error:
+        return record.fault(error)
 
 
 def _is_turn(item: object) -> bool:

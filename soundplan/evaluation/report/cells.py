@@ -14,7 +14,7 @@ class Cell:
     """`total` counts judged trials, `errors` those left unjudged, and `pending` those not run.
 
     `variant` says how the cell differs from the others with the same four names. Of the `solved`,
-    `inferred` were read from free text, and `reading_unknown` were stored without their reading.
+    `inferred` were read from free text, and `reading_unknown` were stored with no reading.
     """
 
     suite: str
@@ -78,7 +78,7 @@ def cell_of(group: CellTrials, variant: str, seed: int) -> Cell:
         settings=group.settings,
         versions=tuple(sorted({row.version for _, row in judged})),
         inferred=sum(row.reading == "inferred" for row in passed),
-        reading_unknown=sum(row.reading == UNKNOWN for row in passed),
+        reading_unknown=sum(row.reading in (UNKNOWN, None) for row in passed),
         unreadable=failures["unreadable"],
     )
 
