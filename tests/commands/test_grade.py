@@ -196,7 +196,7 @@ def planbench(**header):
     Path("tasks/towers").mkdir(parents=True)
     Path("tasks/towers/domain.pddl").write_text(DOMAIN)
     Path("tasks/towers/instance-7.pddl").write_text(PROBLEM)
-    instances = [{"instance_id": 7, "llm_raw_response": SUSSMAN_PLAN}] * 2
+    instances = [{"instance_id": n, "llm_raw_response": SUSSMAN_PLAN} for n in (7, 7.0)]
     # Sorted, so that "task" comes after the instances.
     Path("result.json").write_text(json.dumps(header | {"instances": instances}, sort_keys=True))
     return run("grade result.json")

@@ -34,13 +34,14 @@ def records(
     for line, instance in chain(held, instances):
         if isinstance(instance, dict):
             suite, number = str(header.get("domain")), instance.get("instance_id")
+            number = str(number).removesuffix(".0")  # as data frames write it
             try:
                 _check_task(str(header.get("task", "plan_generation")))
                 domain, folder, template = files_of(suite)
             except InputError as error:
                 yield line, Diagnostic(str(error), file, line, 1)
                 return
-            problem = str(folder / template.replace("{}", str(number)))
+            problem = str(folder / template.replace("{}", number))
             ours = {
                 ours: instance[theirs] for theirs, ours in _FIELDS.items() if theirs in instance
             }
