@@ -22,12 +22,14 @@ _RATING = re.compile(r"\brating\b[^\w\n]{0,8}?(-?[0-9]{1,3}(?:\.[0-9]{1,3})?|imp
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class Assessment:
+    """One numbered block of a reply: the steps that it proposes, and its rating."""
+
     steps: Plan = ()
     rating: float | None = None  # from 0 to 1
 
 
-def read_blocks(question: Question, reply: Reply, title: str, most: int) -> list[Block]:
+def read_blocks(question: Question, reply: Reply, title: str, most: int) -> list[Assessment]:
     """The blocks headed `title` 1 to `most`. A reply with no such heading is the first block."""
     heading = re.compile(rf"{_MARKUP}{title} #?([0-9]{{1,3}})\b[:.*]*+", re.I | re.M)
     before, *parts = heading.split(reply.visible)
@@ -36,7 +38,7 @@ def read_blocks(question: Question, reply: Reply, title: str, most: int) -> list
         # A later block revises an earlier one, unless it is only a remark about it.
         if number in bodies and (not bodies[number] or _RATING.search(body) or _STEP.search(body)):
             bodies[number] = body
-    return [Block(read_steps(question, body), _rating(body)) for body in bodies.values()]
+    return [Assessment(read_steps(question, body), _rating(body)) for body in bodies.values()]
 
 
 def read_steps(question: Question, text: str) -> Plan:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from soundplan.modulo.run import Proposals, Run
-from soundplan.modulo.strategies.labels import Block, read_blocks
+from soundplan.modulo.strategies.labels import Assessment, read_blocks
 from soundplan.modulo.strategies.lessons import Lessons
 from soundplan.modulo.strategies.walk import failure
 from soundplan.pddl import Step, Unreadable
@@ -36,7 +36,7 @@ class Tree:
         self.support: dict[State, float] = {}
         self._run, self._most, self._votes = run, _MOST_STATES if batch else 1, votes
         self._paths: dict[State, Plan] = {self.start: ()}
-        self._blocks: dict[State, Block] = {}
+        self._blocks: dict[State, Assessment] = {}
         self._waiting: list[State] = []  # reached, but not yet shown to the model
         self._claim: Answer | None = None
         self._must_move = False
@@ -100,7 +100,7 @@ class Tree:
     def _options(self, steps: Plan) -> Counter[Step | Unreadable]:
         return Counter(steps[: self._run.options.branches])
 
-    def _block(self, state: State) -> Block:
+    def _block(self, state: State) -> Assessment:
         if state not in self._blocks:
             others = [other for other in self._waiting if other != state]
             batch = [state, *others[: self._most - 1]]
@@ -108,7 +108,7 @@ class Tree:
             self._blocks.update(zip(batch, self._ask(batch), strict=True))
         return self._blocks[state]
 
-    def _ask(self, states: list[State], complaint: str = "") -> list[Block]:
+    def _ask(self, states: list[State], complaint: str = "") -> list[Assessment]:
         run, first = self._run, states == [self.start]
         shown = [self._show(number, state) for number, state in enumerate(states, 1)]
         claim = 'If the goal cannot be reached, answer "No plan exists."' if first else ""
