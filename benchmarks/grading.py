@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from soundplan import read_answer
-from soundplan.evaluation.grading.tasks import task_named
+from soundplan.domains.tasks import task_named
 
 REPEATED = [
     "(pick-up a)\n",

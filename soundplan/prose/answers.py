@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, overload
 
@@ -10,23 +10,29 @@ from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number, checked, read_number
 from soundplan.pddl.plans import Plan, Step, Unreadable
-from soundplan.pddl.task import Task
-from soundplan.prose.blocks import find_blocks, is_sole_ending, not_declared
-from soundplan.prose.choice import chosen
-from soundplan.prose.claims import claims_empty, claims_unsolvable
-from soundplan.prose.drafts import final_plan
-from soundplan.prose.layout import lower_case, rows_of
+from soundplan.pddl.task import Task, memoised
+from soundplan.prose.binding import best_fit
+from soundplan.prose.blocks import Block, find_blocks, is_sole_ending, not_declared, without_marks
+from soundplan.prose.claims import (
+    claims_empty,
+    claims_unsolvable,
+    declares_empty,
+    declares_unsolvable,
+)
+from soundplan.prose.declared import declared_items, is_annotated, only_steps
+from soundplan.prose.grammar import Grammar
+from soundplan.prose.inference import inferred_plan, later_plan
 from soundplan.prose.lines import TIME, LineReader
-from soundplan.prose.outline import Node, outline
+from soundplan.prose.lists import Item
+from soundplan.prose.markup import plain_text, rows_of
 from soundplan.prose.phrasing import Phrasing, phrasing_of
-from soundplan.prose.readings import Mention
 from soundplan.prose.reasoning import blank_reasoning
-from soundplan.prose.retractions import disclaimer, retraction
 from soundplan.prose.vocabulary import Objects, Verbs
-from soundplan.prose.wordings import Grammar
 from soundplan.verifier.flaws import Flaw
 from soundplan.verifier.validation import validate
 from soundplan.verifier.verdict import Verdict
+
+Reading = Literal["declared", "inferred"]
 
 _READERS = 128
 _DURATION = re.compile(rf"[\s*`,]*+(?:[\[|]\s*+(?:d:)?|[(\[]?duration[\s:=]*+)\s*+({TIME})")
@@ -44,14 +50,15 @@ class Place(NamedTuple):
 class Answer:
     """The final plan of a text, with one place for each step.
 
-    `has_plan` tells a plan that is said to be empty from a text that gives none.
+    `has_plan` tells a plan that is said to be empty from a text that gives none. An answer
+    is a sequence of its steps, and is true even if it has none.
     """
 
     steps: Plan = ()
     places: tuple[Place, ...] = ()
     claims_unsolvable: bool = False
     has_plan: bool = True
-    reading: Literal["declared", "inferred"] | None = None
+    reading: Reading | None = None
     flaws: tuple[Flaw, ...] = ()  # why the reply gives nothing to judge, such as being cut off
 
     def to_json(self) -> dict[str, Any]:
@@ -78,57 +85,43 @@ class Answer:
 def read_answer(
     task: Task, text: str, phrasing: Phrasing | None = None, *, strict: bool = False
 ) -> Answer:
-    """The answer that a reply gives. Under `strict`, it must end with its only declaration."""
-    visible = blank_reasoning(text)
-    blocks = find_blocks(visible)
-    claims = visible.strip().lower().endswith("no plan exists.")
-    if strict and not (is_sole_ending(visible, blocks) or (claims and not blocks)):
-        return Answer(has_plan=False, flaws=(not_declared(),))
-    answer = _read(task, text, phrasing)
-    if not (answer.has_plan or answer.claims_unsolvable):
-        return answer
-    return replace(answer, reading="declared" if blocks or claims else "inferred")
+    """The plan that a reply gives, in PDDL or in the words of `phrasing`.
+
+    Under `strict`, the reply must end with its only declaration. The reader never simulates a
+    step, and no text makes it raise.
+    """
+    plain = plain_text(blank_reasoning(text))
+    reader = _reader_of(task, phrasing or phrasing_of(task))
+    blocks = find_blocks(plain)
+    refusal = Answer(has_plan=False, flaws=(not_declared(),)) if strict else None
+    if declares_unsolvable(plain):
+        claim = Answer(claims_unsolvable=True, has_plan=False, reading="declared")
+        return refusal if refusal and blocks else claim
+    if blocks and (answer := _read_block(task, text, plain, blocks[-1], reader, strict)):
+        return refusal if refusal and not is_sole_ending(plain, blocks) else answer
+    unmarked = without_marks(plain)
+    rows = rows_of(unmarked, reader)
+    if unmarked == plain and (items := only_steps(rows)):
+        # Where a stray tag hides a block, the steps after it are not the only declaration.
+        return refusal if refusal and find_blocks(text) else _answer(task, text, items, "declared")
+    if declares_empty(plain):
+        return Answer(reading="declared")
+    if refusal:
+        return refusal
+    items = inferred_plan(rows, reader.grammar)
+    # A claim that a plan follows was only a thought on the way to it.
+    is_plan = items and sum(bool(item.mention.steps) for item in items) * 2 > len(items)
+    if claims_unsolvable(plain[items[-1].start :] if items and is_plan else plain):
+        return Answer(claims_unsolvable=True, has_plan=False, reading="inferred")
+    if items or claims_empty(plain):
+        return _answer(task, text, items or [], "inferred")
+    return Answer(has_plan=False)
 
 
 def read_step(task: Task, line: str, phrasing: Phrasing | None = None) -> Plan:
-    """One line, read as a line of a declared plan."""
-    return _read(task, line, phrasing).steps or (Unreadable(line.strip()),)
-
-
-def _read(task: Task, text: str, phrasing: Phrasing | None) -> Answer:
-    """The steps that `text` gives as its final plan, in PDDL or in the words of `phrasing`.
-
-    It never simulates a step, and no text makes it raise.
-    """
-    visible = lower_case(blank_reasoning(text))
-    reader = _reader_of(task, phrasing or phrasing_of(task))
-    nodes = final_plan(list(outline(rows_of(visible, reader.lines), reader)))
-    steps, places, line, counted_to = [], [], 1, 0
-    temporal = task.temporal
-    for node in nodes or ():
-        for mention in node.mentions:
-            start, end = node.start + mention.start, node.start + mention.end
-            if node.end:
-                start, end = node.start, node.end
-            step = mention.steps[0] if len(mention.steps) == 1 else chosen(task, mention.steps)
-            if temporal and step:
-                step = _timed(step, node, mention)
-            line += text.count("\n", counted_to, start)
-            counted_to = start
-            steps.append(step or Unreadable(text[start:end].strip()))
-            places.append(Place(start, end, line))
-    first, last = (places[0].start, places[-1].end) if places else (0, 0)
-    if claims_unsolvable(visible[:first], visible[last:]):
-        return Answer(claims_unsolvable=True, has_plan=False)
-    # Words that disown the plan stand in it as a step that cannot be read, so no caller passes it.
-    if steps and (span := retraction(visible, last)):
-        steps.append(Unreadable(text[span[0] : span[1]].strip()))
-        places.append(_place(text, *span))
-    if steps and (span := disclaimer(visible, first)):
-        steps.insert(0, Unreadable(text[span[0] : span[1]].strip()))
-        places.insert(0, _place(text, *span))
-    has_plan = nodes is not None or claims_empty(visible)
-    return Answer(tuple(steps), tuple(places), False, has_plan)
+    """One line, read as a line of a declared plan: steps, or nothing if it is blank."""
+    rows = rows_of(plain_text(line), _reader_of(task, phrasing or phrasing_of(task)))
+    return _answer(task, line, declared_items(rows), "declared").steps
 
 
 def judge_answer(task: Task, answer: Answer, **options: Any) -> Verdict:
@@ -162,8 +155,40 @@ def plan_lines(plan: Plan) -> list[str]:
     return [step.line if isinstance(step, Step) else step.text for step in plan]
 
 
-def _place(text: str, start: int, end: int) -> Place:
-    return Place(start, end, text.count("\n", 0, start) + 1)
+def _read_block(
+    task: Task, text: str, plain: str, block: Block, reader: LineReader, strict: bool
+) -> Answer | None:
+    """None if a closing mark alone ends a reply that does not begin with a step."""
+    inside = plain[block.start : block.end]
+    rows = rows_of(inside, reader, block.start)
+    items = declared_items(rows)
+    if len(items) == 1 and declares_unsolvable(inside):
+        return Answer(claims_unsolvable=True, has_plan=False, reading="declared")
+    if not (block.opened or (items and items[0].mention.steps)):
+        return None
+    inferred = None
+    if not strict:
+        if not all(item.mention.steps for item in items) and is_annotated(rows):
+            inferred = inferred_plan(rows, reader.grammar)
+        after = rows_of(plain[block.after :], reader, block.after)
+        inferred = later_plan(inferred or items, after, reader.grammar) or inferred
+    return _answer(task, text, inferred or items, "inferred" if inferred else "declared")
+
+
+def _answer(task: Task, text: str, items: list[Item], reading: Reading) -> Answer:
+    steps, places, line, counted_to = [], [], 1, 0
+    temporal = task.temporal
+    for item in items:
+        found, body = item.mention.steps, item.start + item.line.body
+        start, end = body + item.mention.start, body + item.mention.end
+        step = found[0] if len(found) == 1 else best_fit(task, found)
+        if temporal and step:
+            step = _timed(step, item)
+        line += text.count("\n", counted_to, start) - text.count("\n", start, counted_to)
+        counted_to = start
+        steps.append(step or Unreadable(text[start:end].strip()))
+        places.append(Place(start, end, line))
+    return Answer(tuple(steps), tuple(places), reading=reading)
 
 
 def _reader_of(task: Task, phrasing: Phrasing) -> LineReader:
@@ -176,17 +201,20 @@ def _reader_of(task: Task, phrasing: Phrasing) -> LineReader:
             return LineReader(Grammar(verbs, Objects(sorted(key[0]), phrasing)), key[1])
 
         known = task.domain.memo["readers"] = phrasing, Cache(reader, lambda _: 1, _READERS)
-    if "reader key" not in task.memo:
-        task.memo["reader key"] = frozenset(task.objects), task.temporal
-    found: LineReader = known[1][task.memo["reader key"]]
+    found: LineReader = known[1][_reader_key(task)]
     return found
 
 
-def _timed(step: Step, node: Node, mention: Mention) -> Step | None:
-    duration = _DURATION.match(node.line.text, mention.end)
+@memoised
+def _reader_key(task: Task) -> tuple[frozenset[str], bool]:
+    return frozenset(task.objects), task.temporal
+
+
+def _timed(step: Step, item: Item) -> Step | None:
+    duration = _DURATION.match(item.line.text, item.line.body + item.mention.end)
     try:
         return Step(
-            step.name, step.arguments, _number(node.line.time), _number(duration and duration[1])
+            step.name, step.arguments, _number(item.line.time), _number(duration and duration[1])
         )
     except (LimitError, ZeroDivisionError):
         return None

@@ -47,6 +47,16 @@ def find_blocks(text: str, mark: str = "PLAN") -> list[Block]:
     return blocks
 
 
+def without_marks(text: str, mark: str = "PLAN") -> str:
+    """The text with an opening mark as a mere title, and no closing one. Offsets are kept."""
+
+    def title(found: re.Match[str]) -> str:
+        name = "" if found["closing"] else f"{mark.lower()}:"
+        return name.ljust(len(found[0]) - 1) + "\n"
+
+    return _marks(mark).sub(title, text)
+
+
 def is_sole_ending(text: str, blocks: list[Block]) -> bool:
     """Whether the reply has one block, and says nothing after it: the rule of strict reading."""
     return len(blocks) == 1 and bool(_NOTHING_SAID.fullmatch(text, blocks[0].after))

@@ -2,8 +2,6 @@
 
 import re
 
-from soundplan.prose.cues import ANNOUNCEMENT, CORRECTION
-
 _PLAN = (
     r"(?:(?:valid|feasible|possible|such|legal) )*(?:plan|solution|sequence of (?:\w+ )?actions)"
 )
@@ -32,15 +30,15 @@ _UNSOLVABLE = re.compile(
 )
 # A claim with one of these in its sentence is about something less than every plan.
 _HEDGE = re.compile(
-    r"\b(?:(?:if|unless)(?! i\b)|whether|otherwise|fewer|shorter|less than|directly|yet)\b"
+    r"\b(?:(?:if|unless)(?! i\b)|whether|otherwise|fewer|shorter|less than|directly|yet|without)\b"
 )
 _EMPTY_PLAN = re.compile(
     r"\bempty plan\b|\bplan is (?:therefore |simply )?empty\b|^[ \t]*+(?:\[ ?\]|\( ?\))[ \t]*+$"
     r"|\bno (?:plan|actions?|steps?) (?:is |are )?(?:needed|required|necessary)\b",
     re.MULTILINE,
 )
-_TURN = re.compile(r"\b(?:but|however|actually|wait|after all|in fact|turns out|instead)\b")
-_SECOND_BEST = re.compile(r"\b(?:closest|best (?:effort|attempt)|partial (?:plan|solution))")
+_EMPTY_LIST = re.compile(r'(?:```\w*+)?(?:\[\]|\{"plan":\[\]\})(?:```)?')
+_DECLARED = re.compile(r"[\W_]*+no plan exists[\W_]*+")
 _SENTENCE_END = re.compile(r"[.!\n]")
 # Every claim has one of these, and they are far quicker to look for.
 _SIGN = re.compile(
@@ -50,41 +48,33 @@ _SIGN = re.compile(
 )
 
 
-def claims_unsolvable(before: str, after: str) -> bool:
-    """By the text before the final plan and after it; with no plan, all of it is `after`.
+def declares_unsolvable(text: str) -> bool:
+    """Whether the last line of a plain text is "No plan exists."."""
+    last = text.rstrip("` \t\n").rpartition("\n")[2]
+    return "?" not in last and bool(_DECLARED.fullmatch(last))
 
-    A claim stands unless the answer turns against it and announces a plan.
-    """
-    if _last_claim(after.replace("*", "")) is not None:
-        return True
-    before = before.replace("*", "")
-    end = _last_claim(before)
-    if end is None:
-        return False
-    turn = _TURN.search(before, end)
-    goes_on = CORRECTION.search(before, end) or (turn and ANNOUNCEMENT.search(before, turn.start()))
-    return not goes_on or bool(_SECOND_BEST.search(before, end))
+
+def declares_empty(text: str) -> bool:
+    """Whether a plain text is nothing but an empty list in JSON."""
+    return "[" in text and bool(_EMPTY_LIST.fullmatch("".join(text.split())))
+
+
+def claims_unsolvable(text: str) -> bool:
+    """Whether some sentence says, without a hedge, that there is no plan."""
+    lines = text.replace("*", "").split("\n") if _may_claim(text) else ()
+    claims = (claim for line in filter(_may_claim, lines) for claim in _UNSOLVABLE.finditer(line))
+    return not all(map(_is_hedged, claims))
 
 
 def claims_empty(text: str) -> bool:
     return bool(_EMPTY_PLAN.search(text))
 
 
-def is_hedged(line: str, claim: re.Match[str]) -> bool:
-    before = _SENTENCE_END.split(line[max(0, claim.start() - 200) : claim.start()])[-1]
-    after = _SENTENCE_END.split(line[claim.end() : claim.end() + 200])[0]
+def _is_hedged(claim: re.Match[str]) -> bool:
+    before = _SENTENCE_END.split(claim.string[max(0, claim.start() - 200) : claim.start()])[-1]
+    after = _SENTENCE_END.split(claim.string[claim.end() : claim.end() + 200])[0]
     return bool(_HEDGE.search(f"{before} {after}"))
 
 
 def _may_claim(text: str) -> bool:
     return "impossible" in text or "solvable" in text or bool(_SIGN.search(text))
-
-
-def _last_claim(text: str) -> int | None:
-    end, offset = None, 0
-    for line in text.split("\n") if _may_claim(text) else ():
-        for claim in _UNSOLVABLE.finditer(line) if _may_claim(line) else ():
-            if not is_hedged(line, claim):
-                end = offset + claim.end()
-        offset += len(line) + 1
-    return end

@@ -1,31 +1,29 @@
-"""One row of text: its number, bullet or time, its indentation, and what it says."""
+"""One line of a reply: its indentation, its number, bullet or time, and the steps that it gives."""
 
 import re
-from functools import partial
+from dataclasses import dataclass
+from typing import Literal
 
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.numbers import UNSIGNED
 from soundplan.prose import english
-from soundplan.prose.moods import NO_ORDER
-from soundplan.prose.readings import FRAGMENT, PROSE, STATE, Kind, Line, Mention, Reading
-from soundplan.prose.sentences import read_sentences
-from soundplan.prose.wordings import Grammar
+from soundplan.prose.grammar import Grammar
+from soundplan.prose.sentences import Mention, Sentence, read_sentence
 
 TIME = rf"{UNSIGNED}(?:/[0-9]++)?"
+Kind = Literal["blank", "fence", "comment", "heading", "plain", "bullet", "entry"]
 
-_BULLET = re.compile(r"( *+)[-*] [*`_~ ]*+([a-z]\w*+)(\**+:)?")
 _PREFIX = re.compile(
     r"""
-    (?P<indent>[\s>]*+) (?:&(?!\w++;))? (?P<hashes>\#++\s*+)?
-    (?P<bullet>[-*+\u2022\u2013\u25e6]\s++(?:\[[ x]\]\s)?)? [*_`|\s]*+
+    ([\s>]*+) (\#++\s*+)? ([-*+\u2022\u2013\u25e6]\s++(?:\[[ x]\]\s)?)? [*_`\s]*+
     (?:
-        (?: (?:step|action|move)\s*+\#?(?P<step>[0-9]{1,6})
-            (?: [*_]*+\s*+[-:.)|\u2013\u2014] | [*_]*+\s*+$ | \*++\s )
-          | [(\[]?(?P<number>[0-9]{1,6})
-            (?: \.[0-9]++[.:]?(?=\s) | [*_]*+\s*+[.):|\]](?![0-9]) | \s++(?=[-(]) )
-          | \(?(?:[a-z]|[ivx]{2,4})[.)](?P<letter>\s)
-        ) (?:[*_\s]|\\[ ,;])*+
+        (?: (?:step|action|move)\s*+\#?([0-9]{1,6})
+            (?: [*_]*+\s*+[-:.)\u2013\u2014] | [*_]*+\s*+$ | \*++\s )
+          | [(\[]?([0-9]{1,6}) (?: \.[0-9]++[.:]?(?=\s) | [*_]*+\s*+[.):\]](?![0-9]) | \s++(?=[-(]))
+          | \(?(?:[a-z]|[ivx]{2,4})[.)](\s)
+        ) [*_\s]*+
     )?
+    ( action[*_]*+:[*_\s]*+(?=\S) )?
     """,
     re.VERBOSE,
 )
@@ -37,112 +35,91 @@ _TIMED = re.compile(
     """,
     re.VERBOSE,
 )
-_DURATION = re.compile(rf"\[\s*+{TIME}\s*+\]")
-_CAPACITY = 2**23
-_WRAPPER = re.compile(r"\(\s*+:?plan\b|\((?=\s*+\()")
-# What is struck out, the styling of HTML, terminals and LaTeX, and a keyword of the domain.
-_IGNORED = re.compile(
-    r"~~[^~]++~~|</?(?:b|i|strong|em)>|&nbsp;|\x1b\[[0-9;]*+m|\\[a-z]++(?=\{)|(?<=\():action\b(?=[^()]{0,200}+\))"
+_LABEL = re.compile(r"([a-z][a-z0-9 -]{2,40}+)[*_]*+:(?![\s*]*+(?:also|then|you must)\b)")
+_PUNCTUATION = re.compile(r"[-\s=*_|:,()\[\]{}$]*+|\s*+(?:\(:?plan|\w++ ?= ?\[)\s*+")
+_EMPHASIS = re.compile(r"(?<![\w\\])_++|(?<=[^\W_])_++$")
+_STEP_MAY_FOLLOW = re.compile(
+    rf"^(?:[\W_]|[\w-]++\(|(?:{'|'.join(sorted(english.LEAD_INS))})\b)|[:\u2013\u2014]|\bthen\b| - "
 )
-_ELISION = re.compile(r"(?=\W*?(?:\.\.|[?\u2026]))\W++|and so on\W*+")
-_ACTION = re.compile(r"action\**+:[\s*`]*+[^\s*`]")
-_PHASE = re.compile(r"(?:phase|part|stage|sub-?goal) \w++\W")
-_UNDERSCORES = re.compile(r"(?<!\w)_++|_++(?!\w)")
+_NO_STEPS = Sentence()
+_CAPACITY = 2**23
+
+
+@dataclass(slots=True)
+class Line:
+    """An "entry" has a number or a time, or is an item of a table, of JSON or the like.
+
+    Caches share lines, so nothing may change one. To freeze them would triple their cost.
+    """
+
+    kind: Kind
+    text: str = ""
+    indent: int = 0
+    body: int = 0  # where the text goes on after its number or bullet; mentions count from here
+    sentence: Sentence = _NO_STEPS
+    readable: bool = False  # it gives some step
+    number: int | None = None
+    worded: bool = False  # numbered as "Step 2" or in a heading, and so above a plain "2."
+    labelled: bool = False  # as a remark: "State: ..."
+    time: str | None = None
+
+    @property
+    def is_title(self) -> bool:
+        text = self.text.strip()
+        is_bold = text.endswith("**") and "**" in text[: self.body]
+        return self.kind == "heading" or is_bold or text.rstrip("*_ ").endswith(":")
 
 
 class LineReader:
-    """It remembers rows, which answers repeat, and what they say apart from their numbers."""
+    """Reads the lines of one task's replies, and remembers them, since replies repeat them."""
 
     def __init__(self, grammar: Grammar, temporal: bool) -> None:
-        readings = Cache(partial(_read_body, grammar), _weight, _CAPACITY)
-        self.lines = Cache(partial(_read_line, readings, temporal), _weight, _CAPACITY)
-        self.remark_indents = Cache(partial(_remark_indent, grammar), _weight, _CAPACITY)
+        self.grammar, self._temporal = grammar, temporal
+        self.lines = Cache(self._line, _weight, _CAPACITY)
+        self.sentences = Cache(self._sentence, _weight, _CAPACITY)
 
+    def _line(self, text: str) -> Line:
+        if _PUNCTUATION.fullmatch(text):
+            return Line("blank")
+        prefix = _PREFIX.match(text)
+        assert prefix
+        margin, hashes, bullet, step, number, letter, action = prefix.groups()
+        indent, start, time = len(margin.expandtabs(4)), prefix.end(), None
+        if text.startswith((";", "//"), len(margin)):
+            return Line("comment", text, indent)
+        number = step or number
+        if self._temporal and (timed := _TIMED.match(text)):
+            start, time, number = timed.end(), timed["time"], None
+        kind: Kind = "heading" if hashes else "bullet" if bullet else "plain"
+        kind = "entry" if number or time or letter else kind
+        label = _LABEL.match(text, start)
+        labelled = bool(label and self._is_remark_label(label[1]))
+        body = text[start:].rstrip()
+        is_remark = labelled or (kind == "bullet" and not self._may_open_step(body))
+        sentence = _NO_STEPS if is_remark else self.sentences[body]
+        if action and not sentence.mentions:
+            sentence = Sentence((Mention((), 0, len(body)),))
+        readable = bool(sentence.mentions) and any(mention.steps for mention in sentence.mentions)
+        count, worded = int(number) if number else None, bool(step or hashes)
+        return Line(kind, text, indent, start, sentence, readable, count, worded, labelled, time)
 
-def _remark_indent(grammar: Grammar, row: str) -> int:
-    """A quick test for the bullets that fill long answers; -1 unless it is sure of a remark."""
-    bullet = _BULLET.match(row)
-    if not bullet:
-        return -1
-    margin, first, colon = bullet.groups()
-    if colon:
-        is_remark = bool(english.REMARK_LABEL.match(first)) and "action" not in row
-    elif ":" in row or first in english.PREAMBLE or first in english.MODALS:
-        is_remark = False
-    else:
-        is_known = first in grammar.verbs.state_words or first in grammar.objects.nouns
-        is_remark = is_known or first in NO_ORDER or first in english.STATE_TALK
-    return len(margin) if is_remark and not grammar.verbs.signs.search(row) else -1
+    def _may_open_step(self, body: str) -> bool:
+        """A quick test for the bullets that fill long replies, of which most only remark."""
+        return bool(_STEP_MAY_FOLLOW.search(body) or self.grammar.verbs.signs.match(body))
+
+    def _is_remark_label(self, label: str) -> bool:
+        is_remark = english.REMARK_LABEL.search(label)
+        return bool(is_remark) and not self.grammar.verbs_at(tuple(label.split()), 0)
+
+    def _sentence(self, body: str) -> Sentence:
+        if "~~" in body:  # struck out, which may or may not mean that it is left out
+            return Sentence((Mention((), 0, len(body)),))
+        sentence = read_sentence(body, self.grammar)
+        if "_" in body and not (sentence.mentions and sentence.mentions[-1].steps):
+            plain = _EMPHASIS.sub(lambda found: " " * len(found[0]), body)
+            return sentence if plain == body else read_sentence(plain, self.grammar)
+        return sentence
 
 
 def _weight(text: str) -> int:
     return 300 + len(text)
-
-
-def _read_line(readings: Cache[str, Reading], temporal: bool, text: str) -> Line:
-    if not text.strip(" \t|:=*_-"):
-        return Line("comment" if "|" in text else "blank")
-    prefix = _PREFIX.match(text)
-    assert prefix
-    margin, hashes, bullet, step, number, letter = prefix.groups()
-    indent, start, time = len(margin.expandtabs(4)), prefix.end(), None
-    first = text[len(margin) : len(margin) + 1]
-    if first == ";" or (first == "/" and text.startswith("//", len(margin))):
-        return Line("comment", text, indent)
-    number = step or number
-    if temporal and (timed := _TIMED.match(text)):
-        start, time, number = timed.end(), timed["time"], None
-    kind: Kind = "heading" if hashes else "bullet" if bullet else "plain"
-    if kind == "plain" and first == "*" and _PHASE.match(text, start):
-        kind = "heading"
-    if number or time or letter or first == "|":
-        kind = "entry"
-    body = text[start:].rstrip()
-    if temporal and body.endswith("]") and _DURATION.fullmatch(body, bracket := body.rfind("[")):
-        body = body[:bracket].rstrip()
-    reading = readings[body]
-    if number and not reading.mentions and reading.mood is STATE and _is_unfit(readings, body):
-        reading = Reading(mood=FRAGMENT)
-    if reading.mentions and start:
-        shifted = [
-            Mention(m.steps, m.start + start, m.end + start, m.objects) for m in reading.mentions
-        ]
-        reading = Reading(tuple(shifted), reading.mood, reading.firm)
-    return Line(kind, text, indent, int(number) if number else None, time, reading)
-
-
-def _is_unfit(readings: Cache[str, Reading], body: str) -> bool:
-    """What a number makes a step of: an entry that is cut off, or a step under a remark's label."""
-    _, colon, rest = body.partition(": ")
-    if not colon:
-        return body.strip("*_|` ") in ("", "the")
-    reading = readings[rest]
-    return reading.firm and any(mention.steps and mention.start < 3 for mention in reading.mentions)
-
-
-def _read_body(grammar: Grammar, body: str) -> Reading:
-    if "~~" in body or "<" in body or "&" in body or "\x1b" in body or "{" in body or "(:" in body:
-        body = _IGNORED.sub(_blank, body)
-    if "_" in body and (" _" in body or "_ " in body or body.rstrip(".").endswith("_")):
-        name = read_sentences(body, grammar)  # a name may end with an underscore too
-        if [bool(mention.steps) for mention in name.mentions] == [True]:
-            return name
-        body = _UNDERSCORES.sub(_blank, body)
-    if body[:1] == "(" and (wrapper := _WRAPPER.match(body)):
-        body = _blank(wrapper) + body[wrapper.end() :]
-    reading = read_sentences(body, grammar)
-    if not reading.mentions and reading.mood is not FRAGMENT and _ELISION.fullmatch(body):
-        return Reading(mood=FRAGMENT)
-    if not reading.mentions and _ACTION.match(body):
-        return Reading((Mention((), 0, len(body)),))
-    if (
-        reading.mood is FRAGMENT
-        and not reading.mentions
-        and body.rstrip("*").endswith((":", "= ["))
-    ):
-        return Reading(mood=PROSE)
-    return reading
-
-
-def _blank(found: re.Match[str]) -> str:
-    return " " * len(found[0])

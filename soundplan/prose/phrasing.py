@@ -1,6 +1,5 @@
 """The English for a domain's actions, predicates, functions and objects."""
 
-import json
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -11,7 +10,7 @@ from typing import Any, Self
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import Fact, Formula
 from soundplan.pddl.plans import Step
-from soundplan.pddl.source import PathLike, read_text
+from soundplan.pddl.source import PathLike, parse_json, read_text
 from soundplan.pddl.task import Domain, Task
 from soundplan.prose.clauses import clause, series
 from soundplan.wording import counted, did_you_mean, quote
@@ -122,11 +121,10 @@ def _load(domain: Domain, path: PathLike | None) -> Phrasing:
     text = "{}" if path is None else read_text(path)
     known = domain.memo.get("phrasing")
     if known is None or known[0] != text:
+        data = parse_json(text, path)
         try:
-            known = text, _completed(Phrasing.from_json(json.loads(text)), domain)
-        except json.JSONDecodeError as error:
-            raise InputError.at(path, f"not JSON: {error.msg}", error.lineno, error.colno) from None
-        except (ValueError, RecursionError) as error:
+            known = text, _completed(Phrasing.from_json(data), domain)
+        except ValueError as error:
             raise InputError.at(path, str(error)) from None
         domain.memo["phrasing"] = known
     phrasing: Phrasing = known[1]

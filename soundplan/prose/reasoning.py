@@ -1,4 +1,4 @@
-"""Hidden reasoning: the part of a reply that a model wrote for itself, which is never its answer."""
+"""Hidden reasoning: what a model wrote for itself, which is never its answer."""
 
 import re
 

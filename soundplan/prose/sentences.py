@@ -1,269 +1,318 @@
-"""One line of an answer, clause by clause: which steps it gives, and what else it says."""
+"""The steps that one line gives, once its number or bullet is gone.
+
+A line is an optional title, then steps, then an optional gloss. Words that fit none of the three
+become a step that cannot be read.
+"""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from soundplan.pddl.plans import Step
 from soundplan.prose import english
-from soundplan.prose.english import BOUNDARIES, LEAD_INS, SEQUENCERS
-from soundplan.prose.moods import is_order, is_passive_step, is_statement, mood_of
-from soundplan.prose.readings import FRAGMENT, NO_STEPS, PROSE, STATE, Mention, Mood, Reading
-from soundplan.prose.scanning import LONGEST_STEP, NAME, Scanner
-from soundplan.prose.vocabulary import Words, tokens
-from soundplan.prose.wordings import Grammar
+from soundplan.prose.binding import bind_by_name
+from soundplan.prose.english import ARROWS, BOUNDARIES, GLOSS_MARKS, LEAD_INS, MODALS, SEQUENCERS
+from soundplan.prose.grammar import Grammar
+from soundplan.prose.vocabulary import TOKEN, Words, tokens
 
-_GROUP = re.compile(rf"\( *+({NAME}(?:[\s,]++{NAME})*+)\s*+\)")
-_LABEL = re.compile(r"([a-z][a-z -]{2,30}+)\**+:(?![\s*]*+(?:also|then)\b)")
-_ACTION_LABEL = re.compile(r"action\**+:|(?:must|should|to) also")
-_PAUSES = frozenset(".,)]")
+_LONGEST_STEP = 200  # in tokens
+_NAME = r"[^\s()\[\],;`*\"'=:]++"
+_GROUP = re.compile(rf"\([\s'\"]*+((?:{_NAME}[\s,'\"]*+)++)\)")
+_OPENS_GROUP = re.compile(r"[\w-]*+\W*?\(")
+_CALL = re.compile(rf"({_NAME})\([\s'\"]*+((?:{_NAME}[\s,'\"]*+)*+)\)")
+_PAIR = rf"({_NAME}) *+[=:] *+['\"]?({_NAME})['\"]?"
+_NAMED = re.compile(rf"(\( *+)?({_NAME})(?: *+(\()| ++)((?:[ ,]*+{_PAIR})++)(?(1) *\)|(?(3) *\)))")
+_COMMENT = re.compile(r"\s(?:;|//|#(?![0-9]))|(?<=\));(?!\s*+\()")
+_PLAN_IS = re.compile(r"\b(?:plan|answer|solution|steps|actions) (?:is|are|\w+ be)\W*+$")
 
 
-def read_sentences(text: str, grammar: Grammar) -> Reading:
-    """`text` is in lower case, and has lost its bullet or number."""
+class Mention(NamedTuple):
+    """Words that give a step, by their offsets.
+
+    It has several `steps` where actions are worded alike, and none if it cannot be read.
+    """
+
+    steps: tuple[Step, ...]
+    start: int
+    end: int
+    objects: frozenset[str] = frozenset()  # those that unreadable words name
+    formal: bool = False  # written in PDDL
+
+    def restates(self, other: "Mention") -> bool:
+        """Whether it can be taken for `other` in different words."""
+        if self.steps == other.steps or not other.steps:
+            return self.steps == other.steps
+        name, arguments = other.steps[0][:2]
+        if not self.steps:
+            return self.objects <= {*arguments}
+        # English gives a long list of arguments in an order of its own.
+        is_free = other.formal and not self.formal and len(arguments) > 2
+        own = self.steps[0]
+        return is_free and own.name == name and sorted(own.arguments) == sorted(arguments)
+
+
+class Sentence(NamedTuple):
+    mentions: tuple[Mention, ...] = ()
+    direct: bool = True  # false where running text only talks of steps: "we need to ..."
+    titled: bool = False  # other words stand before the first step
+    withdraws: bool = False  # it begins "stack a on b is not possible"
+
+
+def read_sentence(text: str, grammar: Grammar) -> Sentence:
+    """`text` is in lower case."""
     if text[:1] == "(" and (group := _GROUP.fullmatch(text)):
-        name, *arguments = group[1].split()
-        is_name = name in grammar.verbs.predicates or name in grammar.objects.declared
-        is_step = name in grammar.verbs.actions or not is_name
-        if is_step and grammar.objects.declared.issuperset(arguments) and "," not in name:
-            return Reading((Mention((Step(name, tuple(arguments)),), 0, len(text)),))
-    if _is_labelled_remark(text, grammar) or not (words := tokens(text)):
-        return NO_STEPS
+        name, *arguments = _names(group[1])
+        if name in grammar.verbs.actions and grammar.objects.declared.issuperset(arguments):
+            return Sentence((Mention((Step(name, tuple(arguments)),), 0, len(text), formal=True),))
+    may_have_step = grammar.verbs.signs.search(text) or _OPENS_GROUP.match(text)
+    if not may_have_step or not (words := tokens(text)):
+        return Sentence()
     bare = words[:-1] if words[-1] == "." and len(words) > 1 else words
-    if len(bare) < LONGEST_STEP and (steps := grammar.exact(bare)):
-        return Reading((Mention(steps, 0, len(text)),))
-    if grammar.describes_state(words):
-        return NO_STEPS
-    reading = _Clauses(text, words, grammar).read()
-    if len(reading.mentions) == 1 and not reading.mentions[0].steps and len(bare) < LONGEST_STEP:
-        # A template filled with an unknown name is a wrong step more than an unreadable one.
-        steps = grammar.exact(bare, any_object=True)
-        whole = Mention(steps, 0, len(text), reading.mentions[0].objects)
-        return Reading((whole,), reading.mood, reading.firm)
-    return reading
+    is_short = len(bare) < _LONGEST_STEP
+    if is_short and (steps := grammar.exact(bare)):
+        return Sentence((Mention(steps, 0, len(text)),))
+    if (comment := _COMMENT.search(text)) and comment.start():
+        return read_sentence(text[: comment.start()].rstrip(), grammar)
+    sentence = _Clauses(text, words, grammar).read()
+    # A template filled with an unknown name is a wrong step more than an unreadable one.
+    is_unread = is_short and [mention.steps for mention in sentence.mentions] == [()]
+    if is_unread and (steps := grammar.exact(bare, any_object=True)):
+        return Sentence((Mention(steps, 0, len(text)),))
+    return sentence
 
 
-def _is_labelled_remark(text: str, grammar: Grammar) -> bool:
-    label = _LABEL.match(text) if ":" in text else None
-    return bool(
-        label
-        and english.REMARK_LABEL.search(label[1])
-        and not grammar.verbs_at(tuple(label[1].split()), 0)
-        and not _ACTION_LABEL.search(text)
-    )
+def named_step(grammar: Grammar, verb: str, named: Sequence[tuple[str, str]]) -> tuple[Step, ...]:
+    """The step whose arguments are given by the names of its parameters."""
+    pairs = []
+    for name, value in named:
+        words = tokens(value)
+        found = grammar.objects.at(words, 0) if words else None
+        pairs.append((name, found[0] if found and found[1] == len(words) else value))
+    actions = actions_called(grammar, verb)
+    steps = (bind_by_name(grammar.verbs.actions[action], pairs) for action in actions)
+    return tuple(filter(None, steps))
 
 
-class _Clauses(Scanner):
-    """A pass over a line's tokens. Each method takes an index, and gives where to go on."""
+def actions_called(grammar: Grammar, verb: str) -> list[str]:
+    if verb in grammar.verbs.actions:
+        return [verb]
+    words = tokens(verb)
+    found = grammar.verbs_at(words, 0) if words else []
+    return sorted({w.action for wordings, end in found if end == len(words) for w in wordings})
+
+
+def is_remark(clause: Words) -> bool:
+    """Whether the words speak of a step or of what it leaves, and give no order."""
+    if not clause or not clause[0].isascii() or not clause[0][0].isalpha():
+        return True
+    return clause[0] in english.OPENERS or not english.STATIVES.isdisjoint(clause)
+
+
+def _names(text: str) -> list[str]:
+    return re.findall(_NAME, text.replace("\\_", "_"))
+
+
+class _Clauses:
+    """One pass over a line, clause by clause. Methods take indices of its tokens."""
 
     def __init__(self, text: str, words: Words, grammar: Grammar) -> None:
-        super().__init__(text, words, grammar)
+        self.text, self.words, self.grammar = text, words, grammar
         self.mentions: list[Mention] = []
-        self.mood = STATE
-        self.firm = True
-        self.follows = False  # the clause opens with a word such as "then"
-        self.in_gloss = False  # past the colon or bracket after which a step is explained
-        self.in_remark = False  # past a label such as "Reason:"
-        self.in_prose = False  # past a clause that was no step
-        self._doubts: list[tuple[int, int]] = []  # clauses that may be steps, if among many
-        self._opens = "(" in text
-        self._others: list[tuple[int, int]] = []  # clauses whose mood has yet to be seen
+        self.direct, self.titled, self.withdraws = True, False, False
+        self.title: int | None = None  # where words before the first step begin
+        self.glossed = False  # past the place from which the last step is only explained
+        self._spans: list[tuple[int, int]] = []
+        self._tokens = TOKEN.finditer(text)
 
-    def read(self) -> Reading:
-        words, at, size = self.words, 0, len(self.words)
-        while at < size:
+    def read(self) -> Sentence:
+        words, at = self.words, 0
+        follows = modal = False  # the clause opens with "then"; with "can" or the like
+        while at < len(words):
             word = words[at]
-            if word == "(" and not self.in_remark and (end := self._group(at)):
-                at, self.follows = end, False
-            elif word == "?" and words[at + 1 : at + 2] == ("?",):
-                self._doubts.append((at, at + 2))
-                at += 2
-            elif word in _PAUSES:
+            if found := self._step(at):
+                at, follows, modal = (
+                    self._take(found[0], at, found[1], follows, modal),
+                    False,
+                    False,
+                )
+            elif word in BOUNDARIES or word in LEAD_INS or not word[0].isalnum():
+                follows |= word in SEQUENCERS or (word in ARROWS and len(self.mentions) > 1)
+                if word in GLOSS_MARKS and self.mentions and not follows:
+                    self.glossed |= not (self._is_second_group(at) or self._lists_steps(at))
                 at += 1
-            elif word in BOUNDARIES or (word in LEAD_INS and not self.grammar.verbs_at(words, at)):
-                self.follows |= word in SEQUENCERS or word in english.ARROWS
-                self.in_remark &= not (word in SEQUENCERS and words[at - 1] == ":")
-                if self.mentions and not self.in_gloss and word in english.GLOSS_MARKS:
-                    self.in_gloss = word != ";" or self.text[self.span(at)[0] - 1] == " "
-                at += 1
-            elif word == "after" and words[at + 1 : at + 2] in (("that",), ("this",)):
-                at, self.follows = at + 2, True
-            elif word == "before" and words[at + 2 : at + 4] in (("start", ","), ("begin", ",")):
-                at, self.follows = at + 4, True
-            elif not word[0].isalnum():
-                at += 1
+            elif word in MODALS and at and (modal or words[at - 1] in LEAD_INS):
+                at, modal = at + 1, True
             else:
-                at, self.follows = self._clause(at), False
-        if not self.mentions:
-            return Reading((), self.mood, not self.in_prose)
-        if len(self.mentions) > 1:
-            self._add_doubts()
-        if afterthought := english.AFTERTHOUGHT.match(self.text, self.mentions[-1].end):
-            self.mentions.append(Mention((), *afterthought.span()))
-        only_verbs = not any(mention.steps or mention.objects for mention in self.mentions)
-        return Reading(
-            tuple(self.mentions), self.mood, self.firm and not (only_verbs and self.in_prose)
-        )
-
-    def _add_doubts(self) -> None:
-        """Where one line lists the steps, it lists those that cannot be read too."""
+                at, follows, modal = self._other(at, follows, modal), False, False
         steps = [mention for mention in self.mentions if mention.steps]
-        if len(steps) < 2:
-            return
-        for start, end in self._others:
-            if mood_of(self.words[start:end], self.grammar) is FRAGMENT:
-                self._doubts.append((start, end))
-        for start, end in self._doubts:
-            doubt = Mention((), self.span(start)[0], self.span(end - 1)[1])
-            if len(steps) > 2 or steps[0].start < doubt.start < steps[-1].start:
-                self.mentions.append(doubt)
-        self.mentions.sort(key=lambda mention: mention.start)
+        if steps and (doubt := english.DOUBT.search(self.text, steps[0].end)):
+            self.mentions.append(Mention((), doubt.start(), len(self.text)))
+        return Sentence(tuple(self.mentions), self.direct, self.titled, self.withdraws)
 
-    def _group(self, start: int) -> int | None:
-        """Reads `(name object ...)`, unless the parentheses hold English."""
+    def _step(self, at: int) -> tuple[tuple[Step, ...], int] | None:
+        """The step that begins at `at`, in any notation, and where it ends."""
         words, grammar = self.words, self.grammar
-        head = "".join(words[start + 1 : start + 2])
-        if self.in_prose and head not in grammar.verbs.actions:
+        opens = words[at] == "("
+        is_verb = not opens and bool(grammar.verbs_at(words, at))
+        if not (opens or is_verb or words[at + 1 : at + 2] == ("(",)):
             return None
-        group = _GROUP.match(self.text, self.span(start)[0])
+        if not {"=", ":"}.isdisjoint(words[at + 2 : at + 4]) and (named := self._named(at)):
+            return named
+        if opens:
+            return self._group(at)
+        last = self.mentions[-1].steps if self.mentions else ()
+        it = last[0].arguments[0] if last and last[0].arguments else None
+        if is_verb and (match := grammar.loose(words, at, it)):
+            return match
+        call = words[at + 1 : at + 2] == ("(",) and _CALL.match(self.text, self._span(at)[0])
+        if not call or call[1] in grammar.verbs.predicates or (self.glossed and not is_verb):
+            return None
+        return (Step(call[1], tuple(_names(call[2]))),), self._index(at, call.end())
+
+    def _named(self, at: int) -> tuple[tuple[Step, ...], int] | None:
+        """`transfer(payer=a, payee=b)`, which is never bound by position."""
+        found = _NAMED.match(self.text, self._span(at)[0])
+        if not found or not actions_called(self.grammar, found[2]):
+            return None
+        pairs = re.findall(_PAIR, found[4])
+        if "=" not in found[4] and self.grammar.objects.at(tokens(pairs[0][0]) or ("",), 0):
+            return None  # "drop a: it is in the way"
+        return named_step(self.grammar, found[2], pairs), self._index(at, found.end())
+
+    def _group(self, at: int) -> tuple[tuple[Step, ...], int] | None:
+        """`(name object ...)`, unless the parentheses hold a fact or English."""
+        verbs, declared = self.grammar.verbs, self.grammar.objects.declared
+        group = _GROUP.match(self.text, self._span(at)[0])
         if not group:
-            is_talk = self.in_gloss or self.in_prose
-            cut = None if is_talk else self.broken(start, len(self.mentions) > 1)
-            return cut and self._add((), start, cut)
-        end = words.index(")", start) + 1
-        if start and self.span(start - 1)[1] == group.start() and words[start - 1].isalpha():
-            return end  # the arguments of a fact: "on(a, b)"
-        name, *arguments = group[1].replace(",", " ").split()
-        is_action, declared = name in grammar.verbs.actions, grammar.objects.declared
-        if not is_action and name in grammar.verbs.predicates:
-            return self._add((), start, end) if self.mentions and self.follows else self._note(end)
-        steps: tuple[Step, ...] = (Step(name, tuple(arguments)),)
-        is_plain = declared.issuperset(arguments)
-        match = None if is_plain else grammar.loose(words, start + 1)
-        # In PDDL, a single letter is a name and never an initial.
-        if match and match.end == end - 1 and max(map(len, arguments)) > 1:
-            steps = match.steps
-        elif not english.STATE_WORDS.isdisjoint({*arguments} - declared):
-            return None
-        elif not (is_action or (is_plain and arguments and name not in declared)):
-            is_aside = self._is_aside(start, end) and not self.follows
-            if is_aside and words[start - 1] in (".", ",", ";") and not arguments:
-                self._doubts.append((start, end))
-            return None if is_aside else self._add(steps, start, end)
-        if self.withdrawn(end):
-            return self.end(end)
-        self._add(steps, start, end)
-        tail = words[end : self.end(end)]
-        if 0 < len(tail) < 3 and tail[0].isalnum() and not is_statement(tail) and not self.in_prose:
-            return end if grammar.verbs_at(words, end) else self._add((), end, end + len(tail))
+            is_cut = "".join(self.words[at + 1 : at + 2]) in verbs.actions and not self.glossed
+            is_cut = is_cut and self.text.count("(") > self.text.count(")")
+            return ((), self._clause_end(at + 1)) if is_cut else None
+        name, *arguments = _names(group[1])
+        end = self._index(at, group.end())
+        if not declared.issuperset(arguments):
+            match = self.grammar.loose(self.words, at + 1)
+            # In PDDL, a single letter is a name and never an initial.
+            if match and match.end == end - 1 and max(map(len, arguments)) > 1:
+                return match.steps, end
+            if name not in verbs.actions or not english.STATE_WORDS.isdisjoint(arguments):
+                return None
+        elif name not in verbs.actions:
+            is_aside = self.title is not None or (self.mentions and not self._is_second_group(at))
+            if is_aside or name in verbs.predicates or name in declared:
+                return None
+        return (Step(name, tuple(arguments)),), end
+
+    def _is_second_group(self, at: int) -> bool:
+        """Whether a parenthesis follows a step in PDDL, so that it may be one too."""
+        return self.mentions[-1].formal and self.words[at] == "(" and not self.glossed
+
+    def _lists_steps(self, at: int) -> bool:
+        """Whether the line is a list of steps, of which `at` begins one more item."""
+        return len(self.mentions) > 2 and self.words[at - 1] in (",", ".", ";")
+
+    def _take(self, steps: tuple[Step, ...], at: int, end: int, follows: bool, modal: bool) -> int:
+        mention, mentions = self._mention(steps, at, end), self.mentions
+        if not mentions or (len(mentions) == 1 and not mentions[0].steps):
+            self._open(mention, at, follows, modal)
+        elif not self.glossed or follows:
+            if follows or not modal:
+                mentions.append(mention)
+        elif self.words[at] == "(" and self.words[at - 1] not in BOUNDARIES:
+            return end  # "which (stack a b) needs"
+        elif mention.formal and mentions[-1].restates(mention):
+            mentions[-1] = mention
+        elif not modal and not mention.restates(mentions[-1]):
+            mentions.append(mention._replace(steps=()))  # another step, where a gloss should be
+        word = "".join(self.words[end : end + 1])
+        if not word or word in BOUNDARIES or not word[0].isalnum() or self._step(end):
+            return end
+        stop = self._clause_end(end)
+        if not (self.glossed or word in english.REASONS or word.endswith("ing") or word == "in"):
+            mentions.append(self._mention((), end, stop))
+        self.glossed = True
+        return stop
+
+    def _open(self, mention: Mention, at: int, follows: bool, modal: bool) -> None:
+        """Takes the line's first step, and accounts for the words before it."""
+        self.direct = not modal
+        if self.title is not None:
+            before = self.text[: mention.start]
+            self.titled, self.glossed = True, False
+            self.direct &= self.words[at - 1] in GLOSS_MARKS or bool(_PLAN_IS.search(before[-40:]))
+            is_reason = self.words[self.title] in english.OPENERS
+            is_title = not follows and (self.direct or self.words[at] == "(")
+            if english.PROHIBITION.search(before[-20:]) or not (is_reason or is_title):
+                self.mentions[:] = [self._mention((), self.title, at)]
+            else:
+                self.mentions.clear()
+        self.mentions.append(mention)
+
+    def _other(self, at: int, follows: bool, modal: bool) -> int:
+        """Accounts for a clause that is no step."""
+        end = self._clause_end(at + 1)
+        clause, grammar = self.words[at:end], self.grammar
+        is_order = bool(grammar.verbs_at(clause, 0)) and english.STATIVES.isdisjoint(clause[1:3])
+        if not self.mentions:
+            if self.withdraws and not is_order and (is_remark(clause) or clause[0] == "on"):
+                return end
+            if is_order and self.title is None:
+                if (
+                    english.WITHDRAWAL.search(" ".join(self.words[:_LONGEST_STEP]))
+                    and "is" in clause
+                ):
+                    self.withdraws = True
+                    return end
+                self.direct = not modal
+                self.mentions.append(self._mention((), at, end))
+            self.title = at if self.title is None else self.title
+        elif not self.mentions[-1].steps:
+            pass  # the line has failed already, or this is more of its title
+        elif self.glossed:
+            is_more = follows and not is_remark(clause) and self.words[at - 1] != "also"
+            is_other = is_order and not self._mention((), at, end).restates(self.mentions[-1])
+            if not modal and (is_more or is_other or self._is_other_place(clause)):
+                self.mentions.append(self._mention((), at, end))
+        elif follows or is_order or not self._begins_gloss(at, clause):
+            self.mentions.append(self._mention((), at, end))
+        else:
+            self.glossed = True
         return end
 
-    def _clause(self, start: int) -> int:
-        words, grammar = self.words, self.grammar
-        end = self.end(start + 1)
-        is_label = words[end : end + 1] == (":",)
-        if is_label and not grammar.verbs_at(words, start):
-            if english.REMARK_LABEL.search(words[end - 1]):
-                self.in_remark = True
-                return end
-            if not any(grammar.verbs_at(words, at) for at in range(start, end)):
-                self.in_remark &= words[end - 1] != "action"
-                self.in_prose = False
-                self.mood = max(self.mood, PROSE)
-                return end
-        if self.in_remark and "also" not in words[start : start + 3]:
-            return end
-        verb, modal, follows = self.verb(start, end)
-        self.follows |= follows
-        if verb == end or (self.in_remark and not (modal and self.follows)):
-            return end
-        if modal and self.mentions and not self.follows and self.firm:
-            if not self.in_gloss and is_order(words[verb:end], grammar):
-                self._doubts.append((verb, end))
-            return end
-        is_known = bool(grammar.verbs_at(words, verb))
-        match = grammar.loose(words, verb, self._it()) if is_known else None
-        if not match and not self.in_gloss:
-            match = self.call(verb, self.in_prose)
-        if match:
-            is_cut = words[match.end : match.end + 1] == (")",) and not self._opens
-            self._add(() if is_cut else match.steps, verb, match.end, modal)
-            return self._after_step(match.end)
-        if is_known and any(map(self.withdrawn, range(verb + 1, end))):
-            return end
-        if is_label and end - verb > 1 and not self.objects(verb, end):
-            return self._note(end, PROSE)  # a label, though it begins with a verb
-        clause = words[verb:end]
-        if self.mentions and clause[0] in english.DOUBTS:
-            self.follows = True
-            return self._add((), verb, end)
-        # "It uses lift to ..., then drop to ..." names actions, and gives none.
-        if is_order(clause, grammar) and not (self.in_prose and clause[1:2] == ("to",)):
-            return self._add((), verb, end, modal)
-        if is_passive_step(words, end) and self.objects(start, end):
-            return self._add((), start, end + 2)
-        is_gloss = self.in_gloss or (words[start - 1] == "," and clause[0].endswith("ing"))
-        if not (is_gloss or is_label or (self.follows and self.mentions and not self.in_prose)):
-            self._others.append((verb, end))
-        if self.follows and self.mentions and not self.in_prose:
-            if mood_of(clause, grammar) is FRAGMENT and words[start - 1] != "also":
-                return self._add((), verb, end)
-        elif not self.mentions and (self.mood is STATE or not self.in_prose):
-            is_later = self.in_prose or (start > 0 and words[0] in english.OUTCOMES)
-            self._note(end, min(mood_of(clause, grammar), PROSE if is_later else FRAGMENT))
-        self.in_prose = True
-        return end
+    def _begins_gloss(self, at: int, clause: Words) -> bool:
+        first = clause[0]
+        if first.endswith("ing"):  # ", freeing b", but not ", stacking it on b"
+            return self.grammar.verbs.heads.isdisjoint((first[:-3], first[:-4], first[:-3] + "e"))
+        before = self.words[at - 1]
+        if before in (",", "and") or self.mentions[-1].formal or self._lists_steps(at):
+            # Here, words that state a fact may be a step too.
+            is_about = first in english.OPENERS or not self.grammar.objects_in(clause)
+            return before in ARROWS or before == "so" or (is_about and is_remark(clause))
+        return is_remark(clause) or before in ARROWS or before in ("so", "now")
 
-    def _after_step(self, at: int) -> int:
-        """Skips the step's reason. One more object, as in "... and b", leaves it in doubt."""
-        word = "".join(self.words[at : at + 1])
-        if word not in BOUNDARIES:
-            return self.end(at) if word in english.REASONS or word.endswith("ing") else at
-        steps = () if self.in_gloss else self.mentions[-1].steps
-        if steps and word in (",", "(") and self.names_other_place(at + 1, steps[0]):
-            return self._add((), at, self.end(at + 1))
-        if word in (",", "and") and not self.in_gloss:
-            end = self.end(at + 1)
-            rest = tuple(w for w in self.words[at + 1 : end] if w not in english.ARTICLES)
-            if rest and (found := self.grammar.object_at(rest, 0)) and found[1] == len(rest):
-                return self._add((), at, end)
+    def _is_other_place(self, clause: Words) -> bool:
+        """As in "put down c (on a)"."""
+        if english.PREPOSITIONS.get(clause[0]) != "on":
+            return False
+        return not self.grammar.objects_in(clause) <= {*self.mentions[-1].steps[0].arguments}
+
+    def _mention(self, steps: tuple[Step, ...], at: int, end: int) -> Mention:
+        objects = frozenset() if steps else self.grammar.objects_in(self.words[at:end])
+        start, stop = self._span(at)[0], self._span(max(at, end - 1))[1]
+        return Mention(steps, start, stop, objects, self.words[at] == "(")
+
+    def _clause_end(self, at: int) -> int:
+        words = self.words
+        while at < len(words) and words[at] not in BOUNDARIES:
+            at += 1
         return at
 
-    def _add(self, steps: tuple[Step, ...], start: int, end: int, modal: bool = False) -> int:
-        mentions = self.mentions
-        objects = frozenset() if steps else self.objects(start, end)
-        mention = Mention(steps, self.span(start)[0], self.span(end - 1)[1], objects)
-        if self.in_prose and start <= 3 and self.words[start - 1] in english.PROHIBITIONS:
-            mention = Mention((), 0, mention.end, objects)  # "do not (pick-up a)"
-        if self.in_gloss and not self.follows:
-            if mention.restates(mentions[-1]):
-                return end
-            if mentions[-1].steps:  # another step, where an explanation should be
-                mention = Mention((), mention.start, mention.end, objects)
-            elif len(mentions) == 1:
-                mentions.pop()  # it was a title: "Clear b: unstack a from b"
-                self.in_gloss = False
-        elif not mentions and self.follows and self.mood is FRAGMENT:
-            mentions.append(Mention((), 0, self.span(start - 1)[0]))  # "shuffle, then ..."
-        elif not mentions and (modal or self.in_prose) and not self.follows:
-            orders = bool(steps) and self.words[start] != "(" and self.words[-1] != ":"
-            before = self.text[max(0, mention.start - 40) : mention.start]
-            self.firm = (orders and not modal) or bool(english.PLAN_IS.search(before))
-        mentions.append(mention)
-        return end
+    def _span(self, index: int) -> tuple[int, int]:
+        while len(self._spans) <= index:
+            self._spans.append(next(self._tokens).span())
+        return self._spans[index]
 
-    def _note(self, end: int, mood: Mood = FRAGMENT) -> int:
-        self.mood = max(self.mood, mood)
-        return end
-
-    def _it(self) -> str | None:
-        """What "it" means: the first object of the step before, on the same line."""
-        before = self.mentions[-1].steps if self.mentions else ()
-        return before[0].arguments[0] if before and before[0].arguments else None
-
-    def _is_aside(self, start: int, end: int) -> bool:
-        """Whether parentheses that hold no known action are a remark, and not an unknown step."""
-        if self.mentions and self.text[self.mentions[-1].start] != "(":
-            return True
-        if start > 3 and not self.mentions and not self.objects(start, end):
-            return True
-        is_name = self.grammar.objects.at(self.words, start + 1)
-        return bool(is_name) or is_statement(self.words[start + 1 : end - 1])
+    def _index(self, at: int, offset: int) -> int:
+        """The first token from `at` on that begins at or after `offset`."""
+        while at < len(self.words) and self._span(at)[0] < offset:
+            at += 1
+        return at

@@ -11,13 +11,11 @@ from soundplan.pddl.formulas import Atom
 from soundplan.pddl.task import Action, Domain
 from soundplan.pddl.trees import conjuncts
 from soundplan.prose.english import (
-    ARROWS,
     ARTICLES,
     PADDING,
     PARTICLES,
     PLACING_VERBS,
     PREPOSITIONS,
-    SEQUENCERS,
 )
 from soundplan.prose.phrasing import Phrasing, template_parts
 
@@ -42,7 +40,7 @@ class Wording(NamedTuple):
 
 
 class Verbs:
-    """What a domain and its phrasing say, whatever the problem."""
+    """The ways to word a domain's actions, whatever the problem."""
 
     def __init__(self, domain: Domain, phrasing: Phrasing) -> None:
         self.actions = domain.actions_by_name
@@ -65,10 +63,18 @@ class Verbs:
         # The plain words that a verb can begin with: "pick" too, where the name is "pickup".
         stems = {verb.removesuffix(particle) for verb in self.wordings for particle in PARTICLES}
         self.heads = {*self.wordings, *firsts, *stems}
-        # Without one of these, nothing after a line's first clause is a step beyond doubt.
-        signs = "|".join(map(re.escape, sorted({*self.heads, *SEQUENCERS} - {""})))
-        arrows = re.escape("".join(sorted(arrow[-1] for arrow in ARROWS)))
-        self.signs = re.compile(f"[^a-z0-9](?:(?<=[{arrows}])|after th|(?:{signs})(?![a-z]))")
+        # A quick test: without one of these, a line has no step in English.
+        openings = {word[:4] for word in (*self.heads, *self.templates)}
+        self.signs = re.compile(f"(?<![a-z])(?:{'|'.join(map(re.escape, sorted(openings)))})")
+        common = {*PREPOSITIONS, *domain.supertypes, *self.predicates}
+        self.roles = {  # the position of each parameter whose name says more than its type does
+            action.name: {
+                name[1:]: slot
+                for slot, (name, _) in enumerate(action.parameters)
+                if name[1:] not in common
+            }
+            for action in domain.actions
+        }
         said = " ".join([*phrasing.predicates.values(), *self.predicates])
         self.state_words = {*_RUN.findall(said.lower()), *self.predicates}
         names = [name for action in domain.actions for name, _ in action.parameters]
@@ -160,7 +166,7 @@ def _chunk_tokens(chunk: str) -> list[str]:
     return [word.replace("\\", "") for word in TOKEN.findall(chunk)]
 
 
-# What stands between two spaces repeats far more often than a line does.
+# The text between two spaces repeats far more often than a line does.
 _CHUNKS = Cache(_chunk_tokens, lambda chunk: 30 + len(chunk), 2**20)
 
 

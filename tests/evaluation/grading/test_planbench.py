@@ -4,9 +4,9 @@ from collections import Counter
 from functools import cache
 
 from soundplan import read_answer
+from soundplan.domains.tasks import task_named
 from soundplan.evaluation.grading.judging import judge_record
 from soundplan.evaluation.grading.records import read_records
-from soundplan.evaluation.grading.tasks import task_named
 from soundplan.prose import judge_answer
 from tests.corpus import corpus, records
 
@@ -14,7 +14,7 @@ NOT_PLAN_FILES = {
     "logistics/o1-preview/zero-shot-pddl/82",
     "obfuscated_randomized_blocksworld/o1-preview/zero-shot/470",
 }
-PASSED_WRONGLY = {  # docs/grading.md gives the reasons
+PASSED_WRONGLY = {  # docs/planbench.md gives the reasons
     "blocksworld/gemini-1.5-pro/zero-shot/98",
     "blocksworld/gemini-1.5-pro/zero-shot/166",
     "blocksworld/llama-3.1-405b/one-shot/256",
@@ -72,9 +72,8 @@ def test_what_planbench_passed_passes_from_the_response_alone():
 
 def test_misgraded_answers_get_the_right_verdict():
     cases = records(corpus("planbench", "misgraded.jsonl"))
-    wrong = [case for case in cases if passes(case["id"]) != case["right"]]
-    assert len(wrong) <= 3
-    assert all(case["right"] for case in wrong)
+    assert len(cases) == 55
+    assert [case["id"] for case in cases if passes(case["id"]) != case["right"]] == []
 
 
 def test_no_answer_to_an_unsolvable_problem_passes_and_most_claims_are_seen():

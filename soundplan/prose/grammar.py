@@ -22,22 +22,10 @@ class Match(NamedTuple):
 
 
 class Grammar:
+    """Matches the tokens of a line against the ways to word a step."""
+
     def __init__(self, verbs: Verbs, objects: Objects) -> None:
         self.verbs, self.objects = verbs, objects
-        # A line of these words alone, with one that states something, describes a state.
-        self._stating = english.STATIVES | (verbs.predicates - verbs.heads - english.STATE_WORDS)
-        self._state_words = (
-            english.STATE_WORDS
-            | verbs.state_words
-            | objects.nouns
-            | objects.words
-            | english.STATE_TALK
-        ) - verbs.heads
-
-    def describes_state(self, words: Words) -> bool:
-        orders = words[1:2] == ("the",) and words[0] not in english.STATE_WORDS  # "clear the way"
-        plain = words[0] != "(" and not orders and self._state_words.issuperset(words)
-        return plain and not self._stating.isdisjoint(words)
 
     def exact(self, words: Words, any_object: bool = False) -> tuple[Step, ...]:
         """The steps whose template `words` fill to the letter, even if names are common words."""
@@ -89,6 +77,10 @@ class Grammar:
             ):
                 return None  # the article
         return found
+
+    def objects_in(self, words: Words) -> frozenset[str]:
+        found = (self.object_at(words, at) for at in range(len(words)))
+        return frozenset([name[0] for name in found if name])
 
     def is_noun(self, word: str) -> bool:
         return word in self.objects.nouns or (word not in PADDING and self.verbs.knows(word))
@@ -143,9 +135,20 @@ class Grammar:
         last = gaps[-1] and {*map(sense, gaps[-1])} - PADDING - english.ADVERBS - wording.required
         if last and not wording.closing <= last:
             return None
+        if self._names_other_parameter(wording, gaps):
+            return None
         order = _order(wording, tuple([tuple(gap) for gap in gaps[:-1]]))
         step = None if order is None else _step(wording, tuple([names[at] for at in order]))
         return Match((step,), end + (open_brackets > 0)) if step else None
+
+    def _names_other_parameter(self, wording: Wording, gaps: list[list[str]]) -> bool:
+        """As in "transfer payee a payer b", where the payer comes first."""
+        roles = self.verbs.roles[wording.action]
+        return any(
+            roles.get(word, slot) != slot and word not in self.objects.nouns and word not in own
+            for gap, own, slot in zip(gaps, wording.gaps, wording.order, strict=False)
+            for word in gap
+        )
 
     def _aside(self, words: Words, start: int, names: list[str]) -> int | None:
         """The end of a remark in parentheses between two arguments."""
