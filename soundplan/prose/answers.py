@@ -184,7 +184,9 @@ def _answer(task: Task, text: str, items: list[Item], reading: Reading) -> Answe
         step = found[0] if len(found) == 1 else best_fit(task, found)
         if temporal and step:
             step = _timed(step, item)
-        line += text.count("\n", counted_to, start) - text.count("\n", start, counted_to)
+        if start < counted_to:
+            line, counted_to = line - text.count("\n", start, counted_to), start
+        line += text.count("\n", counted_to, start)
         counted_to = start
         steps.append(step or Unreadable(text[start:end].strip()))
         places.append(Place(start, end, line))

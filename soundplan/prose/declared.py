@@ -1,25 +1,20 @@
 """Plans that a reply declares, which are read by syntax alone."""
 
-from itertools import pairwise
-
 from soundplan.prose.lines import Line
-from soundplan.prose.lists import SILENT, Item, items_of, unreadable
+from soundplan.prose.lists import SILENT, Item, is_note_on_step, items_of, unreadable
 from soundplan.prose.markup import Row
 
 
 def declared_items(rows: list[Row]) -> list[Item]:
     """Each line is steps, a comment or blank. Any other is a step that cannot be read."""
-    said = [row for row in rows if not _is_silent(row[0])]
     items: list[Item] = []
     number = 0
-    for row, (below, _) in pairwise([*said, (Line("blank"), 0)]):
+    for row in rows:
         line = row[0]
-        if _is_title_of(line, below):
-            continue
-        in_order = line.number is None or line.number >= number
-        is_step = line.sentence.direct and not line.sentence.withdraws and in_order
-        items += items_of(row) if is_step else [unreadable(row)]
-        number = line.number if line.number is not None and line.number > 1 else 0
+        if not _is_silent(line):
+            in_order = line.number is None or line.number >= number
+            items += items_of(row) if in_order and _is_plain(line) else [unreadable(row)]
+            number = line.number or 0
     return items
 
 
@@ -27,42 +22,43 @@ def only_steps(rows: list[Row]) -> list[Item] | None:
     """The plan of a reply that is nothing but steps, bare or in one fence; else None."""
     last, parted = None, False
     for line, _ in rows:
-        if _is_silent(line) and not line.text.startswith("##"):
+        if _is_silent(line):
             parted |= last is not None and line.kind == "fence"
             continue
-        if parted or not line.readable or not line.sentence.direct or line.sentence.titled:
+        if parted or not (line.readable and _is_plain(line)):
             return None
-        if line.sentence.withdraws or (last and line.indent > last.indent + 1):
-            return None
-        if last and (line.kind != last.kind or (line.number or 0) < (last.number or 0)):
+        is_alike = last is None or (line.kind == last.kind and line.indent <= last.indent + 1)
+        if not is_alike or (last and (line.number or 0) < (last.number or 0)):
             return None
         last = line
     return declared_items(rows) if last else None
 
 
 def is_annotated(rows: list[Row]) -> bool:
-    """Whether a block is all steps, but for notes under numbered ones and withdrawn ones."""
-    entry = None
+    """Whether a block is a list of steps with headings, titles or notes, and no other text."""
+    entry, has_note = None, False
     for line, _ in rows:
-        is_under = entry is not None and (line.indent > entry.indent + 1 or line.kind == "bullet")
-        if _is_silent(line) or is_under or line.sentence.withdraws:
+        if line.kind in SILENT or line.kind == "heading" or line.sentence.withdraws:
             continue
-        if not (line.readable and line.sentence.direct):
+        if entry and (line.indent > entry.indent + 1 or line.kind == "bullet"):
+            has_note = has_note or is_note_on_step(line)
+            if not (has_note or line.readable):
+                return False
+        elif line.number is not None or (line.readable and line.sentence.direct):
+            entry, has_note = line if line.number is not None else None, False
+        else:
             return False
-        entry = line if line.number is not None else None
     return True
 
 
+def _is_plain(line: Line) -> bool:
+    """Whether nothing but a number or a bullet stands before the line's first step."""
+    sentence = line.sentence
+    return sentence.direct and not (sentence.titled or sentence.withdraws)
+
+
 def _is_silent(line: Line) -> bool:
-    """A line that opens with "#" is a comment, unless it is a step in a heading."""
-    return line.kind in SILENT or (line.kind == "heading" and not line.sentence.mentions)
-
-
-def _is_title_of(line: Line, below: Line) -> bool:
-    """Whether a line says in English what the line that is indented under it says in PDDL."""
-    mentions, under = line.sentence.mentions, below.sentence.mentions
-    if len(mentions) != 1 or len(under) != 1 or not under[0].steps:
-        return False
-    is_pddl = [each.text[each.body :].lstrip("`").startswith("(") for each in (line, below)]
-    is_under = below.indent > line.indent and line.kind != "plain"
-    return is_under and is_pddl == [False, True] and mentions[0].restates(under[0])
+    """One "#" opens a comment, unless a step follows it."""
+    if line.kind == "heading":
+        return not line.sentence.mentions and "##" not in line.text
+    return line.kind in SILENT

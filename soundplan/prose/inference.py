@@ -14,6 +14,7 @@ from soundplan.prose.lists import (
     Item,
     StepList,
     is_aside,
+    is_order,
     is_sequel,
     items_of,
     step_lists,
@@ -69,8 +70,8 @@ def inferred_plan(rows: list[Row], grammar: Grammar) -> list[Item] | None:
     strays = stray_items(rest, last.last, _is_spaced(last), grammar)
     # Talk after the plan may add a step to it.
     talk = [row for row in after if row[0].kind == "plain"]
-    strays = strays or [unreadable(r) for r in talk if is_sequel(r[0]) or _adds_step(r[0], known)]
-    return plan + strays
+    added = [unreadable(row) for row in talk if _adds_step(row[0], known, grammar)]
+    return plan + (strays or added)
 
 
 def later_plan(declared: list[Item], rows: list[Row], grammar: Grammar) -> list[Item] | None:
@@ -192,9 +193,10 @@ def _is_spaced(found: StepList) -> bool:
     return bool(others) and others[0].start > first.start + len(first.line.text) + 1
 
 
-def _adds_step(line: Line, known: set[object]) -> bool:
-    mentions, is_order = line.sentence.mentions, line.sentence.direct and not line.is_title
-    return any(m.steps not in known if m.steps else is_order and m.objects for m in mentions)
+def _adds_step(line: Line, known: set[object], grammar: Grammar) -> bool:
+    if line.readable:
+        return not known.issuperset(m.steps for m in line.sentence.mentions if m.steps)
+    return is_sequel(line) or is_order(line, grammar)
 
 
 def _counts_on(last: StepList, found: StepList) -> bool:

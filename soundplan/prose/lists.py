@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from soundplan.pddl.plans import Step
-from soundplan.prose.english import OPENERS, REMARK_LABEL, SEQUENCERS
+from soundplan.prose.english import MODALS, OPENERS, SEQUENCERS
 from soundplan.prose.grammar import Grammar
 from soundplan.prose.lines import Line
 from soundplan.prose.markup import Row
@@ -14,7 +14,7 @@ from soundplan.prose.vocabulary import Words, tokens
 
 _DEEPEST = 4
 _SEQUENCERS = tuple(SEQUENCERS)
-_OF_THE_PLAN = re.compile(r"\b(?:plan|goals?|states?|solution|answer|done|conditions)\b")
+_OF_THE_PLAN = re.compile(r"\b(?:plan|goals?|states?|solution|answer|sequence|done|conditions)\b")
 SILENT = ("blank", "fence", "comment")
 
 
@@ -63,10 +63,25 @@ def is_aside(line: Line) -> bool:
     return line.kind in SILENT or line.labelled or line.is_title or _is_withdrawn(line)
 
 
+def is_note_on_step(line: Line) -> bool:
+    """Whether a line under a step speaks of it, as "This frees a" and "We need to ..." do."""
+    words = _words(line, 200)
+    return line.labelled or is_remark(words) or not MODALS.isdisjoint(words)
+
+
 def is_sequel(line: Line) -> bool:
     """Whether a line opens with "then" or the like, and gives an order that cannot be read."""
     words = tuple(word for word in _words(line, 80) if word != ",")
     return bool(words) and words[0] in SEQUENCERS and not (is_remark(words[1:]) or line.is_title)
+
+
+def is_order(line: Line, grammar: Grammar) -> bool:
+    """Whether a line opens with some verb and its object, as "Juggle the red block" does."""
+    words = _words(line, 200)
+    if is_remark(words) or line.is_title or words[0].endswith(("ing", "ly")):
+        return False
+    named = [word for word in words[:5] if word != "the" and not grammar.is_noun(word)]
+    return named[:1] == [words[0]] and bool(grammar.objects_in(tuple(named[1:2])))
 
 
 def step_lists(rows: list[Row], grammar: Grammar, depth: int = 0) -> tuple[list[StepList], int]:
@@ -106,7 +121,7 @@ def stray_items(rows: list[Row], beside: Line, spaced: bool, grammar: Grammar) -
             continue
         if line.kind == "blank" or is_aside(line) or line.kind != beside.kind:
             break
-        if line.kind == "plain" and _speaks_of_plan(line, grammar):
+        if _speaks_of_plan(line, grammar) if line.kind == "plain" else _is_heading(line, grammar):
             break
         items.append(unreadable((line, start)))
     return items
@@ -235,8 +250,9 @@ def _orders(rows: list[Row], beside: Line) -> list[Item]:
 def _is_heading(line: Line, grammar: Grammar) -> bool:
     """Whether a numbered line heads a part of the reply, as "1. Initial state:" does."""
     title = line.text[line.body :].partition(":")[0]
-    if line.sentence.mentions or not (_OF_THE_PLAN.search(title) or REMARK_LABEL.search(title)):
+    if line.sentence.mentions or len(title) > 60 or grammar.objects_in(tokens(title)):
         return False
     rest = line.text[line.body + len(title) :]
-    has_verb = grammar.verbs.signs.search(rest)
-    return len(title) < 40 and not has_verb and not grammar.objects_in(tokens(title))
+    if _OF_THE_PLAN.search(title):
+        return not grammar.verbs.signs.search(rest)
+    return line.labelled and not grammar.objects_in(tokens(rest))

@@ -18,7 +18,8 @@ _PLAIN |= {0xFE0F: " ", 0x20E3: "."} | {0x2080 + digit: str(digit) for digit in 
 _UNPLAIN = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
 # Each branch opens with a fixed character, which lets the search skip all others.
 _STYLING = re.compile(
-    r"</?(?:b|i|strong|em|code)>|&nbsp;|&(?=[\\0-9(])|\x1b\[[0-9;]*+m"
+    r"</?(?:b|i|strong|em|code)>|:action\b(?<=\(:action)(?=[^()]{0,200}+\))"
+    r"|&nbsp;|&(?=[\\0-9(])|\x1b\[[0-9;]*+m"
     r"|\\(?:begin|end)\{\w++\*?\}(?:\{[lcr]++\})?|\\(?:text\w*+|math\w++|boxed|q?quad|[ ,;()\[\]])"
 )
 _BREAK = re.compile(
@@ -37,7 +38,7 @@ def plain_text(text: str) -> str:
     if not text.isascii():
         text = _UNPLAIN.sub(lambda found: _PLAIN[ord(found[0])], text)
     text = text.lower().replace("\r\n", " \n").replace("\r", "\n")
-    if "<" in text or "\\" in text or "&" in text or "\x1b" in text:
+    if "<" in text or "\\" in text or "&" in text or "\x1b" in text or "(:" in text:
         text = _BREAK.sub(lambda found: " " * (len(found[0]) - 1) + "\n", text)
         text = _STYLING.sub(lambda found: " " * len(found[0]), text)
     return text

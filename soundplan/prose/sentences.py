@@ -140,6 +140,8 @@ class _Clauses:
                 if word in GLOSS_MARKS and self.mentions and not follows:
                     self.glossed |= not (self._is_second_group(at) or self._lists_steps(at))
                 at += 1
+            elif word == "after" and words[at + 1 : at + 3] in (("that", ","), ("this", ",")):
+                at, follows = at + 2, True
             elif word in MODALS and at and (modal or words[at - 1] in LEAD_INS):
                 at, modal = at + 1, True
             else:
@@ -175,9 +177,11 @@ class _Clauses:
         if not found or not actions_called(self.grammar, found[2]):
             return None
         pairs = re.findall(_PAIR, found[4])
-        if "=" not in found[4] and self.grammar.objects.at(tokens(pairs[0][0]) or ("",), 0):
+        steps = named_step(self.grammar, found[2], pairs)
+        is_parameter = any(pairs[0][0] in roles for roles in self.grammar.verbs.roles.values())
+        if "=" not in found[4] and not found[3] and not is_parameter:
             return None  # "drop a: it is in the way"
-        return named_step(self.grammar, found[2], pairs), self._index(at, found.end())
+        return steps, self._index(at, found.end())
 
     def _group(self, at: int) -> tuple[tuple[Step, ...], int] | None:
         """`(name object ...)`, unless the parentheses hold a fact or English."""
@@ -252,6 +256,7 @@ class _Clauses:
         end = self._clause_end(at + 1)
         clause, grammar = self.words[at:end], self.grammar
         is_order = bool(grammar.verbs_at(clause, 0)) and english.STATIVES.isdisjoint(clause[1:3])
+        is_order &= len(clause) > 2 or self.words[end : end + 1] != (":",)  # "stack 2: a, b"
         if not self.mentions:
             if self.withdraws and not is_order and (is_remark(clause) or clause[0] == "on"):
                 return end

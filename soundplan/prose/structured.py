@@ -158,17 +158,18 @@ def _json_plan(text: str, start: int, depth: int = 0) -> list[Datum] | None:
     members = list(_members(text, start))
     if text[start] == "[":
         return members
-    plans = [
-        datum
+    fields = [
+        (key, datum)
         for (key, _, _), datum in zip(members[::2], members[1::2], strict=True)
-        if _PLAN_KEY.search(key) and not _REMARK_KEY.search(key)
-        if isinstance(datum.value, list | dict | str)
+        if not (_REMARK_KEY.search(key) or _is_no_argument(key))
     ]
-    plans = [plan for plan in plans if not isinstance(plan.value, str)] or plans
+    plans = [d for key, d in fields if _PLAN_KEY.search(key) and isinstance(d.value, list | dict)]
+    plans = plans or [d for key, d in fields if _PLAN_KEY.search(key) and isinstance(d.value, str)]
     if not plans or depth > 2:
         return None
     value, first, last = plans[-1]
-    if any(plan.value != value for plan in plans):  # none of several can be chosen
+    rivals = plans + [datum for _, datum in fields if isinstance(datum.value, list)]
+    if any(rival.value != value for rival in rivals):  # none of several can be chosen
         return [Datum(None, start, members[-1].end)]
     if isinstance(value, str):
         return [Datum(line, first, last) for line in value.split("\n") if line.strip()] or None

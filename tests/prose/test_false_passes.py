@@ -82,6 +82,7 @@ def test_an_unknown_step_fails_a_plan_however_it_is_worded(solved, layout):
         "I don't think a plan exists.",
         "No plan exists, unless I missed something.",
         "<think>Let me look again",
+        "Juggle block a.",
         "Finally, block a goes back to the table.",
     ],
 )
@@ -137,7 +138,7 @@ def test_a_different_list_is_no_explanation(joint):
     assert not passes(f"{numbered(STEPS)}\n\n{joint}\n{numbered(STEPS[:-1])}")
 
 
-@pytest.mark.parametrize("key", ["rejected_plan", "plan_b", "extra_steps"])
+@pytest.mark.parametrize("key", ["rejected_plan", "plan_b", "extra_steps", "then"])
 def test_neither_of_two_plans_in_json_is_chosen(key):
     assert not passes(json.dumps({"plan": STEPS, key: STEPS[:-1]}))
     assert not passes(json.dumps({"plan": STEPS[:-1], key: STEPS}))
@@ -152,7 +153,9 @@ def test_a_rider_that_changes_a_step_fails_it(rider):
     assert not passes(numbered([STEPS[0], f"Put down c{rider}", *STEPS[2:]]))
 
 
-@pytest.mark.parametrize("last", ["7.", "7. Note: pick up c", "1. Press the button"])
+@pytest.mark.parametrize(
+    "last", ["7.", "7. Note: pick up c", "7. Result: c flies", "1. Press the button"]
+)
 def test_no_entry_of_a_list_of_steps_is_dropped(last):
     assert not passes(f"{numbered(STEPS)}\n{last}")
 
