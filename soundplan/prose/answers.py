@@ -170,8 +170,9 @@ def _read_block(
     if not strict:
         if not all(item.mention.steps for item in items) and is_annotated(rows):
             inferred = inferred_plan(rows, reader.grammar)
-        after = rows_of(plain[block.after :], reader, block.after)
-        inferred = later_plan(inferred or items, after, reader.grammar) or inferred
+        if plain[block.after :].strip():
+            after = rows_of(plain[block.after :], reader, block.after)
+            inferred = later_plan(inferred or items, after, reader.grammar) or inferred
     return _answer(task, text, inferred or items, "inferred" if inferred else "declared")
 
 

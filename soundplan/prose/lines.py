@@ -38,11 +38,10 @@ _TIMED = re.compile(
 _LABEL = re.compile(r"([a-z][a-z0-9 -]{2,40}+)[*_]*+:(?![\s*]*+(?:also|then|you must)\b)")
 _PUNCTUATION = re.compile(r"[-\s=*_|:,()\[\]{}$]*+|\s*+(?:\(:?plan|\w++ ?= ?\[)\s*+")
 _EMPHASIS = re.compile(r"(?<![\w\\])_++|(?<=[^\W_])_++$")
-_STEP_MAY_FOLLOW = re.compile(
-    rf"^(?:[\W_]|[\w-]++\(|(?:{'|'.join(sorted(english.LEAD_INS))})\b)|[:\u2013\u2014]|\bthen\b| - "
-)
+_OPENS_STEP = re.compile(rf"[\W_]|[\w-]++\(|(?:{'|'.join(sorted(english.LEAD_INS))})\b")
+_TITLE_END = re.compile(r"[:\u2013\u2014]")
 _NO_STEPS = Sentence()
-_CAPACITY = 2**23
+_CAPACITY = 2**20  # characters
 
 
 @dataclass(slots=True)
@@ -75,8 +74,9 @@ class LineReader:
 
     def __init__(self, grammar: Grammar, temporal: bool) -> None:
         self.grammar, self._temporal = grammar, temporal
-        self.lines = Cache(self._line, _weight, _CAPACITY)
-        self.sentences = Cache(self._sentence, _weight, _CAPACITY)
+        self.lines = Cache(self._line, len, _CAPACITY)
+        self._remark_labels = Cache(self._is_remark_label, len, _CAPACITY)
+        self.sentences = Cache(self._sentence, len, _CAPACITY)
 
     def _line(self, text: str) -> Line:
         if _PUNCTUATION.fullmatch(text):
@@ -92,8 +92,8 @@ class LineReader:
             start, time, number = timed.end(), timed["time"], None
         kind: Kind = "heading" if hashes else "bullet" if bullet else "plain"
         kind = "entry" if number or time or letter else kind
-        label = _LABEL.match(text, start)
-        labelled = bool(label and self._is_remark_label(label[1]))
+        label = _LABEL.match(text, start) if ":" in text else None
+        labelled = label is not None and self._remark_labels[label[1]]
         body = text[start:].rstrip()
         is_remark = labelled or (kind == "bullet" and not self._may_open_step(body))
         sentence = _NO_STEPS if is_remark else self.sentences[body]
@@ -105,7 +105,8 @@ class LineReader:
 
     def _may_open_step(self, body: str) -> bool:
         """A quick test for the bullets that fill long replies, of which most only remark."""
-        return bool(_STEP_MAY_FOLLOW.search(body) or self.grammar.verbs.signs.match(body))
+        opens = _OPENS_STEP.match(body) or self.grammar.verbs.signs.match(body)
+        return bool(opens or " then " in body or " - " in body or _TITLE_END.search(body))
 
     def _is_remark_label(self, label: str) -> bool:
         is_remark = english.REMARK_LABEL.search(label)
@@ -119,7 +120,3 @@ class LineReader:
             plain = _EMPHASIS.sub(lambda found: " " * len(found[0]), body)
             return sentence if plain == body else read_sentence(plain, self.grammar)
         return sentence
-
-
-def _weight(text: str) -> int:
-    return 300 + len(text)

@@ -25,12 +25,12 @@ _STYLING = re.compile(
 _BREAK = re.compile(
     r"\\\\|\\item|<(?:br ?/?|/?(?:plan|answer|steps|actions|li|ol|ul|p|pre)|\|\w++\|)>"
 )
-_MARKDOWN = re.compile(r"```|~~~|\| ?:?--")
+_TABLE_RULE = re.compile(r"\| ?:?-")
 _MOST_MARKDOWN = 200_000  # characters
 _SECOND = re.compile(r"2(?<=.{5}2)(?<![a-z_1-9]2)[.):]\**\s")  # in mid-line
 _NEXT_NUMBER = re.compile(r"(?<=[\s,;])\**(?:step )?([0-9]{1,6})[.):]\**\s")
 _FENCE_MARK = re.compile(r"\s*+(?:```++|~~~++)[\w-]*+\s*+")
-_FENCE = Line("fence")
+_FENCE, _REMARK = Line("fence"), Line("blank")
 
 
 def plain_text(text: str) -> str:
@@ -62,16 +62,29 @@ def rows_of(text: str, reader: LineReader, offset: int = 0) -> list[Row]:
 def _text_rows(text: str, reader: LineReader, offset: int) -> list[Row]:
     texts = text.split("\n")
     starts = accumulate([len(line) + 1 for line in texts], initial=offset)
-    lines = [*map(reader.lines.__getitem__, texts)]
-    if _MARKDOWN.search(text):
+    lines = _read_lines(texts, reader)
+    if "```" in text or "~~~" in text:
         lines = [_FENCE if _FENCE_MARK.fullmatch(line.text) else line for line in lines]
-        if "|" in text and len(text) < _MOST_MARKDOWN:
-            for index, line in _table_lines(text, texts, reader):
-                lines[index] = line
-    rows = list(zip(lines, starts, strict=False))
+    if "|" in text and len(text) < _MOST_MARKDOWN and _TABLE_RULE.search(text):
+        for index, line in _table_lines(text, texts, reader):
+            lines[index] = line
+    rows = [row for row in zip(lines, starts, strict=False) if row[0] is not _REMARK]
     if not _SECOND.search(text):
         return rows
     return [part for row in rows for part in _split_at_numbers(row, reader)]
+
+
+def _read_lines(texts: list[str], reader: LineReader) -> list[Line]:
+    """Text that is indented under a bullet such as "- Effects:" is part of that remark."""
+    lines, known, margin = [], reader.lines, None
+    for text in texts:
+        if margin and text.startswith(margin):
+            line = _REMARK
+        else:
+            line = known[text]
+            margin = " " * (line.indent + 1) if line.labelled and line.kind == "bullet" else None
+        lines.append(line)
+    return lines
 
 
 def _table_lines(text: str, texts: list[str], reader: LineReader) -> Iterator[tuple[int, Line]]:

@@ -6,6 +6,7 @@ become a step that cannot be read.
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from soundplan.pddl.plans import Step
@@ -125,11 +126,12 @@ class _Clauses:
         self._tokens = TOKEN.finditer(text)
 
     def read(self) -> Sentence:
-        words, at = self.words, 0
+        words, at, verbs = self.words, 0, self.grammar.verbs
         follows = modal = False  # the clause opens with "then"; with "can" or the like
         while at < len(words):
             word = words[at]
-            if found := self._step(at):
+            may_open = word in verbs.heads or not word.isalpha() or "(" in words[at + 1 : at + 2]
+            if may_open and (found := self._step(at)):
                 at, follows, modal = (
                     self._take(found[0], at, found[1], follows, modal),
                     False,
@@ -155,10 +157,13 @@ class _Clauses:
         """The step that begins at `at`, in any notation, and where it ends."""
         words, grammar = self.words, self.grammar
         opens = words[at] == "("
+        if not (opens or words[at][0].isalnum()):
+            return None
         is_verb = not opens and bool(grammar.verbs_at(words, at))
         if not (opens or is_verb or words[at + 1 : at + 2] == ("(",)):
             return None
-        if not {"=", ":"}.isdisjoint(words[at + 2 : at + 4]) and (named := self._named(at)):
+        near = words[at + 2 : at + 4]
+        if ("=" in near or ":" in near) and (named := self._named(at)):
             return named
         if opens:
             return self._group(at)
@@ -312,9 +317,10 @@ class _Clauses:
         return at
 
     def _span(self, index: int) -> tuple[int, int]:
-        while len(self._spans) <= index:
-            self._spans.append(next(self._tokens).span())
-        return self._spans[index]
+        spans = self._spans
+        if index >= len(spans):
+            spans += map(re.Match.span, islice(self._tokens, index + 1 - len(spans)))
+        return spans[index]
 
     def _index(self, at: int, offset: int) -> int:
         """The first token from `at` on that begins at or after `offset`."""

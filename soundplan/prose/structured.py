@@ -18,9 +18,8 @@ _SPACE = re.compile(r"[\s,:]*+")
 _YAML_ITEM = re.compile(
     r"^( *+)- ++\{?(?:action|name|step|id): .*+(?:\n\1 ++\S.*+)*+", re.MULTILINE
 )
-_YAML_SIGN = re.compile(
-    r"\n *+(?:args|arguments|parameters|params):|```ya?ml|^ *+(?:plan|steps):\n"
-)
+_YAML_SIGN = re.compile(r"\n *+(?:args|arguments|parameters|params):|```ya?ml|^(?:plan|steps):\n")
+_YAML_KEY = re.compile(r"- ++\{?(?:action|name|step|id): ")
 _XML_ITEM = re.compile(r"<(step|action)\b[^<>]*?(?:/>|>(?s:.){0,2000}?</\1>)")
 _PLAN_KEY = re.compile(r"plan|steps|actions|answer|solution|^arguments$")
 _REMARK_KEY = re.compile(r"expla|reason|thought|think|available")
@@ -47,8 +46,8 @@ class DataList(NamedTuple):
 
 def data_lists(text: str) -> list[DataList]:
     """The data in a text, in one notation. Malformed data is left to be read line by line."""
-    found = list(_json_lists(text)) if _JSON_SIGN.search(text) else []
-    if _YAML_SIGN.search(text) and not any(data.whole for data in found if data.start == 0):
+    found = list(_json_lists(text)) if '"' in text and _JSON_SIGN.search(text) else []
+    if _YAML_KEY.search(text) and _YAML_SIGN.search(text):
         found = [_alone(_yaml_value(m[0]), *m.span()) for m in _YAML_ITEM.finditer(text)] or found
     if not found and "<" in text:
         found = [_alone(_xml_value(m[0]), *m.span()) for m in _XML_ITEM.finditer(text)]

@@ -64,8 +64,10 @@ class Verbs:
         stems = {verb.removesuffix(particle) for verb in self.wordings for particle in PARTICLES}
         self.heads = {*self.wordings, *firsts, *stems}
         # A quick test: without one of these, a line has no step in English.
-        openings = {word[:4] for word in (*self.heads, *self.templates)}
-        self.signs = re.compile(f"(?<![a-z])(?:{'|'.join(map(re.escape, sorted(openings)))})")
+        # Each branch opens with its word, which lets the search skip all other letters.
+        openings = sorted({word[:4] for word in (*self.heads, *self.templates)})
+        signs = (f"{re.escape(word)}(?<![a-z].{{{len(word)}}})" for word in openings)
+        self.signs = re.compile("|".join(signs))
         common = {*PREPOSITIONS, *domain.supertypes, *self.predicates}
         self.roles = {  # the position of each parameter whose name says more than its type does
             action.name: {
