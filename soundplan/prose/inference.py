@@ -40,6 +40,7 @@ _ANNOUNCEMENT = re.compile(
     r"\b(?:plan|answer|solution|sequence|(?:steps|actions)(?! for)|step.by.step|summary|pddl)\b"
 )
 _LONGEST_TITLE = 300
+_LONGEST_OUTLINE = 50
 
 
 def inferred_plan(rows: list[Row], grammar: Grammar) -> list[Item] | None:
@@ -122,7 +123,7 @@ def _replaces(found: StepList, plan: list[Item], last: StepList) -> bool:
     ):
         return False
     starts_over = len(found.items) > 1 and found.steps[0] == plan[0].mention.steps
-    was_outline = found.first.number == 1 and _is_outline(plan)
+    was_outline = found.first.number == 1 and _is_outline(plan[:_LONGEST_OUTLINE])
     return starts_over or is_announced or was_outline or bool(_CORRECTION.search(_lead_text(found)))
 
 

@@ -254,5 +254,7 @@ def _is_heading(line: Line, grammar: Grammar) -> bool:
         return False
     rest = line.text[line.body + len(title) :]
     if _OF_THE_PLAN.search(title):
-        return not grammar.verbs.signs.search(rest)
+        words = tokens(title)
+        is_order = len(words) > 3 and not (line.is_title or line.worded or rest or is_remark(words))
+        return not is_order and not grammar.verbs.signs.search(rest)
     return line.labelled and not grammar.objects_in(tokens(rest))

@@ -72,6 +72,9 @@ def read_sentence(text: str, grammar: Grammar) -> Sentence:
     is_short = len(bare) < _LONGEST_STEP
     if is_short and (steps := grammar.exact(bare)):
         return Sentence((Mention(steps, 0, len(text)),))
+    match = grammar.loose(bare, 0) if text.isascii() and BOUNDARIES.isdisjoint(bare) else None
+    if match and match.end == len(bare):
+        return Sentence((Mention(match.steps, 0, len(text)),))
     if (comment := _COMMENT.search(text)) and comment.start():
         return read_sentence(text[: comment.start()].rstrip(), grammar)
     sentence = _Clauses(text, words, grammar).read()
@@ -194,7 +197,8 @@ class _Clauses:
         group = _GROUP.match(self.text, self._span(at)[0])
         if not group:
             is_cut = "".join(self.words[at + 1 : at + 2]) in verbs.actions and not self.glossed
-            is_cut = is_cut and self.text.count("(") > self.text.count(")")
+            rest = self.words[at : at + _LONGEST_STEP]
+            is_cut = is_cut and rest.count("(") > rest.count(")")
             return ((), self._clause_end(at + 1)) if is_cut else None
         name, *arguments = _names(group[1])
         end = self._index(at, group.end())
@@ -245,9 +249,9 @@ class _Clauses:
         """Takes the line's first step, and accounts for the words before it."""
         self.direct = not modal
         if self.title is not None:
-            before = self.text[: mention.start]
+            before = self.text[max(0, mention.start - 40) : mention.start]
             self.titled, self.glossed = True, False
-            self.direct &= self.words[at - 1] in GLOSS_MARKS or bool(_PLAN_IS.search(before[-40:]))
+            self.direct &= self.words[at - 1] in GLOSS_MARKS or bool(_PLAN_IS.search(before))
             is_reason = self.words[self.title] in english.OPENERS
             is_title = not follows and (self.direct or self.words[at] == "(")
             if english.PROHIBITION.search(before[-20:]) or not (is_reason or is_title):

@@ -154,7 +154,14 @@ def test_a_rider_that_changes_a_step_fails_it(rider):
 
 
 @pytest.mark.parametrize(
-    "last", ["7.", "7. Note: pick up c", "7. Result: c flies", "1. Press the button"]
+    "last",
+    [
+        "7.",
+        "7. Note: pick up c",
+        "7. Result: c flies",
+        "7. Walk to the goal.",
+        "1. Press the button",
+    ],
 )
 def test_no_entry_of_a_list_of_steps_is_dropped(last):
     assert not passes(f"{numbered(STEPS)}\n{last}")
