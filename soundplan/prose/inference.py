@@ -40,7 +40,6 @@ _ANNOUNCEMENT = re.compile(
     r"\b(?:plan|answer|solution|sequence|(?:steps|actions)(?! for)|step.by.step|summary|pddl)\b"
 )
 _LONGEST_TITLE = 300
-_LONGEST_OUTLINE = 50
 
 
 def inferred_plan(rows: list[Row], grammar: Grammar) -> list[Item] | None:
@@ -123,13 +122,7 @@ def _replaces(found: StepList, plan: list[Item], last: StepList) -> bool:
     ):
         return False
     starts_over = len(found.items) > 1 and found.steps[0] == plan[0].mention.steps
-    was_outline = found.first.number == 1 and _is_outline(plan[:_LONGEST_OUTLINE])
-    return starts_over or is_announced or was_outline or bool(_CORRECTION.search(_lead_text(found)))
-
-
-def _is_outline(plan: list[Item]) -> bool:
-    """Whether most of a list only talks of what is to be done."""
-    return sum(not item.line.sentence.direct for item in plan) * 2 > len(plan)
+    return starts_over or is_announced or bool(_CORRECTION.search(_lead_text(found)))
 
 
 def _explains(
