@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from soundplan import __version__
 from soundplan.modulo import Baseline, Budget, Endpoint, ModelError, Result
@@ -85,6 +85,14 @@ class Trial:
         return key_of(self.setup.key, self.problem.key, self.origin or self.sample)
 
 
+class PaidCall(NamedTuple):
+    """A call of a trial, with its place among the trial's calls and the time that it took."""
+
+    number: int
+    exchange: Exchange
+    seconds: float
+
+
 @dataclass(frozen=True, slots=True)
 class Job:
     """A trial with all that a worker needs to run it."""
@@ -114,9 +122,10 @@ class TrialResult:
     renaming: Mapping[str, Any] | None = None
     fatal: bool = False  # an outage that every later call would meet too
     version: str = __version__
+    wording: int | None = None  # the version of the prompts' words
 
     @classmethod
-    def of(cls, result: Result[Plan], question: Question) -> Self:
+    def of(cls, result: Result[Plan], question: Question, wording: int | None = None) -> Self:
         return cls(
             result.outcome,
             re.sub(r"//\S*@", "//", result.reason),  # a library's error may quote the whole URL
@@ -126,6 +135,7 @@ class TrialResult:
             result.transcript,
             question.renaming.to_json() if question.renaming else None,
             fatal=bool(result.error and result.error.fatal),
+            wording=wording,
         )
 
     @property
@@ -149,7 +159,8 @@ def run_job(job: Job, abandoned: Callable[[], bool] = lambda: False) -> TrialRes
         return model(messages)
 
     question = posed(setup.domain, setup.phrasing, job.trial.problem, setup.naming, job.options)
-    return TrialResult.of(solve_question(question, ask, job.budget, setup.strategy), question)
+    result = solve_question(question, ask, job.budget, setup.strategy)
+    return TrialResult.of(result, question, 1)
 
 
 @lru_cache(maxsize=32)
@@ -185,15 +196,13 @@ def option_settings(options: Options) -> dict[str, Any]:
 
 
 def endpoint_settings(endpoint: Endpoint) -> dict[str, Any]:
-    """The settings that can change results. A timeout can, as it leaves slow replies unjudged."""
+    """The settings that can change a verdict. A timeout cannot: it leaves a trial unjudged."""
     settings = public_settings(endpoint)
-    del settings["base_url"]
+    del settings["base_url"], settings["timeout"]
     if url := endpoint.base_url:
         # A query may choose the deployment or hold a key, so it counts, but only by a digest.
         digest = f"?[{key_of(query)[:6]}]" if (query := public_query(url)) else ""
         settings["endpoint"] = address(url).rstrip("/") + digest
-    if endpoint.timeout == Endpoint.timeout:
-        del settings["timeout"]
     params = {f"param {key}": value for key, value in settings.pop("params").items()}
     settings = {key: number(value) for key, value in settings.items()} | params
     return {key: value for key, value in settings.items() if value is not None}

@@ -158,7 +158,7 @@ def test_the_store_records_the_timeout_and_no_key_from_within_a_parameter(comman
     assert b"hunter" not in store.read_bytes()
 
 
-def test_results_under_another_timeout_do_not_merge(command, store):
-    run(*command)
+def test_a_longer_timeout_keeps_the_finished_trials(command, store, chat_server):
     run(*command, "--timeout", 9)
-    assert sorted(cell["settings"].get("timeout", 600) for cell in cells(store)) == [9, 600]
+    run(*command, "--timeout", 90)
+    assert (len(chat_server.requests), counts(store)) == (3, [(3, 3, 0)])

@@ -29,22 +29,6 @@ def snapshot(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
-def test_format_1_still_opens(tmp_path, store):
-    shutil.copy(FIXTURE, store)
-    assert counts(store) == [(3, 3, 0), (0, 3, 0), (4, 4, 2)]
-    run("report", store, "--html", tmp_path / "r.html", "--csv", tmp_path / "r.csv")
-    assert "needs (wired dud), which never held" in (tmp_path / "r.html").read_text("utf-8")
-    assert "No plan exists." in (tmp_path / "r.csv").read_text("utf-8")
-
-
-def test_format_1_still_resumes_without_a_call(tmp_path, store):
-    shutil.copy(FIXTURE, store)
-    suite, model = lamps.write_suite(tmp_path / "old" / "lamps", 2, True), Counted(learner)
-    namings = ["original", "deceptive"]
-    report = evaluate(suite, model, store=store, namings=namings, budget=Budget(calls=2))
-    assert (model.calls, len(report.cells)) == ([], 3)
-
-
 def test_a_later_option_counts_only_when_it_is_set():
     @dataclass(frozen=True, kw_only=True)
     class Later(Options):
@@ -83,7 +67,7 @@ def foreign_database(store):
 
 def newer_store(store):
     shutil.copy(FIXTURE, store)
-    sql(store, "PRAGMA user_version = 2")
+    sql(store, "PRAGMA user_version = 99")
 
 
 @pytest.mark.parametrize(
@@ -92,7 +76,7 @@ def newer_store(store):
         (lambda store: store.write_text("my notes\n" * 50), "not a soundplan store"),
         (lambda store: store.write_text("x"), "not a soundplan store"),
         (foreign_database, "not a soundplan store"),
-        (newer_store, "format 2, which needs a newer soundplan"),
+        (newer_store, "format 99, which needs a newer soundplan"),
         (Path.mkdir, "a store is a file"),
         (lambda store: store.write_bytes(FIXTURE.read_bytes()[:9000]), "malformed"),
     ],

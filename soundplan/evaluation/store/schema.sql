@@ -1,21 +1,22 @@
--- Format 1. Every release must go on reading it: tests/evaluation/format-1.db is the check.
+-- Format 2. Every release must go on reading each format: see migrations.py, and the stores
+-- tests/evaluation/format-*.db, which are the check.
 -- A key is a digest of all that identifies its row; see trials.py.
 
 -- Each distinct text once: task files, messages, replies, renamings.
-CREATE TABLE texts (
+CREATE TABLE IF NOT EXISTS texts (
     id INTEGER PRIMARY KEY,
     digest BLOB NOT NULL UNIQUE,
     text TEXT NOT NULL
 );
 
 -- One use of `eval` or `grade --store` that stored a trial.
-CREATE TABLE runs (
+CREATE TABLE IF NOT EXISTS runs (
     id INTEGER PRIMARY KEY,
     started TEXT NOT NULL,  -- ISO 8601, UTC
     options TEXT NOT NULL   -- JSON: every option of that release, defaults too
 );
 
-CREATE TABLE setups (
+CREATE TABLE IF NOT EXISTS setups (
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
     suite TEXT NOT NULL,
@@ -24,11 +25,12 @@ CREATE TABLE setups (
     strategy TEXT NOT NULL,
     settings TEXT NOT NULL,  -- JSON
     domain INTEGER NOT NULL REFERENCES texts,
-    phrasing INTEGER NOT NULL REFERENCES texts  -- JSON
+    phrasing INTEGER NOT NULL REFERENCES texts,  -- JSON
+    price TEXT  -- JSON: [in, out, cached] as the user gave it; without one, list prices hold
 );
 
 -- In the original names.
-CREATE TABLE problems (
+CREATE TABLE IF NOT EXISTS problems (
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
@@ -38,23 +40,27 @@ CREATE TABLE problems (
 
 -- A setup with one version of each problem. When a problem changes, the setup gets another
 -- cell, which shares the trials of the problems that did not.
-CREATE TABLE cells (
+CREATE TABLE IF NOT EXISTS cells (
     id INTEGER PRIMARY KEY,
     setup INTEGER NOT NULL REFERENCES setups
 );
 
-CREATE TABLE members (
+CREATE TABLE IF NOT EXISTS members (
     cell INTEGER NOT NULL REFERENCES cells,
     name TEXT NOT NULL,
     problem INTEGER NOT NULL REFERENCES problems,
     samples INTEGER NOT NULL,  -- asked for by the latest run
     optimal INTEGER,
     unsolvable INTEGER NOT NULL,
+    undecided INTEGER NOT NULL DEFAULT 0,  -- its question cannot be decided, and is not asked
     PRIMARY KEY (cell, name)
 ) WITHOUT ROWID;
 
--- A judged trial never changes. One with the outcome 'model-error' gives way to its next run.
-CREATE TABLE trials (
+-- A judged trial changes only in its dollars. One whose outcome is 'model-error' gives way to
+-- its next run.
+-- A count of tokens, or dollars, is NULL if it is unknown for any call. Cached tokens are among the
+-- input tokens, and reasoning tokens among the output tokens.
+CREATE TABLE IF NOT EXISTS trials (
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
     setup INTEGER NOT NULL REFERENCES setups,
@@ -73,12 +79,16 @@ CREATE TABLE trials (
     renaming INTEGER REFERENCES texts,  -- JSON, as in renaming.json
     plan TEXT,                          -- if solved; in the original names
     rounds TEXT NOT NULL,               -- JSON; in the names that the model saw
+    reasoning_tokens INTEGER,
+    cached_tokens INTEGER,
+    dollars REAL,
+    wording INTEGER,                    -- the version of the prompts' words, if it is known
     UNIQUE (setup, problem, sample)
 );
 
 -- A tree: a conversation is the path from a root (parent 0) to its last message, so a
 -- message that later calls repeat is stored once.
-CREATE TABLE messages (
+CREATE TABLE IF NOT EXISTS messages (
     id INTEGER PRIMARY KEY,
     parent INTEGER NOT NULL,
     role TEXT NOT NULL,
@@ -86,7 +96,7 @@ CREATE TABLE messages (
     UNIQUE (parent, role, text)
 );
 
-CREATE TABLE calls (
+CREATE TABLE IF NOT EXISTS calls (
     trial INTEGER NOT NULL REFERENCES trials,
     number INTEGER NOT NULL,
     prompt INTEGER NOT NULL,  -- its last message; 0 if it is not known
@@ -94,5 +104,27 @@ CREATE TABLE calls (
     input_tokens INTEGER,
     output_tokens INTEGER,
     finish_reason TEXT,
+    reasoning INTEGER REFERENCES texts,  -- where it came apart from the reply
+    reasoning_tokens INTEGER,
+    cached_tokens INTEGER,
+    model TEXT,  -- that served it, by the endpoint's account
+    PRIMARY KEY (trial, number)
+) WITHOUT ROWID;
+
+-- The calls of trials that are not judged yet, each written as it returns. The next run of the
+-- trial takes their replies in place of calling again.
+CREATE TABLE IF NOT EXISTS pending_calls (
+    trial TEXT NOT NULL,  -- its key
+    number INTEGER NOT NULL,
+    seconds REAL NOT NULL,
+    prompt INTEGER NOT NULL,
+    reply INTEGER NOT NULL REFERENCES texts,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    finish_reason TEXT,
+    reasoning INTEGER REFERENCES texts,
+    reasoning_tokens INTEGER,
+    cached_tokens INTEGER,
+    model TEXT,
     PRIMARY KEY (trial, number)
 ) WITHOUT ROWID;

@@ -1,30 +1,56 @@
-"""Adding cells and trials to a store."""
+"""Adding cells, trials and calls to a store."""
 
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
-from soundplan.evaluation.trials import OUTAGE, Setup, SuiteProblem, Trial, TrialResult, canonical
+from soundplan.evaluation.prices import Price, Tariff
+from soundplan.evaluation.trials import (
+    OUTAGE,
+    PaidCall,
+    Setup,
+    SuiteProblem,
+    Trial,
+    TrialResult,
+    canonical,
+)
 from soundplan.modulo.meter import Exchange
+from soundplan.questions.replies import Message, Reply
+
+_AS_THEY_ARE = (
+    *("input_tokens", "output_tokens", "finish_reason"),
+    *("reasoning_tokens", "cached_tokens", "model"),
+)
+"""The fields of a reply that are columns of a call. Its two texts are kept in `texts`."""
+_TOTALS = ("calls", "steps", "input_tokens", "output_tokens", "seconds")
 
 
 class Writer:
-    """Every method but `has_judged` is for use within a `transaction`."""
+    """The methods that change the store are for use within a `transaction`."""
 
     def __init__(self, database: sqlite3.Connection, options: Mapping[str, Any]) -> None:
         self._database = database
         self._run_row = datetime.now(UTC).isoformat(timespec="seconds"), canonical(options)
         self._run: int | None = None
+        # Each call repeats the messages of the one before.
+        self._message = lru_cache(maxsize=4096)(self._add_message)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         self._database.execute("BEGIN IMMEDIATE")
-        with self._database:
-            yield
+        try:
+            with self._database:
+                yield
+        except BaseException:
+            self._run = None
+            self._message.cache_clear()
+            raise
 
     def has_judged(self, trial: Trial) -> bool:
         query = "SELECT 1 FROM trials WHERE key = ? AND outcome != ?"
@@ -35,11 +61,27 @@ class Writer:
         return (self._one(query, self._setup(trial.setup), self._problem(trial.problem)) or 0) + 1
 
     def enrol(
-        self, setups: Iterable[Setup], problems: Iterable[SuiteProblem], samples: int
+        self,
+        setups: Iterable[Setup],
+        problems: Iterable[SuiteProblem],
+        samples: int,
+        undecided: Container[str] = (),
     ) -> None:
-        """Put the problems into each setup's latest cell that has no other version of any."""
+        """Put the problems into each setup's latest cell that has no other version of any.
+
+        Those whose names are `undecided` are not to be asked.
+        """
         rows = [
-            (_plain(p.name), self._problem(p), samples, p.optimal, p.unsolvable) for p in problems
+            (
+                _plain(p.name),
+                self._problem(p),
+                0 if left else samples,
+                p.optimal,
+                p.unsolvable,
+                left,
+            )
+            for p in problems
+            for left in [p.name in undecided]
         ]
         clash = "SELECT 1 FROM members WHERE cell = ? AND name = ? AND problem != ?"
         query = "SELECT id FROM cells WHERE setup = ? ORDER BY id DESC"
@@ -50,7 +92,7 @@ class Writer:
             else:
                 cell = self._insert("cells", setup=setup)
             self._database.executemany(
-                "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?, ?, ?)",
                 [(cell, *row) for row in rows],
             )
 
@@ -61,47 +103,113 @@ class Writer:
         if unjudged := self._one("SELECT id FROM trials WHERE key = ?", trial.key):
             self._database.execute("DELETE FROM calls WHERE trial = ?", (unjudged,))
             self._database.execute("DELETE FROM trials WHERE id = ?", (unjudged,))
+        if result.outcome != OUTAGE:
+            self._database.execute("DELETE FROM pending_calls WHERE trial = ?", (trial.key,))
+        setup, used = self._setup(trial.setup), result.used.to_json()
+        replies = [call.reply for call in result.transcript]
         started, options = self._run_row
         self._run = self._run or self._insert("runs", started=started, options=options)
         trial_id = self._insert(
             "trials",
             key=trial.key,
-            setup=self._setup(trial.setup),
+            setup=setup,
             problem=self._problem(trial.problem),
             sample=trial.sample,
             run=self._run,
             version=result.version,
             outcome=result.outcome,
             failure=result.failure,
-            **result.used.to_json(),
+            **{name: used[name] for name in _TOTALS},
+            reasoning_tokens=_total(replies, "reasoning_tokens"),
+            cached_tokens=_total(replies, "cached_tokens"),
+            dollars=self._tariff(setup).dollars(replies),
+            wording=result.wording,
             reason=result.reason,
             renaming=result.renaming and self._text(canonical(result.renaming)),
             plan=result.plan,
             rounds=json.dumps(result.rounds, separators=(",", ":")),
         )
-        self._add_calls(trial_id, result.transcript)
+        for number, call in enumerate(result.transcript, 1):
+            self._insert("calls", trial=trial_id, number=number, **self._call(call))
         return True
 
-    def _add_calls(self, trial: int, transcript: Iterable[Exchange]) -> None:
-        known: dict[tuple[int, str, str], int] = {}
-        for number, call in enumerate(transcript, 1):
-            last = 0
-            for message in call.messages:
-                if (edge := (last, message["role"], message["content"])) not in known:
-                    known[edge] = self._message(*edge)
-                last = known[edge]
-            self._insert(
-                "calls",
-                trial=trial,
-                number=number,
-                prompt=last,
-                reply=self._text(call.reply.text),
-                input_tokens=call.reply.input_tokens,
-                output_tokens=call.reply.output_tokens,
-                finish_reason=call.reply.finish_reason,
-            )
+    def add_pending(self, trial: Trial, call: PaidCall) -> None:
+        """Keep a call of a trial that is under way, unless another run has judged the trial."""
+        if not self.has_judged(trial):
+            stale = "DELETE FROM pending_calls WHERE trial = ? AND number >= ?"
+            self._database.execute(stale, (trial.key, call.number))
+            place = {"trial": trial.key, "number": call.number, "seconds": call.seconds}
+            self._insert("pending_calls", **place, **self._call(call.exchange))
 
-    def _message(self, parent: int, role: str, content: str) -> int:
+    def pending(self, trial: Trial) -> tuple[PaidCall, ...]:
+        """The calls that earlier runs of an unjudged trial paid for."""
+        conversations: dict[int, tuple[Message, ...]] = {0: ()}
+        calls = []
+        for number, seconds, prompt, text, reasoning, *rest in self._database.execute(
+            f"""SELECT number, seconds, prompt, said.text, thought.text, {", ".join(_AS_THEY_ARE)}
+            FROM pending_calls JOIN texts said ON said.id = reply
+            LEFT JOIN texts thought ON thought.id = reasoning WHERE trial = ? ORDER BY number""",
+            (trial.key,),
+        ).fetchall():
+            told = dict(zip(_AS_THEY_ARE, rest, strict=True), reasoning=reasoning)
+            reply = Reply(text, **{name: v for name, v in told.items() if v is not None})
+            messages = conversations[prompt] = self._conversation(prompt, conversations)
+            calls.append(PaidCall(number, Exchange(messages, reply), seconds))
+        return tuple(calls)
+
+    def tariff(self, setup: Setup) -> Tariff:
+        return self._tariff(self._setup(setup))
+
+    def set_price(self, setup: Setup, price: Price) -> None:
+        """Charge the setup's trials at `price`: those that are stored, and those to come."""
+        update = "UPDATE setups SET price = ?1 WHERE id = ?2 AND price IS NOT ?1"
+        if self._database.execute(update, (canonical(price), id_ := self._setup(setup))).rowcount:
+            self.reprice(id_)
+
+    def reprice(self, setup: int) -> None:
+        tariff = self._tariff(setup)
+        calls = self._database.execute(
+            f"""SELECT trial, started, {", ".join(f"calls.{name}" for name in _AS_THEY_ARE)}
+            FROM trials JOIN calls ON trial = trials.id JOIN runs ON runs.id = run
+            WHERE setup = ? ORDER BY trial""",
+            (setup,),
+        )
+        costs = []
+        for (trial, started), rows in groupby(calls, key=lambda row: row[:2]):
+            told = (zip(_AS_THEY_ARE, row[2:], strict=True) for row in rows)
+            replies = [Reply("", **{k: v for k, v in row if v is not None}) for row in told]
+            costs.append((tariff.dollars(replies, datetime.fromisoformat(started)), trial))
+        self._database.executemany("UPDATE trials SET dollars = ? WHERE id = ?", costs)
+
+    def _tariff(self, setup: int) -> Tariff:
+        query = "SELECT model, settings, price FROM setups WHERE id = ?"
+        ((model, settings, price),) = self._database.execute(query, (setup,)).fetchall()
+        return Tariff.of(model, json.loads(settings), price and Price(*json.loads(price)))
+
+    def _call(self, call: Exchange) -> dict[str, object]:
+        last, reply = 0, call.reply
+        for message in call.messages:
+            last = self._message(last, message["role"], message["content"])
+        reasoning = getattr(reply, "reasoning", None)
+        return {
+            "prompt": last,
+            "reply": self._text(reply.text),
+            "reasoning": self._text(reasoning) if reasoning else None,
+            **{name: getattr(reply, name, None) for name in _AS_THEY_ARE},
+        }
+
+    def _conversation(
+        self, last: int, known: Mapping[int, tuple[Message, ...]]
+    ) -> tuple[Message, ...]:
+        query = """SELECT parent, role, texts.text
+            FROM messages JOIN texts ON texts.id = messages.text WHERE messages.id = ?"""
+        later = []
+        while last not in known:
+            ((last, role, content),) = self._database.execute(query, (last,)).fetchall()
+            later.append({"role": role, "content": content})
+        return (*known[last], *reversed(later))
+
+    def _add_message(self, parent: int, role: str, content: str) -> int:
         text = self._text(content)
         query = "SELECT id FROM messages WHERE parent = ? AND role = ? AND text = ?"
         found = self._one(query, parent, _plain(role), text)
@@ -142,6 +250,11 @@ class Writer:
         query = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         values = [_plain(value) if isinstance(value, str) else value for value in row.values()]
         return self._database.execute(query, values).lastrowid or 0
+
+
+def _total(replies: list[Reply], name: str) -> int | None:
+    counts: list[Any] = [getattr(reply, name, None) for reply in replies]
+    return None if None in counts else sum(counts)
 
 
 def _plain(text: str) -> str:
