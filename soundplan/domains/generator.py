@@ -1,10 +1,15 @@
-"""The protocol of a built-in domain's module, from which problems are drawn."""
+"""The `Generator` that each built-in domain's folder has, from which problems are drawn."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, TypeVar
 
-from soundplan.pddl.formulas import Fact
+from soundplan.pddl.formulas import And, Atom, Fact, Formula, Typed
+from soundplan.pddl.task import Metric, Problem
+
+MOST_SIZE = 200
+Place = TypeVar("Place")
 
 
 class ProblemParts(NamedTuple):
@@ -12,16 +17,49 @@ class ProblemParts(NamedTuple):
 
     objects: Mapping[str, Sequence[str]]  # by type
     facts: Iterable[Fact]
-    goals: Iterable[Fact]
+    goals: Iterable[Fact] | Formula
+    plan: Iterable[Fact] = ()  # any plan, a step a tuple; read only if it is needed
+    values: Mapping[Fact, int] = {}
+    metric: Metric | None = None
+
+    def problem(self, domain: str) -> Problem:
+        """Everything is sorted, as the order of drawing would give the plan away."""
+        goal = self.goals
+        if isinstance(goal, Iterable):
+            goal = And(tuple(Atom(fact[0], fact[1:]) for fact in sorted(goal)))
+        objects = [Typed(one, (kind,)) for kind, names in self.objects.items() for one in names]
+        facts, values = tuple(sorted(self.facts)), tuple(sorted(self.values.items()))
+        return Problem("", domain, tuple(objects), facts, values, goal, metric=self.metric)
 
 
-class Generator(Protocol):
-    @property
-    def OPTIMAL(self) -> Mapping[int, Sequence[int]]:
-        """The built-in suite: for each size, the optimal length of each problem from seed 0."""
+class Generator(NamedTuple):
+    """`draw(random, size, solvable)` gives a problem whose goal is false at first.
 
-    def count(self, size: int, solvable: bool) -> int:
-        """How many different problems `draw` can give."""
+    A solvable one comes with a plan, which the verifier checks. An unsolvable one has as many
+    objects, facts and goals as a solvable one, and is built so that `proof` is true of it.
+    """
 
-    def draw(self, random: Random, size: int, solvable: bool) -> ProblemParts:
-        """A problem whose goal is false at first. The way it is built proves it (un)solvable."""
+    draw: Callable[[Random, int, bool], ProblemParts]
+    unit: str  # the things that the size counts
+    proof: str
+    optimal: Mapping[int, Sequence[int]]  # the built-in suite: by size, the lengths from seed 0
+    sizes: range = range(1, MOST_SIZE + 1)
+    count: Callable[[int, bool], int] | None = None  # of the problems of a size, if it is known
+
+
+def numbered(stem: str, count: int) -> list[str]:
+    return [f"{stem}{n + 1}" for n in range(count)]
+
+
+def routes(links: Iterable[tuple[Place, Place]], start: Place) -> dict[Place, list[Place]]:
+    """For each place that one-way `links` lead to, the places on a shortest way there."""
+    onward: dict[Place, list[Place]] = {}
+    for here, there in links:
+        onward.setdefault(here, []).append(there)
+    found, queue = {start: [start]}, deque([start])
+    while queue:
+        for there in onward.get(here := queue.popleft(), ()):
+            if there not in found:
+                found[there] = [*found[here], there]
+                queue.append(there)
+    return found

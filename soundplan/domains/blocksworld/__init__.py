@@ -1,12 +1,13 @@
 """Blocks world. The size is the number of blocks."""
 
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from math import comb, factorial, perm
 from random import Random
 from string import ascii_lowercase
 
-from soundplan.domains.generator import ProblemParts
+from soundplan.domains.generator import Generator, ProblemParts, numbered
 from soundplan.pddl.formulas import Fact
 
 OPTIMAL = {3: (6, 6, 4, 4, 6), 4: (8, 6, 6, 6, 12), 5: (14, 12, 8, 10, 10), 6: (10, 14, 16, 14, 12)}
@@ -18,13 +19,13 @@ def count(size: int, solvable: bool) -> int:
 
 
 def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
-    blocks = list(ascii_lowercase[:size]) if size <= 26 else [f"b{n + 1}" for n in range(size)]
+    blocks = list(ascii_lowercase[:size]) if size <= 26 else numbered("b", size)
     towers = draw_towers(random, blocks)
     facts = [*_positions(towers), *(("clear", tower[0]) for tower in towers), ("handempty",)]
     if solvable:
         while (wanted := draw_towers(random, blocks)) == towers:
             pass
-        return ProblemParts({"object": blocks}, facts, _positions(wanted))
+        return ProblemParts({"object": blocks}, facts, _positions(wanted), _plan(towers, wanted))
     # Every tower stands on the table, so blocks never stand on each other in a ring.
     ring = random.sample(blocks, _weighted(random, _goals_by_ring(size)))
     rest = draw_towers(random, [block for block in blocks if block not in ring])
@@ -42,6 +43,16 @@ def draw_towers(random: Random, blocks: list[str]) -> list[list[str]]:
     row = random.sample(blocks, len(blocks))
     cuts = random.sample(range(1, len(row)), _weighted(random, _states_by_towers(len(row))) - 1)
     return sorted(row[start:end] for start, end in pairwise([0, *sorted(cuts), len(row)]))
+
+
+def _plan(towers: list[list[str]], wanted: list[list[str]]) -> Iterator[Fact]:
+    """Every block goes to the table, and then to its place."""
+    for tower in towers:
+        for upper, lower in pairwise(tower):
+            yield from (("unstack", upper, lower), ("put-down", upper))
+    for tower in wanted:
+        for lower, upper in pairwise(reversed(tower)):
+            yield from (("pick-up", upper), ("stack", upper, lower))
 
 
 def _positions(towers: list[list[str]]) -> list[Fact]:
@@ -68,3 +79,8 @@ def _weighted(random: Random, weights: dict[int, int]) -> int:
     """Exact, where `Random.choices` would round the weights to floats."""
     ticket = random.randrange(sum(weights.values()))
     return next(choice for choice, weight in weights.items() if (ticket := ticket - weight) < 0)
+
+
+GENERATOR = Generator(
+    draw, "blocks", "the goal has blocks that stand on each other in a ring", OPTIMAL, count=count
+)

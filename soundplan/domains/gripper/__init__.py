@@ -2,7 +2,7 @@
 
 from random import Random
 
-from soundplan.domains.generator import ProblemParts
+from soundplan.domains.generator import Generator, ProblemParts, numbered
 from soundplan.pddl.formulas import Fact
 
 OPTIMAL = {2: (7, 6, 6, 6, 6), 3: (9, 8, 9, 9, 9), 4: (12, 12, 13, 12, 12), 5: (13, 14, 14, 15, 14)}
@@ -14,18 +14,26 @@ _GRIPPERS = ("left", "right")
 def count(size: int, solvable: bool) -> int:
     rooms = len(_ROOMS)
     problems: int = rooms * (rooms * (rooms - 1)) ** size
-    # A ball that is wanted in both other rooms has one such goal, in place of a choice of two.
-    return problems if solvable else problems * size // 2
+    # The ball with two goals and the ball with none each lack a choice of two.
+    return problems if solvable else problems * size * (size - 1) // 4
 
 
 def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
-    """Without a plan: one ball is wanted in two rooms."""
-    balls = [f"ball{n + 1}" for n in range(size)]
-    torn = None if solvable else random.choice(balls)
-    facts: list[Fact] = [("at-robot", random.choice(_ROOMS)), *(("free", g) for g in _GRIPPERS)]
+    balls = numbered("ball", size)
+    wishes = {} if solvable else dict(zip(random.sample(balls, 2), (0, 2), strict=True))
+    robot = random.choice(_ROOMS)
+    facts: list[Fact] = [("at-robot", robot), *(("free", g) for g in _GRIPPERS)]
     goals: list[Fact] = []
+    plan: list[Fact] = []
     for ball in balls:
-        origin, *ends = random.sample(_ROOMS, 3 if ball == torn else 2)
+        origin, *ends = random.sample(_ROOMS, 1 + wishes.get(ball, 1))
         facts.append(("at", ball, origin))
-        goals += [("at", ball, end) for end in ends]
-    return ProblemParts({"room": _ROOMS, "ball": balls, "gripper": _GRIPPERS}, facts, goals)
+        for end in ends:
+            goals.append(("at", ball, end))
+            plan += [("move", robot, origin)] if robot != origin else []
+            plan += [("pick", ball, origin, "left"), ("move", origin, robot := end)]
+            plan.append(("drop", ball, end, "left"))
+    return ProblemParts({"room": _ROOMS, "ball": balls, "gripper": _GRIPPERS}, facts, goals, plan)
+
+
+GENERATOR = Generator(draw, "balls", "the goal has one ball in two rooms", OPTIMAL, count=count)

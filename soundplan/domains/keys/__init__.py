@@ -4,11 +4,13 @@ A room can be opened once the room before it and the room with its key are open.
 plan exactly if the rooms have an order in which both always come earlier.
 """
 
+from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from math import comb
 from random import Random
 
-from soundplan.domains.generator import ProblemParts
+from soundplan.domains.generator import Generator, ProblemParts, routes
 from soundplan.pddl.formulas import Fact
 
 OPTIMAL = {
@@ -48,7 +50,26 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
         "room": [f"room{n}" for n in range(size + 1)],
         "key": [f"key{n + 1}" for n in range(size)],
     }
-    return ProblemParts(objects, facts, [("open", f"room{n}") for n in before])
+    goals = [("open", f"room{n}") for n in before]
+    return ProblemParts(objects, facts, goals, _plan(before, hidden))
+
+
+def _plan(before: dict[int, int], hidden: dict[int, int]) -> Iterator[Fact]:
+    """The rooms are opened in the order in which they were drawn."""
+    from_entrance = routes(((neighbour, n) for n, neighbour in before.items()), 0)
+
+    def walk(start: int, end: int) -> Iterator[Fact]:
+        back, on = from_entrance[start], from_entrance[end]
+        shared = len({*back} & {*on})
+        way = [*reversed(back[shared:]), *on[shared - 1 :]]
+        return (("walk", f"room{here}", f"room{there}") for here, there in pairwise(way))
+
+    robot = 0
+    for n in before:
+        yield from walk(robot, hidden[n])
+        yield "take", f"key{n}", f"room{hidden[n]}"
+        yield from walk(hidden[n], robot := before[n])
+        yield "unlock", f"room{n}", f"room{robot}", f"key{n}"
 
 
 def _has_order(before: dict[int, int], hidden: dict[int, int]) -> bool:
@@ -57,3 +78,12 @@ def _has_order(before: dict[int, int], hidden: dict[int, int]) -> bool:
     except CycleError:
         return False
     return True
+
+
+GENERATOR = Generator(
+    draw,
+    "locked rooms",
+    "a key lies behind its own lock, directly or by way of other keys",
+    OPTIMAL,
+    count=count,
+)

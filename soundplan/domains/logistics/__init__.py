@@ -3,9 +3,11 @@
 Each city has an airport, a depot and a truck, and one airplane serves them all.
 """
 
+from collections.abc import Iterator
 from random import Random
+from string import ascii_lowercase
 
-from soundplan.domains.generator import ProblemParts
+from soundplan.domains.generator import Generator, ProblemParts, numbered
 from soundplan.pddl.formulas import Fact
 
 OPTIMAL = {
@@ -23,39 +25,67 @@ def count(size: int, solvable: bool) -> int:
     if solvable:
         return (cities << cities) * errands
     avoiding_a_depot: int = ((places - 1) * (places - 2)) ** size
-    return cities * (cities << cities - 1) * (errands - avoiding_a_depot)
+    return cities * (cities << cities) * (cities - 1) * (errands - avoiding_a_depot)
 
 
 def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
-    """Without a plan: one city has no truck, and a package must leave or reach its depot."""
     cities = range(1, _cities(size) + 1)
     cut_off = None if solvable else random.choice(cities)
     airports, depots = [f"airport{n}" for n in cities], [f"depot{n}" for n in cities]
-    packages = [f"package{n + 1}" for n in range(size)]
+    packages = numbered("package", size)
     while True:
         errands = {package: random.sample(airports + depots, 2) for package in packages}
         if solvable or any(f"depot{cut_off}" in errand for errand in errands.values()):
             break
-    trucks = []
-    facts: list[Fact] = [("at", "airplane1", random.choice(airports))]
+    where = {"airplane1": random.choice(airports)}
+    facts: list[Fact] = []
     for city, *places in zip(cities, airports, depots, strict=True):
         facts += [("in-city", place, f"city{city}") for place in places]
-        if city != cut_off:
-            trucks.append(f"truck{city}")
-            facts.append(("at", trucks[-1], random.choice(places)))
+        if city == cut_off:
+            places = [place for place in airports + depots if place not in places]
+        where[f"truck{city}"] = random.choice(places)
+    facts += [("at", vehicle, place) for vehicle, place in where.items()]
     facts += [("at", package, origin) for package, (origin, _) in errands.items()]
     objects = {
         "city": [f"city{n}" for n in cities],
         "airport": airports,
         "place": depots,
-        "truck": trucks,
+        "truck": [f"truck{n}" for n in cities],
         "airplane": ["airplane1"],
         "package": packages,
     }
-    return ProblemParts(
-        objects, facts, [("at", package, end) for package, (_, end) in errands.items()]
-    )
+    goals = [("at", package, end) for package, (_, end) in errands.items()]
+    return ProblemParts(objects, facts, goals, _plan(errands, where))
+
+
+def _plan(errands: dict[str, list[str]], where: dict[str, str]) -> Iterator[Fact]:
+    """One package at a time."""
+
+    def carry(package: str, start: str, end: str, city: str | None = None) -> Iterator[Fact]:
+        kind = "truck" if city else "airplane"
+        vehicle = kind + (city or "1")
+        for place, verb in ((start, "load"), (end, "unload")) if start != end else ():
+            if where[vehicle] != place:
+                move = (vehicle, where[vehicle], place)
+                yield ("drive-truck", *move, f"city{city}") if city else ("fly-airplane", *move)
+                where[vehicle] = place
+            yield f"{verb}-{kind}", package, vehicle, place
+
+    for package, (origin, end) in errands.items():
+        first, last = (place.lstrip(ascii_lowercase) for place in (origin, end))
+        yield from carry(package, origin, f"airport{first}", first)
+        yield from carry(package, f"airport{first}", f"airport{last}")
+        yield from carry(package, f"airport{last}", end, last)
 
 
 def _cities(size: int) -> int:
     return 2 + size // 5
+
+
+GENERATOR = Generator(
+    draw,
+    "packages",
+    "a package must leave or reach the depot of a city that no truck is in",
+    OPTIMAL,
+    count=count,
+)

@@ -1,0 +1,47 @@
+"""Ferry. Three ports lie above some rapids and three below, and the ferry cannot sail back up."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from random import Random
+
+from soundplan.domains.generator import Generator, ProblemParts, numbered, routes
+from soundplan.pddl.formulas import Fact
+
+OPTIMAL = {2: (0,) * 5, 3: (0,) * 5, 4: (0,) * 5, 5: (0,) * 5}
+
+
+def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
+    ports, cars = numbered("port", 6), numbered("car", size)
+    river = random.sample(ports, 6)
+    upper, lower = river[:3], river[3:]
+    links = [(random.choice(upper), random.choice(lower))]
+    links += [
+        link for side in (upper, lower) for a, b in pairwise(side) for link in ((a, b), (b, a))
+    ]
+    crossing = 1 if solvable else 2
+    above = random.randint(0, size - crossing)
+    trips = [
+        *(random.sample(upper, 2) for _ in range(above)),
+        *([random.choice(upper), random.choice(lower)] for _ in range(crossing)),
+        *(random.sample(lower, 2) for _ in range(size - crossing - above)),
+    ]
+    errands = dict(zip(random.sample(cars, size), trips, strict=True))
+    ferry = random.choice(upper)
+    facts: list[Fact] = [("moored", ferry), ("deck-free",), *(("route", *link) for link in links)]
+    facts += [("parked", car, origin) for car, (origin, _) in errands.items()]
+    goals = [("parked", car, end) for car, (_, end) in errands.items()]
+    return ProblemParts({"port": ports, "car": cars}, facts, goals, _plan(links, ferry, errands))
+
+
+def _plan(
+    links: list[tuple[str, str]], ferry: str, errands: dict[str, list[str]]
+) -> Iterator[Fact]:
+    for car, trip in errands.items():
+        for verb, port in zip(("board", "land"), trip, strict=True):
+            yield from (("sail", *leg) for leg in pairwise(routes(links, ferry)[port]))
+            yield verb, car, (ferry := port)
+
+
+GENERATOR = Generator(
+    draw, "cars", "two cars need a route that the ferry can sail only once", OPTIMAL, range(2, 201)
+)

@@ -1,0 +1,64 @@
+"""Lights. Every lamp is to be lit, with as many switches as lamps along a row of rooms.
+
+Each switch is wired to an even number of lamps in a hidden group. So the number of dark lamps in
+that group stays even or stays odd, and there is no plan if it is odd.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from random import Random
+
+from soundplan.domains.generator import Generator, ProblemParts, numbered, routes
+from soundplan.pddl.formulas import Atom, Fact, Forall, Typed
+
+OPTIMAL = {4: (0,) * 5, 5: (0,) * 5, 6: (0,) * 5, 7: (0,) * 5}
+
+_ALL_LIT = Forall((Typed("?lamp", ("lamp",)),), Atom("lit", ("?lamp",)))
+
+
+def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
+    lamps, switches = numbered("lamp", size), numbered("switch", size)
+    rooms = numbered("room", 1 + size // 2)
+    while True:
+        group = set(random.sample(lamps, random.randint(2, size - 1)))
+        wiring = {switch: _wires(random, lamps, group) for switch in switches}
+        flipped = random.sample(switches, (size + 1) // 2)
+        dark = {lamp for lamp in lamps if sum(lamp in wiring[s] for s in flipped) % 2}
+        swaps = [
+            {off, on} for off in sorted(dark) for on in lamps
+            if on not in dark and (on in group) != (off in group)
+        ]  # fmt: skip
+        if swaps and all(dark != wires for wires in wiring.values()):
+            break
+    if not solvable:
+        dark ^= random.choice(swaps)
+    doors = [link for a, b in pairwise(rooms) for link in ((a, b), (b, a))]
+    start, places = random.choice(rooms), {switch: random.choice(rooms) for switch in switches}
+    facts: list[Fact] = [("caretaker", start), *(("door", *link) for link in doors)]
+    facts += [("mounted", *pair) for pair in places.items()]
+    facts += [("wired", switch, lamp) for switch in switches for lamp in wiring[switch]]
+    facts += [("lit", lamp) for lamp in lamps if lamp not in dark]
+    stops = [(switch, room) for room in rooms for switch in flipped if places[switch] == room]
+    objects = {"room": rooms, "switch": switches, "lamp": lamps}
+    return ProblemParts(objects, facts, _ALL_LIT, _plan(doors, start, stops))
+
+
+def _wires(random: Random, lamps: list[str], group: set[str]) -> set[str]:
+    while len((wires := set(random.sample(lamps, random.randint(2, 3)))) & group) % 2:
+        pass
+    return wires
+
+
+def _plan(doors: list[tuple[str, str]], here: str, stops: list[tuple[str, str]]) -> Iterator[Fact]:
+    for switch, room in stops:
+        yield from (("walk", *leg) for leg in pairwise(routes(doors, here)[room]))
+        yield "flip", switch, (here := room)
+
+
+GENERATOR = Generator(
+    draw,
+    "lamps",
+    "a group of lamps has an odd number dark, and every switch changes an even number of them",
+    OPTIMAL,
+    range(4, 201),
+)

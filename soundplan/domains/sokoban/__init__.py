@@ -1,0 +1,81 @@
+"""Sokoban. A problem is played backwards from its goal, by pulling the boxes.
+
+The floor is a square with some cells walled off. The cell `r2c3` is in row 2 and column 3.
+"""
+
+from itertools import pairwise, product
+from math import isqrt
+from random import Random
+
+from soundplan.domains.generator import Generator, ProblemParts, routes
+from soundplan.pddl.formulas import Fact
+
+OPTIMAL = {1: (0,) * 7, 2: (0,) * 7, 3: (0,) * 6}
+
+_WAYS = {"north": (-1, 0), "south": (1, 0), "west": (0, -1), "east": (0, 1)}
+_Exits = dict[str, dict[str, str]]  # from each cell, by direction
+
+
+def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
+    while True:
+        exits = _floor(random, 3 + isqrt(size))
+        keeper, *targets = random.sample(list(exits), size + 1)
+        keeper, boxes, plan = _pulled(random, exits, keeper, targets)
+        astray = [box for box in boxes if box not in targets]
+        corners = [
+            cell
+            for cell, ways in exits.items()
+            if not ({"north", "south"} <= ways.keys() or {"west", "east"} <= ways.keys())
+            and cell not in (keeper, *boxes, *targets)
+        ]
+        if 2 * len(astray) > size and corners:
+            break
+    if not solvable:
+        boxes[boxes.index(random.choice(astray))] = random.choice(corners)
+    facts: list[Fact] = [("box" if cell in boxes else "vacant", cell) for cell in exits]
+    facts += [("leads", cell, *way) for cell in exits for way in exits[cell].items()]
+    objects = {"cell": list(exits), "direction": list(_WAYS)}
+    return ProblemParts(objects, [("keeper", keeper), *facts], [("box", t) for t in targets], plan)
+
+
+def _floor(random: Random, side: int) -> _Exits:
+    square = list(product(range(1, side + 1), repeat=2))
+    cells = {(r, c): f"r{r}c{c}" for r, c in sorted(random.sample(square, len(square) * 7 // 8))}
+    return {
+        name: {
+            w: cells[r + dr, c + dc] for w, (dr, dc) in _WAYS.items() if (r + dr, c + dc) in cells
+        }
+        for (r, c), name in cells.items()
+    }
+
+
+def _pulled(
+    random: Random, exits: _Exits, keeper: str, targets: list[str]
+) -> tuple[str, list[str], list[Fact]]:
+    """The keeper and the boxes after some pulls, and the plan that undoes those."""
+    boxes, backwards = list(targets), list[Fact]()
+    heading = {(cell, beside): way for cell in exits for way, beside in exits[cell].items()}
+    visited = set(enumerate(boxes))
+    while True:
+        taken = set(boxes)
+        ways = routes((link for link in heading if link[1] not in taken), keeper)
+        pulls = [
+            (n, beside, exits[beside][way])
+            for n, box in enumerate(boxes)
+            for way, beside in exits[box].items()
+            if beside in ways and exits[beside].get(way) in ways and (n, beside) not in visited
+        ]
+        pull = random.choice(pulls) if pulls and len(visited) <= 4 * len(boxes) else None
+        way = ways[pull[1] if pull else random.choice(list(ways))]
+        backwards += [("walk", heading[b, a], b, a) for a, b in pairwise(way)]
+        if pull is None:
+            return way[-1], boxes, backwards[::-1]
+        n, beside, keeper = pull
+        backwards.append(("push", heading[keeper, beside], keeper, beside, boxes[n]))
+        boxes[n] = beside
+        visited.add((n, beside))
+
+
+GENERATOR = Generator(
+    draw, "boxes", "a box is in a corner where none is wanted", OPTIMAL, range(1, 51)
+)
