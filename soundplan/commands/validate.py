@@ -1,7 +1,8 @@
 """soundplan validate"""
 
+import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +13,9 @@ from soundplan.commands.terminal import say, say_json
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.numbers import approximate, write_number
 from soundplan.pddl.writer import write_fact
-from soundplan.verifier import State, Verdict, validate
-from soundplan.verifier.flaws import PDDL, Voice, show_number
-from soundplan.verifier.verdict import Snapshot
+from soundplan.verifier import Verdict, validate
+from soundplan.verifier.flaws import PDDL, Rounded, Voice, show_number
+from soundplan.verifier.trace import Difference, Snapshot, Trace
 from soundplan.wording import counted, shorten
 
 
@@ -91,9 +92,12 @@ def command(
             else:
                 verdict, read = validate(task, text_of(plan), **options), None
             if as_json:
-                trace = {"states": [*map(_snapshot_json, verdict.states)]} if states else {}
                 found = {} if read is None else {**read.to_json(), "reading": read.reading}
-                say_json({"file": label(plan), **verdict.to_json(), **found, **trace})
+                record = {"file": label(plan), **verdict.to_json(), **found}
+                if states:
+                    _say_with_states(record, verdict.states)
+                else:
+                    say_json(record)
             else:
                 _print(task, verdict, f"{label(plan)}: " if len(plans) > 1 else "", voice)
                 if read is not None and read.steps:
@@ -114,13 +118,11 @@ def command(
 
 
 def _print(task: Task, verdict: Verdict, prefix: str, voice: Voice) -> None:
-    before = State(frozenset())
-    for causes, state in verdict.states:
-        title = " and ".join(cause.describe(voice).rstrip(",") for cause in causes)
-        say(f"after {title}:" if causes else "initial state:")
-        for line in _differences(before, state, "+ " if causes else ""):
+    for difference in verdict.states.differences if isinstance(verdict.states, Trace) else ():
+        title = " and ".join(cause.describe(voice).rstrip(",") for cause in difference.causes)
+        say(f"after {title}:" if title else "initial state:")
+        for line in _lines(difference):
             say(f"  {line}")
-        before = state
     if verdict.valid:
         value = "undefined" if verdict.value is None else show_number(verdict.value)
         metric = f", value {value}" if task.problem.metric else ""
@@ -131,18 +133,31 @@ def _print(task: Task, verdict: Verdict, prefix: str, voice: Voice) -> None:
             say(f"  {flaw.describe(voice)}")
 
 
-def _differences(before: State, after: State, mark: str) -> Iterator[str]:
-    yield from (f"- {write_fact(fact)}" for fact in sorted(before.facts - after.facts))
-    yield from (f"{mark}{write_fact(fact)}" for fact in sorted(after.facts - before.facts))
-    for fluent, value in sorted(after.values - before.values):
-        yield f"{write_fact(fluent)} = {write_number(value)}"
+def _lines(difference: Difference) -> Iterator[str]:
+    mark = "+ " if difference.causes else ""
+    yield from (f"- {write_fact(fact)}" for fact in sorted(difference.deletes))
+    yield from (f"{mark}{write_fact(fact)}" for fact in sorted(difference.adds))
+    for fluent, value in sorted(difference.values):
+        number = show_number(value) if isinstance(value, Rounded) else write_number(value)
+        yield f"{write_fact(fluent)} = {number}"
+
+
+def _say_with_states(record: dict[str, Any], states: Sequence[Snapshot]) -> None:
+    """One line of JSON, written a state at a time, since each is given whole."""
+    click.echo(json.dumps(record | {"states": []}).removesuffix("]}"), nl=False)
+    for number, snapshot in enumerate(states):
+        click.echo(", " * bool(number) + json.dumps(_snapshot_json(snapshot)), nl=False)
+    click.echo("]}")
 
 
 def _snapshot_json(snapshot: Snapshot) -> dict[str, Any]:
     causes, (facts, values) = snapshot
     time = causes[0].time if causes else None
+    kinds = {"events": "event", "processes": "process"}
+    named = {key: [str(c.action) for c in causes if c.moment == kinds[key]] for key in kinds}
     return {
         "after": [cause.step for cause in causes if cause.step],
+        **{key: names for key, names in named.items() if names},
         "time": None if time is None else approximate(time),
         "facts": [write_fact(fact) for fact in sorted(facts)],
         "values": {write_fact(fluent): approximate(value) for fluent, value in sorted(values)},

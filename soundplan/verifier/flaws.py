@@ -1,16 +1,30 @@
 """A plan's flaws, as data, and the words for them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NamedTuple, Protocol
 
-from soundplan.pddl.formulas import Atom, Compare, Equal, Exists, Fact, Formula, Measure, Not, Or
+from soundplan.pddl.formulas import (
+    Arithmetic,
+    Atom,
+    Compare,
+    Equal,
+    Exists,
+    Fact,
+    Formula,
+    Measure,
+    Not,
+    Or,
+)
 from soundplan.pddl.numbers import Number, approximate, write_number
 from soundplan.pddl.plans import Step
-from soundplan.pddl.writer import write_formula
-from soundplan.wording import printable, shorten
+from soundplan.pddl.writer import write_fact, write_formula
+from soundplan.wording import counted, printable, shorten
 
 _MOST_SHOWN = 25
 _WIDTH = 400
+_SIDES = ("left", "right")
 
 
 class Voice(Protocol):
@@ -21,6 +35,9 @@ class Voice(Protocol):
     def condition(self, condition: Formula) -> str:
         """Words that can follow "needs"."""
 
+    def fluent(self, fluent: Fact) -> str:
+        """Words that "is 3" can follow."""
+
 
 class _Pddl:
     def step(self, step: Step) -> str:
@@ -29,12 +46,25 @@ class _Pddl:
     def condition(self, condition: Formula) -> str:
         return write_formula(condition)
 
+    def fluent(self, fluent: Fact) -> str:
+        return write_fact(fluent)
+
 
 PDDL: Voice = _Pddl()
 
 
+class Rounded(Fraction):
+    """A number that continuous change left inexact, cut to the digits that are certain."""
+
+    __slots__ = ()
+
+
 class Cause(NamedTuple):
-    """The event that changed a fact: a step, an end of a durative step, or a timed literal."""
+    """The source of a change: a step, an end of a durative step, or a timed literal.
+
+    In PDDL+ it may be an event or a process, which has an `action` but no `step`; `moment` then
+    says which of the two it is.
+    """
 
     step: int | None
     action: Step | None = None
@@ -45,8 +75,35 @@ class Cause(NamedTuple):
         when = "" if self.time is None else f" at time {show_number(self.time)}"
         if self.action is None:
             return f"a timed literal{when}"
-        end = f"the {self.moment.removeprefix('at ')} of " if self.moment else ""
-        return f"{end}step {self.step}, {shorten(voice.step(self.action), _WIDTH)},{when}"
+        action = shorten(voice.step(self.action), _WIDTH)
+        if self.step is None:
+            return f"the {self.moment} {action}{when}"
+        end = f"the {self.moment.removeprefix('at ')} of " if self.moment.startswith("at") else ""
+        return f"{end}step {self.step}, {action},{when}"
+
+
+class FluentValue(NamedTuple):
+    """A fluent of a failing comparison, with its value and how it came by it."""
+
+    fluent: Fact
+    value: Number | None
+    causes: tuple[Cause, ...] = ()  # the latest changes, oldest first
+    earlier: int = 0  # how many came before those
+
+    def describe(self, voice: Voice = PDDL) -> str:
+        text = f"{shorten(voice.fluent(self.fluent), _WIDTH)} is {_shown(self.value)}"
+        steps = [*dict.fromkeys(str(cause.step) for cause in self.causes if cause.step)]
+        changes = [counted(self.earlier, "earlier change")] if self.earlier else []
+        changes += [f"step{'s' * (len(steps) > 1)} {_series(steps)}"] if steps else []
+        changes += [cause.describe(voice) for cause in self.causes if not cause.step]
+        return f"{text}, after {_series(changes)}" if changes else text
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "fluent": write_fact(self.fluent),
+            "value": None if self.value is None else approximate(self.value),
+            "steps": [*dict.fromkeys(cause.step for cause in self.causes if cause.step)],
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +116,9 @@ class Unmet:
     values: tuple[Number | None, ...] = ()  # the two sides of a comparison
     parts: tuple["Unmet", ...] = ()  # why each alternative fails, or each rule of a derived fact
     derived: bool = False
+    fluents: tuple[FluentValue, ...] = ()  # of a comparison
+    instead: tuple[Fact, ...] = ()  # facts that hold in place of an atom that never did
+    omitted: int = 0  # how many more parts of the same `forall` fail, and are not listed
 
     def describe(self, voice: Voice = PDDL) -> str:
         witness = ", ".join(f"{variable} = {name}" for variable, name in self.witness)
@@ -76,6 +136,10 @@ class Unmet:
             found["witness"] = dict(self.witness)
         if self.values:
             found["values"] = [None if v is None else approximate(v) for v in self.values]
+        if self.fluents:
+            found["fluents"] = [fluent.to_json() for fluent in self.fluents]
+        if self.instead:
+            found["instead"] = [*map(write_fact, self.instead)]
         if self.parts:
             found["parts"] = [part.to_json() for part in self.parts]
         return found
@@ -87,14 +151,22 @@ class Unmet:
                 return f", but the rules {'derive' if negated else 'do not derive'} it"
             case Atom() if self.cause:
                 return f", which {self.cause.describe(voice)} made false"
+            case Atom() if self.instead:
+                facts = [shorten(voice.condition(Atom(f[0], f[1:])), _WIDTH) for f in self.instead]
+                return f", which never held, while {_series(facts)} hold{'s' * (len(facts) == 1)}"
             case Atom():
                 return ", which never held"
             case Compare(_, Measure("?duration")) if None not in self.values:
                 given, wanted = (show_number(value or 0) for value in self.values)
                 return f", but the plan gives {given} where the bound is {wanted}"
-            case Compare():
-                left, right = ("undefined" if v is None else show_number(v) for v in self.values)
-                return f", but the left side is {left} and the right side is {right}"
+            case Compare(_, left, right):
+                named = ", and ".join(fluent.describe(voice) for fluent in self.fluents)
+                sides = " and ".join(
+                    f"the {name} side is {_shown(value)}"
+                    for name, side, value in zip(_SIDES, (left, right), self.values, strict=True)
+                    if not named or isinstance(side, Arithmetic | Measure)
+                )
+                return f", but {', so '.join(filter(None, (named, sides)))}"
             case Equal():
                 return f", but they are {'the same' if negated else 'different'}"
             case Exists():
@@ -115,6 +187,12 @@ class Flaw:
     unmet: tuple[Unmet, ...] = ()
     other: int | None = None  # the step that this one clashes with, or that broke a constraint
     conflict: Fact | None = None  # the fluent that an effect gives two values at once
+    time: Number | None = None  # in a task with continuous change, when the flaw arises
+
+    @property
+    def unmet_count(self) -> int:
+        """The number of failing parts of the condition, however few of them `unmet` lists."""
+        return _count(self.unmet)
 
     @property
     def message(self) -> str:
@@ -126,6 +204,7 @@ class Flaw:
     def describe(self, voice: Voice = PDDL) -> str:
         place = [f"step {self.step}"] if self.step else []
         place += [shorten(voice.step(self.action), _WIDTH)] if self.action else []
+        place += [] if self.time is None else [f"at time {show_number(self.time)}"]
         text = (
             f"{self.reason} {_listed(self.unmet, voice, '; and ')}" if self.unmet else self.reason
         )
@@ -137,6 +216,10 @@ class Flaw:
             found["action"] = str(self.action)
         if self.unmet:
             found["unmet"] = [unmet.to_json() for unmet in self.unmet]
+        if self.unmet_count > len(self.unmet):
+            found["unmet_count"] = self.unmet_count
+        if self.time is not None:
+            found["time"] = approximate(self.time)
         if self.other:
             found["other"] = self.other
         return found
@@ -145,10 +228,23 @@ class Flaw:
 def show_number(number: Number) -> str:
     """Exact, since two numbers that differ must not look alike; a fraction as 1/3."""
     text = write_number(number)
-    return shorten(str(number) if text[0] == "(" else text)
+    text = shorten(str(number) if text[0] == "(" else text)
+    return f"about {text}" if isinstance(number, Rounded) else text
+
+
+def _shown(value: Number | None) -> str:
+    return "undefined" if value is None else show_number(value)
+
+
+def _series(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def _count(unmet: tuple[Unmet, ...]) -> int:
+    return sum(1 + part.omitted for part in unmet)
 
 
 def _listed(unmet: tuple[Unmet, ...], voice: Voice, separator: str) -> str:
     shown = [part.describe(voice) for part in unmet[:_MOST_SHOWN]]
-    more = [f"{len(unmet) - _MOST_SHOWN:,} more"] if len(unmet) > _MOST_SHOWN else []
-    return separator.join(shown + more)
+    more = _count(unmet) - len(shown)
+    return separator.join([*shown, f"{more:,} more"] if more else shown)

@@ -2,10 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain, islice, pairwise
 
-from soundplan.pddl.formulas import TOTAL_TIME, Fact, Measure, Preference
+from soundplan.pddl.formulas import TOTAL_TIME, Measure, Preference
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.trees import binding_of, substitute
@@ -14,12 +13,13 @@ from soundplan.verifier.compiler.conditions import compile_solver
 from soundplan.verifier.compiler.scope import Scope
 from soundplan.verifier.concurrency import Concurrency
 from soundplan.verifier.explain import Explainer, malformed
-from soundplan.verifier.flaws import Cause, Flaw
+from soundplan.verifier.flaws import Flaw
+from soundplan.verifier.history import History
 from soundplan.verifier.machine import NEVER, Machine
 from soundplan.verifier.operators import Operator
 from soundplan.verifier.timeline import Event, Timeline
+from soundplan.verifier.trace import Trace
 from soundplan.verifier.trajectory import Monitor, constraints_of, quantified, violations
-from soundplan.verifier.verdict import Snapshot
 from soundplan.verifier.world import Change, EffectError, State, together
 
 _MOST_BREACHES = 5  # reported for one constraint
@@ -48,11 +48,9 @@ class Simulation:
     ) -> None:
         self.machine, self.timeline = machine, timeline
         self.world = machine.start(state)
-        self.snapshots: list[Snapshot] | None = [] if record else None
-        self._changed_by: dict[Fact, Event] = {}
-        self._explainer = Explainer(
-            machine, self.world, partial(_cause, timeline, self._changed_by)
-        )
+        self.trace = Trace(self.world.freeze()) if record else None
+        self._history = History(timeline)
+        self._explainer = Explainer(machine, self.world, self._history)
         self._monitors = [] if machine.plain else [*map(Monitor, constraints_of(machine.task))]
         self._breaches: list[Flaw] = []
         self._violations: defaultdict[str, int] = defaultdict(int)
@@ -65,11 +63,15 @@ class Simulation:
 
         A caller that goes on past a faulty step sees what follows if its effects took place.
         """
-        yield from self.timeline.flaws
+        for number, step, reason in self.timeline.unplaced:
+            if reason and isinstance(step, Step):
+                yield [Flaw("timing", reason, number, step)]
+            else:
+                yield list(malformed(self.machine.task, step, number))
         for events, following in pairwise(chain([[]], self.timeline.happenings, [[]])):
-            if events and (flaws := self._happen(events, following)):
-                yield flaws
-            if self._monitors or self.snapshots is not None:
+            if events:
+                yield from self._happen(events, following)
+            if self._monitors:
                 self._observe(events, following)
         goal = self.machine.goal
         flaws = self._breaches
@@ -96,29 +98,29 @@ class Simulation:
             self._count_preferences(operator)
         return self._explainer.attempt(operator, event.number or None, step, "needs")
 
-    def _happen(self, events: list[Event], following: list[Event]) -> list[Flaw]:
+    def _happen(self, events: list[Event], following: list[Event]) -> Iterator[list[Flaw]]:
         if self._concurrency:
             changes, flaws = self._concurrency.attempt(events, following, self.attempt)
         else:
             change, flaws = self.attempt(events[0])
             changes = [change]
-        facts = self.world.facts
+        if flaws:
+            yield flaws
         whole = together(changes)
         for event, change in zip(events, changes, strict=True):
-            for fact in change.deletes & facts:
-                self._changed_by[fact] = event
-            for fact in change.adds - facts:
-                self._changed_by[fact] = event
+            self._history.note(event, change, self.world)
         try:
             self.world.apply(whole)
         except EffectError as error:  # two steps that set one fluent, and so have clashed
-            flaws = flaws or [error.flaw(events[-1].number)]
-        return flaws + self._concurrency.check_invariants(whole) if self._concurrency else flaws
+            if not flaws:
+                yield [error.flaw(events[-1].number)]
+        if self._concurrency and (flaws := self._concurrency.check_invariants(whole)):
+            yield flaws
+        if self.trace is not None:
+            self.trace.add(tuple(map(self.timeline.cause, events)), whole, self.world)
 
     def _observe(self, events: list[Event], following: list[Event]) -> None:
         timeline = self.timeline
-        if self.snapshots is not None:
-            self.snapshots.append(Snapshot(tuple(map(timeline.cause, events)), self.world.freeze()))
         time = timeline.time(events[0].tick if events else 0)
         until = timeline.time(following[0].tick) if following else None
         for monitor in self._monitors:
@@ -155,9 +157,3 @@ class Simulation:
             ]
         for name, scope, solve in counters:
             self._violations[name] += len(solve(self.world, scope.frame(operator.arguments)))
-
-
-def _cause(timeline: Timeline, changed_by: dict[Fact, Event], fact: Fact) -> Cause | None:
-    """Not a method, which would tie each simulation into a cycle for the collector to find."""
-    event = changed_by.get(fact)
-    return event and timeline.cause(event)

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import chain
 from math import lcm
-from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from soundplan.pddl.formulas import Formula
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Plan, Step, Unreadable
 from soundplan.verifier.durative import END, START
-from soundplan.verifier.explain import malformed
-from soundplan.verifier.flaws import Cause, Flaw
+from soundplan.verifier.flaws import Cause
 from soundplan.verifier.machine import Machine
 
 
@@ -31,7 +30,8 @@ class Timeline(NamedTuple):
     happenings: Iterable[list[Event]]
     end: int  # of the last step
     per_unit: int | None = None  # None for a sequential plan, whose steps are a tick apart
-    flaws: Iterable[list[Flaw]] = ()  # of the steps that could not be placed
+    # Each step that has no place in time, with the fault of its timing unless it is malformed.
+    unplaced: Iterable[tuple[int, Step | Unreadable, str | None]] = ()
 
     def time(self, tick: int) -> Number:
         return Fraction(tick, self.per_unit) if self.per_unit else tick
@@ -48,68 +48,74 @@ def sequential(plan: Plan) -> Timeline:
 
 def timed(machine: Machine, plan: Plan, tolerance: Number) -> Timeline:
     literals = machine.task.problem.timed_literals
-    numbers = [n for step in plan if isinstance(step, Step) for n in step[2:] if n is not None]
-    numbers += [tolerance, *(time for time, _ in literals)]
+    numbers = (n for step in plan if isinstance(step, Step) for n in step[2:] if n is not None)
+    numbers = chain(numbers, [tolerance], (time for time, _ in literals))
     per_unit = 10 * lcm(*{number.denominator for number in numbers})
 
     def ticks(time: Number) -> int:
-        return time.numerator * (per_unit // time.denominator)
+        numerator, denominator = time.as_integer_ratio()
+        return numerator * (per_unit // denominator)
 
-    events: list[Event] = []
+    # Until its turn comes, an event is one integer that sorts by time and then by its slot. Step n
+    # has the slots 2n and 2n + 1, and the timed literals have those after the steps'.
+    first_literal = 2 * len(plan) + 2
+    slots = first_literal + len(literals)
+    keys: list[int] = []
     unplaced: list[tuple[int, Step | Unreadable, str | None]] = []
     stamped = any(step.time is not None for step in plan)
     for number, step in enumerate(plan, 1):
         action = machine.action(step)
         if action is None or isinstance(step, Unreadable):
             unplaced.append((number, step, None))
-        elif reason := _mistimed(step, action.duration is not None, stamped):
+            continue
+        start = ticks(number if step.time is None else step.time)
+        length = 0 if step.duration is None else ticks(step.duration)
+        if reason := _mistimed(step, action.duration is not None, stamped, min(start, length)):
             unplaced.append((number, step, reason))
-        else:
-            start = ticks(number if step.time is None else step.time)
-            if action.duration is None or step.duration is None:
-                events.append(Event(start, number, step))
+            continue
+        keys.append(start * slots + 2 * number)
+        if action.duration is not None:
+            keys.append((start + length) * slots + 2 * number + 1)
+    end = max(keys, default=0) // slots
+    keys += [ticks(time) * slots + slot for slot, (time, _) in enumerate(literals, first_literal)]
+    keys.sort(reverse=True)
+    durative = {action.name for action in machine.domain.actions if action.duration is not None}
+
+    def events() -> Iterator[Event]:
+        while keys:
+            tick, slot = divmod(keys.pop(), slots)
+            if slot >= first_literal:
+                yield Event(tick, 0, None, "", literals[slot - first_literal].literal)
             else:
-                events.append(Event(start, number, step, START))
-                events.append(Event(start + ticks(step.duration), number, step, END))
-    end = max((event.tick for event in events), default=0)
-    events += [Event(ticks(time), 0, None, "", literal) for time, literal in literals]
-    events.sort(key=attrgetter("tick"))
-    flaws = (
-        [Flaw("timing", reason, number, step)]
-        if reason and isinstance(step, Step)
-        else list(malformed(machine.task, step, number))
-        for number, step, reason in unplaced
-    )
-    return Timeline(_grouped(events, ticks(tolerance) // 10), end, per_unit, flaws)
+                step = cast(Step, plan[slot // 2 - 1])
+                moment = END if slot % 2 else START if step.name in durative else ""
+                yield Event(tick, slot // 2, step, moment, None)
+
+    return Timeline(_grouped(events(), ticks(tolerance) // 10), end, per_unit, unplaced)
 
 
-def _mistimed(step: Step, durative: bool, stamped: bool) -> str | None:
+def _mistimed(step: Step, durative: bool, stamped: bool, least: int) -> str | None:
     if durative and (step.time is None or step.duration is None):
         return f"a durative step needs a start time and a duration: TIME: {step} [DURATION]"
     if step.time is None:
         return f"other steps have a time, so this needs one: TIME: {step}" if stamped else None
-    if step.time < 0 or (step.duration or 0) < 0:
+    if least < 0:
         return "a time or duration cannot be negative"
     return None
 
 
-def _grouped(events: list[Event], slack: int) -> Iterator[list[Event]]:
+def _grouped(events: Iterable[Event], slack: int) -> Iterator[list[Event]]:
     """As in VAL, events within a tenth of the tolerance are simultaneous: times get rounded."""
-    index = 0
-    while index < len(events):
-        last = events[index].tick + slack
-        group, brief, started = list[Event](), list[Event](), set[int]()
-        literal_tick = None
-        while index < len(events) and (event := events[index]).tick <= last:
-            if event.literal is not None:  # their times are the task's own, and exact
-                if literal_tick not in (None, event.tick):
-                    break
-                literal_tick = event.tick
-            # A step that takes no time still starts before it ends.
-            (brief if event.moment == END and event.number in started else group).append(event)
-            if event.moment == START:
-                started.add(event.number)
-            index += 1
+    group, last, literal_tick = list[Event](), -1, None
+    for event in events:
+        # The times of timed literals are the task's own, and exact.
+        exact = event.literal is not None
+        if event.tick > last or (exact and literal_tick not in (None, event.tick)):
+            if group:
+                yield group
+            group, last, literal_tick = [], event.tick + slack, None
+        if exact:
+            literal_tick = event.tick
+        group.append(event)
+    if group:
         yield group
-        if brief:
-            yield brief

@@ -13,7 +13,7 @@ from soundplan.verifier import timeline
 from soundplan.verifier.machine import Machine, machine_of
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.verdict import Verdict
-from soundplan.verifier.world import EffectError, World
+from soundplan.verifier.world import EffectError, State, World
 
 TOLERANCE = Fraction(1, 1000)
 MOST_FLAWS = 1000
@@ -45,9 +45,21 @@ def validate(
         raise LimitError(Diagnostic(message)) from None
 
 
-def _judge(
-    machine: Machine, plan: Plan, all_flaws: bool, states: bool, tolerance: Number
-) -> Verdict:
+def failing_state(task: Task, plan: PlanLike) -> State | None:
+    """The state in which a plan's first flaw arises; None if the plan is valid.
+
+    That is the state before a step that cannot be taken, and the last one for an unmet goal.
+    """
+    machine = machine_of(task)
+    plan, is_timed, _ = _timing(machine, read_plan(plan))
+    line = timeline.timed(machine, plan, TOLERANCE) if is_timed else timeline.sequential(plan)
+    simulation = Simulation(machine, line, TOLERANCE)
+    flaws = simulation.flaws()
+    return simulation.world.freeze() if next(flaws, None) else None
+
+
+def _timing(machine: Machine, plan: Plan) -> tuple[Plan, bool, bool]:
+    """The plan, whether it is timed, and whether its numbers rise like those of a list."""
     is_timed, rising = machine.task.temporal, False
     if not is_timed and {*map(_time, plan)} != _UNSTAMPED:
         # Rising numbers only count the steps, unless a constraint asks when each is taken.
@@ -55,6 +67,13 @@ def _judge(
         is_timed = bool(plan) and (not rising or machine.has_deadlines)
         if not is_timed:
             plan = untimed(plan)
+    return plan, is_timed, rising
+
+
+def _judge(
+    machine: Machine, plan: Plan, all_flaws: bool, states: bool, tolerance: Number
+) -> Verdict:
+    plan, is_timed, rising = _timing(machine, plan)
 
     def simulate() -> Verdict:
         line = timeline.timed(machine, plan, tolerance) if is_timed else timeline.sequential(plan)
@@ -68,11 +87,15 @@ def _judge(
             length = {TOTAL_TIME: len(plan)} if rising else {}
             simulation.world.measures = simulation.measures() | length
             value = _value(machine, simulation.world, len(plan))
-        return Verdict(len(plan), flaws, value, tuple(simulation.snapshots or ()))
+        return Verdict(len(plan), flaws, value, simulation.trace or ())
 
     if is_timed or states or not machine.plain:
         return simulate()
-    if world := _run(machine, plan):
+    try:
+        world = _run(machine, plan)
+    except LimitError:
+        return simulate()  # which meets the same limit, and says at which step
+    if world:
         if machine.metric:
             world.measures[TOTAL_TIME] = len(plan)
         return Verdict(len(plan), (), _value(machine, world, len(plan)))

@@ -1,18 +1,11 @@
 """The verifier's answer."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from soundplan.pddl.numbers import Number, approximate
-from soundplan.verifier.flaws import Cause, Flaw
-from soundplan.verifier.world import State
-
-
-class Snapshot(NamedTuple):
-    """A state, and what happened just before it: nothing, for the initial one."""
-
-    causes: tuple[Cause, ...]
-    state: State
+from soundplan.verifier.flaws import Flaw
+from soundplan.verifier.trace import Snapshot
 
 
 class Verdict:
@@ -29,7 +22,7 @@ class Verdict:
         steps: int,
         flaws: Iterable[Flaw] | Callable[[], tuple[Flaw, ...]] = (),
         value: Number | None = None,
-        states: tuple[Snapshot, ...] = (),
+        states: Sequence[Snapshot] = (),
     ) -> None:
         # A function stands for flaws that are known to exist, and are worked out when asked for.
         self._flaws = flaws if callable(flaws) else tuple(flaws)
@@ -56,7 +49,7 @@ class Verdict:
         return self._value if self.valid else None
 
     @property
-    def states(self) -> tuple[Snapshot, ...]:
+    def states(self) -> Sequence[Snapshot]:
         return self._states
 
     def to_json(self) -> dict[str, Any]:

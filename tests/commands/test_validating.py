@@ -36,7 +36,7 @@ def test_a_valid_plan_exits_with_0_and_an_invalid_one_with_1():
     assert both.stdout.splitlines() == [
         "good.plan: valid: 6 steps",
         "bad.plan: invalid",
-        "  step 1, (pick-up a): needs (clear a), which never held",
+        "  step 1, (pick-up a): needs (clear a), which never held, while (on c a) holds",
     ]
 
 

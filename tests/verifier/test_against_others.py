@@ -28,7 +28,7 @@ def test_competition_plans_get_the_verdict_step_and_value_that_val_gave():
     for case, task in ipc_cases():
         verdict = soundplan.validate(task, case["plan"])
         if case["id"] == WRONGLY_VALID:
-            assert "the left side is 1 and the right side is 1" in verdict.flaws[0].message
+            assert verdict.flaws[0].unmet[0].values == (1, 1)
             continue
         assert verdict.valid == case["valid"], case["id"]
         assert verdict.valid or verdict.flaws[0].message, case["id"]

@@ -2,12 +2,15 @@ import itertools
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from functools import partial
 
 import pytest
 
-from soundplan import Step, parse, validate
+from soundplan import InputError, Step, parse, validate
 from soundplan.domains import builtin_task
+from soundplan.prose import Phrasing
 from soundplan.verifier import applicable_steps, initial_state, is_goal, successor
+from soundplan.verifier.validation import failing_state
 from tests.tasks import SUSSMAN_PLAN, small
 
 SUSSMAN = builtin_task("blocksworld", "sussman")
@@ -24,7 +27,8 @@ def test_a_valid_plan_has_its_length_as_its_value():
 
 def test_every_unmet_precondition_is_given_with_the_step_that_made_it_false():
     assert messages(SUSSMAN, "(pick-up b)\n(unstack a c)") == [
-        "step 2, (unstack a c): needs (on a c), which never held; and (clear a), which never held;"
+        "step 2, (unstack a c): needs (on a c), which never held, while (clear c) holds;"
+        " and (clear a), which never held, while (on c a) holds;"
         " and (handempty), which step 1, (pick-up b), made false"
     ]
 
@@ -66,7 +70,7 @@ def test_all_flaws_goes_on_as_if_a_faulty_step_had_been_taken():
         ("unknown-action", 2),
         ("goal", None),
     ]
-    assert flaws[2].message == "the goal needs (on b c), which never held"
+    assert flaws[2].message == "the goal needs (on b c), which never held, while (clear c) holds"
 
 
 def test_a_message_holds_no_terminal_escape_and_stays_short():
@@ -82,9 +86,9 @@ def test_a_message_holds_no_terminal_escape_and_stays_short():
         ("(forall (?x) (imply (big ?x) (red ?x)))", "(red b) (for ?x = b), which never held"),
         ("(not (exists (?x) (big ?x)))", "(not (big a)) (for ?x = a), which never held; and"),
         ("(exists (?x) (and (red ?x) (not (big ?x))))", "which no choice satisfies"),
-        ("(or (red b) (> (size a) 2))", "[(red b), which never held; (> (size a) 2), but the left"),
-        ("(< (/ (size a) 4.5) 0.25)", "the left side is 1/3 and the right side is 0.25"),
-        ("(not (< (size b) 1))", "the left side is undefined"),
+        ("(or (red b) (> (size a) 2))", "[(red b), which never held; (> (size a) 2), but (size a)"),
+        ("(< (/ (size a) 4.5) 0.25)", "but (size a) is 1.5, so the left side is 1/3"),
+        ("(not (< (size b) 1))", "but (size b) is undefined"),
     ],
 )
 def test_a_formula_is_explained_down_to_its_failing_part(condition, reason):
@@ -196,3 +200,81 @@ def test_a_flaw_names_the_fluent_that_is_given_two_values(effect, conflict):
     task = parse(domain, "(define (problem p) (:domain d) (:init (= (f) 0)) (:goal (and)))")
     (flaw,) = validate(task, "(a)").flaws
     assert (flaw.kind, flaw.conflict) == ("effect", conflict)
+
+
+ROVER = small(
+    """(:constants r1 r2 dock pack shelf) (:predicates (at ?r ?p)) (:functions (battery ?r))
+    (:action look :parameters (?r ?p) :precondition (at ?r ?p))
+    (:action drill :parameters (?r)
+      :precondition (>= (battery ?r) 2) :effect (decrease (battery ?r) 2))""",
+    "(:init (at r1 dock) (at r2 pack) (= (battery r1) 5) (= (battery r2) 41)) (:goal (and))",
+)
+
+
+def test_a_numeric_flaw_names_its_fluents_and_the_steps_that_changed_them():
+    plan = "(drill r1)\n(drill r2)\n(look r1 dock)\n(drill r1)\n(drill r1)"
+    (flaw,) = validate(ROVER, plan).flaws
+    assert flaw.message.endswith("but (battery r1) is 1, after steps 1 and 4")
+    assert flaw.to_json()["unmet"][0]["fluents"] == [
+        {"fluent": "(battery r1)", "value": 1, "steps": [1, 4]}
+    ]
+    english = Phrasing(functions={"battery": "the charge of {}"})
+    assert "but the charge of r1 is 1, after steps 1 and 4" in flaw.describe(english)
+    (long,) = messages(ROVER, ["(drill r2)"] * 21)
+    assert "after 12 earlier changes and steps 13, 14, 15, 16, 17, 18, 19 and 20" in long
+
+
+def test_a_fact_that_never_held_comes_with_the_one_that_holds_instead():
+    (flaw,) = validate(ROVER, "(look r1 pack)").flaws
+    assert flaw.message.endswith("needs (at r1 pack), which never held, while (at r1 dock) holds")
+    english = Phrasing(predicates={"at": "{} is at {}"})
+    assert 'while "r1 is at dock" holds' in flaw.describe(english)
+
+
+@pytest.mark.parametrize(
+    ("goal", "count"),
+    [
+        ("(forall (?x) (p ?x))", 98),
+        ("(and (q o0) (forall (?x) (and (p ?x) (q ?x))))", 1 + 98 + 100),
+        ("(forall (?x) (imply (p ?x) (forall (?y) (q ?y))))", 2 * 100),
+        ("(not (exists (?x) (not (q ?x))))", 100),
+    ],
+)
+def test_the_cap_on_listed_parts_does_not_change_their_count(goal, count):
+    objects = " ".join(f"o{i}" for i in range(100))
+    task = small(
+        "(:predicates (p ?x) (q ?x))", f"(:objects {objects}) (:init (p o0) (p o1)) (:goal {goal})"
+    )
+    (flaw,) = validate(task, "").flaws
+    assert len(flaw.unmet) < flaw.unmet_count == flaw.to_json()["unmet_count"] == count
+    assert flaw.message.endswith(f"{count - len(flaw.unmet)} more")
+
+
+def test_the_failing_state_is_the_one_before_the_faulty_step():
+    held = successor(SUSSMAN, initial_state(SUSSMAN), "(pick-up b)")
+    assert failing_state(SUSSMAN, "(pick-up b)\n(unstack c a)\n(put-down b)") == held
+    assert failing_state(SUSSMAN, "(pick-up b)") == held
+    assert failing_state(SUSSMAN, SUSSMAN_PLAN) is None
+
+
+def test_the_states_of_a_verdict_read_like_a_tuple():
+    plan = ["(pick-up b)", "(stack b c)", "(unstack b c)", "(put-down b)"] * 30
+    expected = list(
+        itertools.accumulate(plan, partial(successor, SUSSMAN), initial=initial_state(SUSSMAN))
+    )
+    verdict = validate(SUSSMAN, plan, states=True)
+    states = verdict.states
+    assert [state for _, state in states] == expected
+    assert [states[n].state for n in range(-len(states), 0)] == expected
+    assert states[1:3] == tuple(states)[1:3]
+    assert pickle.loads(pickle.dumps(verdict)) == verdict
+
+
+@pytest.mark.parametrize("effect", ["(assign (x) (* (x) (x)))", "(scale-up (x) (x))"])
+def test_a_limit_names_the_step_and_the_fluent(effect):
+    task = small(
+        f"(:functions (x) (y)) (:action go :effect (and (increase (y) 1) {effect}))",
+        "(:init (= (x) 10) (= (y) 0)) (:goal (and))",
+    )
+    with pytest.raises(InputError, match=r"step 10, \(go\): for \(x\), .* number size limit"):
+        validate(task, ["(go)"] * 20)
