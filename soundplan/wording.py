@@ -42,3 +42,8 @@ def did_you_mean(word: str, names: Iterable[str]) -> str:
     """The tail of a message about an unknown name; empty if no name is near."""
     name = nearest(word, names)
     return f"; did you mean {quote(name)}?" if name else ""
+
+
+def install_hint(extra: str) -> str:
+    """How to get an extra. The name soundplan on the package index is not this project's."""
+    return f"in a clone of soundplan, run: pip install '.[{extra}]'"

@@ -14,7 +14,7 @@ def command() -> None:
 
     \b
     Example:
-      pip install 'soundplan[mcp]'
+      pip install '.[mcp]'
       soundplan mcp
     """
     from soundplan.integrations.mcp import make_server

@@ -69,7 +69,7 @@ def test_without_the_extra_help_works_and_serving_names_the_extra():
     assert "Example:" in run("--help").stdout
     served = run()
     assert (served.returncode, served.stdout) == (2, "")
-    assert "pip install 'soundplan[mcp]'" in served.stderr
+    assert "pip install '.[mcp]'" in served.stderr
 
 
 def test_an_invalid_plan_is_a_result_that_names_the_step_and_the_cause(call):
