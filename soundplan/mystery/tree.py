@@ -69,6 +69,8 @@ class _Renamer:
             ),
             self.node(domain.constraints),
             tuple(sorted(self.terms(domain.borrowed))),
+            tuple(map(self.action, domain.processes)),
+            tuple(map(self.action, domain.events)),
         )
 
     def problem(self, problem: Problem) -> Problem:

@@ -113,6 +113,15 @@ class Update:
 
 
 @dataclass(frozen=True, slots=True)
+class Continuous:
+    """A continuous effect: `fluent` will "increase" or "decrease" by `rate` per unit of time."""
+
+    operator: str
+    fluent: Fluent
+    rate: Expression
+
+
+@dataclass(frozen=True, slots=True)
 class Timed:
     """A part of a durative action: "at start", "over all" or "at end"."""
 
@@ -161,7 +170,7 @@ class Measure:
 
 Formula = (
     Atom | Equal | Compare | Not | And | Or | Imply | Forall | Exists
-    | When | Update | Timed | Modal | Preference
+    | When | Update | Continuous | Timed | Modal | Preference
 )  # fmt: skip
 Expression = Number | Fluent | Arithmetic | Measure
 Node = Formula | Expression

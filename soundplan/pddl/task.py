@@ -5,8 +5,18 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, wraps
 from typing import Any, NamedTuple, TypeVar
 
-from soundplan.pddl.errors import Diagnostic
-from soundplan.pddl.formulas import TRUE, Atom, Expression, Fact, Formula, Not, Typed
+from soundplan.pddl.errors import Diagnostic, InputError
+from soundplan.pddl.formulas import (
+    TRUE,
+    Atom,
+    Continuous,
+    Expression,
+    Fact,
+    Formula,
+    Not,
+    Typed,
+    Update,
+)
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.trees import effect_leaves
 
@@ -27,8 +37,10 @@ class Rule(NamedTuple):
 
 
 class TimedLiteral(NamedTuple):
+    """A change that the problem fixes in time. An `Update` assigns a number to a fluent."""
+
     time: Number
-    literal: Atom | Not
+    literal: Atom | Not | Update
 
 
 class Metric(NamedTuple):
@@ -38,7 +50,10 @@ class Metric(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """An action schema. It is durative if it has a `duration`, a condition on ?duration."""
+    """The schema of an action, a process or an event.
+
+    An action is durative if it has a `duration`, a condition on ?duration.
+    """
 
     name: str
     parameters: tuple[Typed, ...] = ()
@@ -88,6 +103,19 @@ class Domain(_Memoised):
     rules: tuple[Rule, ...] = ()
     constraints: Formula = TRUE
     borrowed: tuple[str, ...] = ()  # objects that it uses, and that each problem must declare
+    processes: tuple[Action, ...] = ()  # their effects are continuous
+    events: tuple[Action, ...] = ()
+
+    @cached_property
+    def schemas(self) -> tuple[Action, ...]:
+        """Everything that has an effect: the actions, processes and events."""
+        return self.actions + self.processes + self.events
+
+    @cached_property
+    def hybrid(self) -> bool:
+        """Whether the domain is PDDL+: it has processes, events or continuous effects."""
+        leaves = (leaf for action in self.actions for leaf in effect_leaves(action.effect))
+        return bool(self.processes or self.events) or Continuous in map(type, leaves)
 
     @cached_property
     def actions_by_name(self) -> dict[str, Action]:
@@ -113,8 +141,8 @@ class Domain(_Memoised):
 
     @cached_property
     def static(self) -> frozenset[str]:
-        """The predicates that no action changes and no rule derives."""
-        leaves = [leaf for action in self.actions for leaf in effect_leaves(action.effect)]
+        """The predicates that no action or event changes and no rule derives."""
+        leaves = [leaf for schema in self.schemas for leaf in effect_leaves(schema.effect)]
         atoms = [leaf.body if isinstance(leaf, Not) else leaf for leaf in leaves]
         changed = {atom.predicate for atom in atoms if isinstance(atom, Atom)}
         return frozenset(name for name, _ in self.predicates) - changed - self.derived
@@ -166,8 +194,10 @@ class Task(_Memoised):
     @cached_property
     def temporal(self) -> bool:
         """Whether the task's plans say when each step starts."""
+        if self.domain.hybrid or any(isinstance(x, Update) for _, x in self.problem.timed_literals):
+            raise InputError("PDDL+ tasks and timed initial fluents can be read but not yet judged")
         durative = any(action.duration is not None for action in self.domain.actions)
-        return durative or bool(self.problem.timed_literals)
+        return durative or self.domain.hybrid or bool(self.problem.timed_literals)
 
     def members(self, types: tuple[str, ...]) -> tuple[str, ...]:
         """The objects that belong to any of `types`, in the order of their declaration."""

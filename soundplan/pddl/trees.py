@@ -8,6 +8,7 @@ from soundplan.pddl.formulas import (
     Arithmetic,
     Atom,
     Compare,
+    Continuous,
     Equal,
     Exists,
     Fluent,
@@ -40,7 +41,7 @@ def children(node: Node) -> tuple[Node, ...]:
             return (first, second)
         case Compare(_, left, right):
             return (left, right)
-        case Update(_, fluent, value):
+        case Update(_, fluent, value) | Continuous(_, fluent, value):
             return (fluent, value)
         case Arithmetic(_, operands):
             return operands
@@ -70,7 +71,7 @@ def rebuild(node: N, change: Callable[[Any], Any]) -> N:
             new = type(node)(label, change(body))
         case Imply(first, second) | When(first, second):
             new = type(node)(change(first), change(second))
-        case Compare() | Update():
+        case Compare() | Update() | Continuous():
             new = type(node)(node.operator, *map(change, children(node)))
         case Arithmetic(operator, operands):
             new = Arithmetic(operator, tuple(map(change, operands)))
@@ -121,7 +122,7 @@ def conjuncts(formula: Formula) -> list[Formula]:
 
 
 def effect_leaves(effect: Formula) -> Iterator[Formula]:
-    """Each add, delete and update that `effect` may make, whatever its conditions."""
+    """Each add, delete, update and continuous change that `effect` may make."""
     for part in conjuncts(effect):
         if isinstance(part, Forall | When | Timed):
             yield from effect_leaves(part.body)

@@ -10,6 +10,7 @@ from soundplan.pddl.formulas import (
     Arithmetic,
     Atom,
     Compare,
+    Continuous,
     Equal,
     Exists,
     Fact,
@@ -29,7 +30,7 @@ from soundplan.pddl.formulas import (
     When,
 )
 from soundplan.pddl.numbers import write_number
-from soundplan.pddl.task import Action, Domain, Problem, Signature
+from soundplan.pddl.task import Action, Domain, Problem, Signature, TimedLiteral
 from soundplan.pddl.trees import children
 
 _WIDTH = 100
@@ -47,7 +48,9 @@ def write_domain(domain: Domain) -> str:
             f"(:derived {write_signature(Signature(name, parameters))}\n    {_wrap(body, 4)})"
             for name, parameters, body in domain.rules
         ),
-        *map(_action, domain.actions),
+        *(_schema(":action", action) for action in domain.actions),
+        *(_schema(":process", process) for process in domain.processes),
+        *(_schema(":event", event) for event in domain.events),
     ]
     return _define(f"domain {domain.name}", sections)
 
@@ -56,7 +59,7 @@ def write_problem(problem: Problem) -> str:
     init = [
         *map(write_fact, problem.facts),
         *(f"(= {write_fact(fluent)} {write_number(value)})" for fluent, value in problem.values),
-        *(f"(at {write_number(t)} {write_formula(what)})" for t, what in problem.timed_literals),
+        *map(_timed_literal, problem.timed_literals),
     ]
     sections = [
         f"(:domain {problem.domain_name})",
@@ -78,6 +81,8 @@ def write_formula(node: Node) -> str:
             return write_fact(node.fact)
         case Equal(left, right):
             return f"(= {left} {right})"
+        case Continuous(operator, fluent, rate):
+            return f"({operator} {write_formula(fluent)} (* #t {write_formula(rate)}))"
         case Measure("?duration"):
             return "?duration"
         case Measure(name, preference):
@@ -126,13 +131,21 @@ def _wrap(node: Node, indent: int) -> str:
     """`node` on one line if it fits, else with each child on a line of its own."""
     line = write_formula(node)
     # Indenting without end would make the text quadratic in the depth.
-    if indent + len(line) <= _WIDTH - 14 or not children(node) or indent > 20:
+    if indent + len(line) <= _WIDTH - 14 or indent > 20:
+        return line
+    if isinstance(node, Continuous) or not children(node):
         return line
     inner = "".join(f"\n{' ' * (indent + 2)}{_wrap(child, indent + 2)}" for child in children(node))
     return f"({_head(node)}{inner})"
 
 
-def _action(action: Action) -> str:
+def _timed_literal(timed: TimedLiteral) -> str:
+    time, change = timed
+    stated = Compare("=", change.fluent, change.value) if isinstance(change, Update) else change
+    return f"(at {write_number(time)} {write_formula(stated)})"
+
+
+def _schema(keyword: str, action: Action) -> str:
     durative = action.duration is not None
     fields = [f":parameters ({write_typed(action.parameters)})"]
     if action.locals:
@@ -143,7 +156,7 @@ def _action(action: Action) -> str:
         f"{':condition' if durative else ':precondition'} {_wrap(action.precondition, 4)}"
     )
     fields.append(f":effect {_wrap(action.effect, 4)}")
-    return _block(f"{':durative-action' if durative else ':action'} {action.name}", fields)[0]
+    return _block(f"{':durative-action' if durative else keyword} {action.name}", fields)[0]
 
 
 def _constraints(constraints: Formula) -> list[str]:

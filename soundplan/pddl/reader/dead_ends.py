@@ -64,14 +64,15 @@ def warn_of_dead_ends(report: Reporter, task: Task) -> Reachability:
 
 def warn_of_dead_actions(report: Reporter, domain: Domain, reaches: list[Reachability]) -> None:
     """Warn of each action that contradicts itself, or that applies in none of the problems."""
-    for action in domain.actions:
+    kinds = {"action": domain.actions, "process": domain.processes, "event": domain.events}
+    for kind, action in [(kind, action) for kind, schemas in kinds.items() for action in schemas]:
         obstacles = [reach.obstacle(action) for reach in reaches]
         reason = _contradiction(action)
         if not reason and obstacles and all(isinstance(obstacle, str) for obstacle in obstacles):
             where = "this problem" if len(reaches) == 1 else "these problems"
             reason = f"in {where}, {obstacles[0]}"
         if reason:
-            message = f"action '{action.name}' can never apply: {reason}"
+            message = f"{kind} '{action.name}' can never apply: {reason}"
             report.warn(message, report.places["action", action.name], action.name)
 
 
@@ -82,7 +83,7 @@ def _explore(task: Task) -> Reachability:
     grown = True
     while grown:
         grown = False
-        for action in task.domain.actions:
+        for action in task.domain.schemas:
             choices = reach.obstacle(action)
             if not isinstance(choices, str):
                 for predicate, options in _adds(reach, action.effect, choices):

@@ -18,11 +18,13 @@ from soundplan.wording import counted, did_you_mean, quote
 
 _SECTIONS = (
     *(":requirements", ":types", ":constants", ":predicates", ":functions", ":constraints"),
-    *(":action", ":durative-action", ":derived"),
+    *(":action", ":durative-action", ":process", ":event", ":derived"),
 )
 _FIELDS = {
     ":action": (":parameters", ":vars", ":precondition", ":effect"),
     ":durative-action": (":parameters", ":duration", ":condition", ":effect"),
+    ":process": (":parameters", ":precondition", ":effect"),
+    ":event": (":parameters", ":precondition", ":effect"),
 }
 _UNSUPPORTED_FIELDS = {
     ":observe": "sensing actions",
@@ -45,20 +47,23 @@ def read_domain(report: Reporter) -> Domain:
     borrowed: list[str] = []
     symbols = Symbols(report, domain, dict(domain.constants), borrowed)
     symbols.domain = domain = replace(domain, rules=_rules(symbols, sections[":derived"]))
-    actions: dict[str, Action] = {}
-    groups = sections[":action"] + sections[":durative-action"]
+    schemas: dict[str, list[Action]] = {"action": [], "process": [], "event": []}
+    groups = [group for keyword in _FIELDS for group in sections[keyword]]
     for group in sorted(groups, key=lambda group: group.offset):
         with recovering:
             action = _action(symbols, group)
-            if action.name in actions:
-                report.fail(f"action {quote(action.name)} is defined twice", group, action.name)
-            actions[action.name] = action
+            kind = group.head[1:].removeprefix("durative-")
+            if ("action", action.name) in report.places:
+                report.fail(f"{kind} {quote(action.name)} is defined twice", group, action.name)
+            schemas[kind].append(action)
             report.places["action", action.name] = group
     constraints = read_constraints(symbols, sections[":constraints"])
     warn_of_missing(report, requirements)
     return replace(
         domain,
-        actions=tuple(actions.values()),
+        actions=tuple(schemas["action"]),
+        processes=tuple(schemas["process"]),
+        events=tuple(schemas["event"]),
         constraints=constraints,
         borrowed=tuple(sorted(borrowed)),
     )
@@ -139,6 +144,11 @@ def _action(symbols: Symbols, group: Group) -> Action:
         return Action(
             name, parameters, precondition, formula(":effect", effects.plain), None, local
         )
+    if group.head != ":durative-action":
+        report.needs.setdefault(":time", group)
+        precondition = formula(":precondition", conditions.plain)
+        leaf = effects.plain if group.head == ":event" else effects.of_process
+        return Action(name, parameters, precondition, formula(":effect", leaf))
 
     report.needs.setdefault(":durative-actions", group)
     if ":duration" not in fields:

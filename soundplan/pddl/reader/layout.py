@@ -13,10 +13,8 @@ from soundplan.wording import did_you_mean, quote
 
 Sections = defaultdict[str, list[Group]]
 
-_REPEATABLE = (":action", ":durative-action", ":derived")
+_REPEATABLE = (":action", ":durative-action", ":process", ":event", ":derived")
 _UNSUPPORTED = {
-    ":process": "processes (PDDL+)",
-    ":event": "events (PDDL+)",
     ":task": "hierarchical tasks (HTN)",
     ":tasks": "hierarchical tasks (HTN)",
     ":method": "methods (HTN)",

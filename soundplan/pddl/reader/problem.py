@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from operator import contains
 
-from soundplan.pddl.formulas import TRUE, Atom, Fact, Formula, Not, Preference
+from soundplan.pddl.formulas import TRUE, Atom, Fact, Formula, Node, Not, Preference, Update
 from soundplan.pddl.numbers import Number, checked
 from soundplan.pddl.reader import conditions, effects
 from soundplan.pddl.reader.conditions import read_constraints, read_formula
@@ -12,10 +12,10 @@ from soundplan.pddl.reader.declarations import read_objects
 from soundplan.pddl.reader.layout import read_layout
 from soundplan.pddl.reader.reporter import Reporter, recovering
 from soundplan.pddl.reader.requirements import read_requirements, warn_of_missing
-from soundplan.pddl.reader.symbols import Symbols
+from soundplan.pddl.reader.symbols import Symbols, Variables
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.task import Domain, Metric, Problem, TimedLiteral, merge_declarations
-from soundplan.pddl.trees import walk
+from soundplan.pddl.trees import children, walk
 from soundplan.pddl.writer import write_fact
 from soundplan.wording import quote
 
@@ -31,7 +31,7 @@ class _Init:
     facts: dict[Fact, None] = field(default_factory=dict)
     denied: dict[Fact, Group] = field(default_factory=dict)
     values: dict[Fact, Number] = field(default_factory=dict)
-    timed: dict[TimedLiteral, None] = field(default_factory=dict)
+    timed: dict[tuple[Number, Node], TimedLiteral] = field(default_factory=dict)
 
 
 def read_problem(report: Reporter, domain: Domain) -> Problem:
@@ -63,7 +63,7 @@ def read_problem(report: Reporter, domain: Domain) -> Problem:
         tuple(init.facts),
         tuple(init.values.items()),
         goal,
-        tuple(init.timed),
+        tuple(init.timed.values()),
         constraints,
         metric,
         requirements,
@@ -114,14 +114,12 @@ def _init_entry(symbols: Symbols, group: Group, init: _Init) -> None:
                 report.fail(f"{write_fact(fluent)} is given two different values", group)
         case "at" if len(group) == 3 and isinstance(group[2], Group):
             report.needs.setdefault(":timed-initial-literals", group)
-            if group[2].head == "=":
-                report.refuse("timed initial fluents", group)
             if (time := _number(report, group[1], group)) < 0:
                 report.fail("a timed literal cannot come before time 0", group)
-            literal = effects.literal(symbols, group[2], {})
-            if (time, literal.body if isinstance(literal, Not) else Not(literal)) in init.timed:
+            change = _assignment if group[2].head == "=" else effects.literal
+            timed = TimedLiteral(time, change(symbols, group[2], {}))
+            if init.timed.setdefault((time, _subject(timed.literal)), timed) != timed:
                 report.fail("another timed literal says the opposite at the same time", group)
-            init.timed[TimedLiteral(time, literal)] = None
         case "not":
             match effects.literal(symbols, group, {}):
                 case Not(Atom() as atom):
@@ -134,6 +132,17 @@ def _init_entry(symbols: Symbols, group: Group, init: _Init) -> None:
         case _:
             effects.refuse_derived(symbols, group)
             init.facts[symbols.fact(group, symbols.predicates, {})] = None
+
+
+def _assignment(symbols: Symbols, group: Group, variables: Variables) -> Update:
+    symbols.report.shape(group, 3, "(= (FUNCTION OBJECTS) NUMBER)")
+    fluent = symbols.fluent(group[1], group, variables)
+    return Update("assign", fluent, _number(symbols.report, group[2], group))
+
+
+def _subject(change: Atom | Not | Update) -> Node:
+    """The atom or fluent that a timed literal sets."""
+    return change if isinstance(change, Atom) else children(change)[0]
 
 
 def _number(report: Reporter, item: Item, parent: Group) -> Number:

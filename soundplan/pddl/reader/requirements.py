@@ -16,13 +16,15 @@ _IMPLIES = {
     ":fluents": (":numeric-fluents", ":action-costs"),
     ":numeric-fluents": (":action-costs",),
     ":durative-actions": (":action-costs",),  # durations may come from functions
+    ":time": (":continuous-effects",),
+    ":timed-initial-fluents": (":timed-initial-literals", ":durative-actions", ":action-costs"),
     ":timed-initial-literals": (":durative-actions", ":action-costs"),
 }
 _KNOWN = {
     *_IMPLIES,
     *(flag for flags in _IMPLIES.values() for flag in flags),
     *(":strips", ":derived-predicates", ":duration-inequalities", ":preferences", ":constraints"),
-    *(":goal-utilities", ":domain-axioms", ":object-fluents", ":continuous-effects", ":time"),
+    *(":goal-utilities", ":domain-axioms", ":object-fluents"),
 }
 
 

@@ -108,7 +108,9 @@ class Symbols:
         if (number := report.number(item, parent)) is not None:
             return number
         if item == "#t":
-            report.refuse("continuous effects (#t)", parent, item)
+            where = "a process, or in a durative action outside (at start ...) and (at end ...)"
+            form = "(increase FLUENT (* #t RATE))"
+            report.fail(f"#t can stand only once in {form}, in {where}", parent, item)
         if item == "?duration" and item in variables:
             return DURATION
         if item in ("total-time", ["total-time"]) and "total-time" not in self.functions:
