@@ -30,7 +30,7 @@ def grid_of(given: asking.Given) -> list[Options]:
 
 
 class GridCommand(click.Command):
-    """A command where so many options repeat that users expect it of all. None is dropped unsaid."""
+    """A command that drops no repeated option silently, as click would."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not ctx.resilient_parsing:

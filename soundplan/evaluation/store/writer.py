@@ -100,9 +100,7 @@ class Writer:
         """False if the trial is judged already: the first result stands."""
         if self.has_judged(trial):
             return False
-        if unjudged := self._one("SELECT id FROM trials WHERE key = ?", trial.key):
-            self._database.execute("DELETE FROM calls WHERE trial = ?", (unjudged,))
-            self._database.execute("DELETE FROM trials WHERE id = ?", (unjudged,))
+        self.withdraw(trial)
         if result.outcome != OUTAGE:
             self._database.execute("DELETE FROM pending_calls WHERE trial = ?", (trial.key,))
         setup, used = self._setup(trial.setup), result.used.to_json()
@@ -132,6 +130,15 @@ class Writer:
         for number, call in enumerate(result.transcript, 1):
             self._insert("calls", trial=trial_id, number=number, **self._call(call))
         return True
+
+    def withdraw(self, trial: Trial) -> int | None:
+        """Delete the trial if it is stored as unjudged, and then return its sample's number."""
+        query = "SELECT id, sample FROM trials WHERE key = ? AND outcome = ?"
+        for id_, sample in self._database.execute(query, (trial.key, OUTAGE)).fetchall():
+            self._database.execute("DELETE FROM calls WHERE trial = ?", (id_,))
+            self._database.execute("DELETE FROM trials WHERE id = ?", (id_,))
+            return int(sample)
+        return None
 
     def add_pending(self, trial: Trial, call: PaidCall) -> None:
         """Keep a call of a trial that is under way, unless another run has judged the trial."""
