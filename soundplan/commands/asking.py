@@ -12,7 +12,7 @@ import click
 from soundplan.commands.inputs import strict_option
 from soundplan.modulo.meter import Budget
 from soundplan.mystery.schemes import SCHEMES
-from soundplan.questions.options import FEEDBACK_LEVELS, FORMS, Options
+from soundplan.questions.options import FEEDBACK_LEVELS, FORMS, OUTPUTS, Options
 
 F = TypeVar("F", bound=Callable[..., Any])
 Given = dict[str, Any]
@@ -38,6 +38,11 @@ question_options = _all_of(
     click.option("--examples", type=click.Path(exists=True, file_okay=False, path_type=Path),
                  metavar="DIR", help="Problems to draw examples from, each with or without a "
                  "NAME.plan. By default, the other problems of the suite or folder."),
+    click.option("--comments", is_flag=True,
+                 help="Show the domain as its file has it, with its comments."),
+    click.option("--output", type=click.Choice(OUTPUTS), default="text", show_default=True,
+                 help="How the model must answer: in text, in JSON under a schema, or by calling "
+                 "the tool submit_plan."),
     click.option("--system", metavar="TEXT", help="A system message."),
     click.option("--feedback", type=click.Choice(FEEDBACK_LEVELS), default="first",
                  show_default=True, help="How much the model is told of a rejection."),

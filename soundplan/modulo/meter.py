@@ -1,24 +1,28 @@
 """The one object through which all work goes: it enforces the budget and keeps the transcript."""
 
+import logging
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
-from soundplan.modulo.models.protocol import ContextFull, Model
+from soundplan.modulo import bridge
+from soundplan.modulo.models.protocol import ContextFull, Model, fields_for
 from soundplan.pddl.errors import InputError
 from soundplan.questions.replies import Message, Reply
 from soundplan.wording import counted
 
 _CHARACTERS_PER_TOKEN = 4  # stands in where a model does not report its tokens
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
 class Budget:
-    """Calls and simulated steps are hard ceilings; tokens and seconds are checked before each call.
+    """Calls and simulated steps are hard ceilings, and tokens are checked before each call.
 
-    None is no limit.
+    `seconds` also ends a call that can be cancelled. None is no limit.
     """
 
     calls: int | None = 10
@@ -41,6 +45,17 @@ class Used:
     input_tokens: int | None = 0
     output_tokens: int | None = 0
     seconds: float = 0.0
+    reasoning_tokens: int | None = None  # among the output tokens
+    cached_tokens: int | None = None  # among the input tokens
+
+    @classmethod
+    def of(cls, replies: Sequence[Reply], steps: int = 0, seconds: float = 0.0) -> Self:
+        def total(name: str) -> int | None:
+            counts = [getattr(reply, name) for reply in replies]
+            return None if None in counts else sum(counts)
+
+        tokens = {each.name: total(each.name) for each in fields(cls) if "tokens" in each.name}
+        return cls(len(replies), steps, seconds=seconds, **tokens)
 
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), "seconds": round(self.seconds, 3)}
@@ -70,13 +85,7 @@ class Meter:
     @property
     def used(self) -> Used:
         replies = [exchange.reply for exchange in self.transcript]
-        return Used(
-            len(replies),
-            self._steps,
-            _total([reply.input_tokens for reply in replies]),
-            _total([reply.output_tokens for reply in replies]),
-            time.monotonic() - self._started,
-        )
+        return Used.of(replies, self._steps, time.monotonic() - self._started)
 
     @property
     def calls_left(self) -> float:
@@ -90,12 +99,22 @@ class Meter:
     def seconds_left(self) -> float:
         return _left(self.budget.seconds, time.monotonic() - self._started)
 
-    def ask(self, messages: Iterable[Message]) -> Reply:
-        """One model call. Raises `BudgetSpent` in place of a call that is past the budget."""
+    def ask(self, messages: Iterable[Message], **fields: Any) -> Reply:
+        """One model call. Raises `BudgetSpent` in place of a call that is past the budget.
+
+        `fields` of the request, such as `response_format`, go to a model that takes them.
+        """
         self._check_call()
-        sent = tuple(messages)
+        sent, started = tuple(messages), time.monotonic()
+        copies = [dict(message) for message in sent]
+        call = partial(self._model, copies, **fields_for(self._model, fields))
         try:
-            reply = _as_reply(self._model([dict(message) for message in sent]))
+            with bridge.deadline(self.seconds_left):
+                reply = _as_reply(bridge.call(call))
+        except bridge.DeadlinePassed:
+            if self.seconds_left:  # the deadline of a run that this one is a part of
+                raise
+            raise self._out_of_time() from None
         except ContextFull as error:
             if not self.transcript:
                 raise
@@ -103,10 +122,20 @@ class Meter:
             raise BudgetSpent(f"the model's context is full ({error})") from None
         self.transcript.append(Exchange(sent, reply))
         self._tokens += tokens_of(self.transcript[-1])
+        _log.info(
+            "call %d took %.2f s: %s tokens in, %s out, finish reason %r",
+            *(len(self.transcript), time.monotonic() - started),
+            *(reply.input_tokens, reply.output_tokens, reply.finish_reason),
+        )
         return reply
+
+    def count_seconds(self, seconds: float) -> None:
+        """Charge time that passed elsewhere, as in an earlier run whose call is replayed."""
+        self._started -= seconds
 
     def simulate(self, steps: int = 1) -> None:
         """Pay for simulated steps, before they are taken."""
+        bridge.check()
         if steps > self.steps_left:
             limit = counted(self.budget.steps or 0, "simulated step")
             raise BudgetSpent(f"the budget of {limit} is spent")
@@ -118,14 +147,18 @@ class Meter:
             raise BudgetSpent(f"the budget of {counted(budget.calls, 'call')} is spent")
         if budget.tokens is not None and self._tokens >= budget.tokens:
             raise BudgetSpent(f"the budget of {counted(budget.tokens, 'token')} is spent")
-        if budget.seconds is not None and time.monotonic() - self._started >= budget.seconds:
-            raise BudgetSpent(f"the budget of {budget.seconds:g} seconds is spent")
+        if not self.seconds_left:
+            raise self._out_of_time()
+
+    def _out_of_time(self) -> BudgetSpent:
+        return BudgetSpent(f"the budget of {self.budget.seconds:g} seconds is spent")
 
 
 def tokens_of(exchange: Exchange) -> int:
     """In and out, as a budget counts them."""
     reply, read = exchange.reply, sum(len(message["content"]) for message in exchange.messages)
-    sizes = (reply.input_tokens, read), (reply.output_tokens, len(reply.text))
+    thought = len(reply.reasoning or "")
+    sizes = (reply.input_tokens, read), (reply.output_tokens, len(reply.text) + thought)
     return sum(size // _CHARACTERS_PER_TOKEN if known is None else known for known, size in sizes)
 
 
@@ -139,7 +172,3 @@ def _as_reply(answer: object) -> Reply:
 
 def _left(limit: float | None, used: float) -> float:
     return math.inf if limit is None else max(limit - used, 0)
-
-
-def _total(counts: list[int | None]) -> int | None:
-    return None if None in counts else sum(count or 0 for count in counts)

@@ -8,7 +8,11 @@ from soundplan.pddl.errors import InputError
 from soundplan.wording import quote
 
 FORMS = ("pddl", "english")
-FEEDBACK_LEVELS = ("bare", "first", "all")
+FEEDBACK_LEVELS = ("bare", "first", "state", "all")
+OUTPUTS = ("text", "json", "tool")
+
+WORDING = 2
+"""The version of the prompts' words. It rises with each release that changes any of them."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,7 +20,7 @@ class Options:
     form: str = "pddl"
     shots: int = 0  # worked examples before the question
     system: str | None = None
-    feedback: str = "first"  # a bare rejection, the first faulty step, or every flaw
+    feedback: str = "first"  # a bare rejection; the first faulty step, with its state too; or all
     seed: int = 0  # of the renaming, the choice of examples, and any choice of the strategy
     hints: bool = False  # list the legal steps of each state in which the model must act
     patience: int | None = None  # rounds in a row without gain that end the run; None is never
@@ -25,10 +29,15 @@ class Options:
     width: int = 1  # states that a beam keeps
     depth: int | None = None  # steps after which a step-by-step attempt is cut off
     strict: bool = False  # accept only a reply that ends with its one declared answer
+    output: str = "text"  # or JSON under a schema, or a call of a tool
+    comments: bool = False  # show the domain with its comments
+    question: str = "plan"  # its kind
+    example_kind: str = "other"  # how a worked example is related to the problem
 
     def __post_init__(self) -> None:
         one_of("form", self.form, FORMS)
         one_of("feedback level", self.feedback, FEEDBACK_LEVELS)
+        one_of("output", self.output, OUTPUTS)
         _at_least(0, "the number of shots", self.shots)
         _at_least(1, "the number of branches", self.branches)
         _at_least(1, "the width", self.width)

@@ -1,6 +1,7 @@
 """Chat messages and a model's reply: what the reply shows, and whether it can hold an answer."""
 
 import json
+import re
 from dataclasses import dataclass
 
 from soundplan.prose.reasoning import without_reasoning
@@ -11,18 +12,26 @@ Message = dict[str, str]
 
 # Finish reasons, as the providers spell them.
 _CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
-_REFUSED = ("content_filter", "refusal", "safety")
+_REFUSED = re.compile(r"filter|refus|safety|prohibited|block|recitation|guardrail|sensitive", re.I)
 _TEXT_PARTS = (None, "text", "output_text")
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """A model's text, with what is known of its cost and of why it stopped."""
+    """A model's text, with what is known of its cost and of why it stopped.
+
+    Of a tool call, `text` is its arguments. `reasoning` is what came apart from the text. Cached
+    tokens are among the input tokens, and reasoning tokens among the output tokens.
+    """
 
     text: str
     input_tokens: int | None = None
     output_tokens: int | None = None
     finish_reason: str | None = None
+    reasoning: str | None = None
+    reasoning_tokens: int | None = None
+    cached_tokens: int | None = None
+    model: str | None = None  # that served it, by the endpoint's account
 
     @property
     def truncated(self) -> bool:
@@ -34,7 +43,7 @@ class Reply:
         if self.truncated:
             reason = "the reply was cut off by the token limit; answer with less reasoning"
             return (Flaw("truncated", reason),)
-        if str(self.finish_reason).lower() in _REFUSED:
+        if _REFUSED.search(str(self.finish_reason)):
             return (Flaw("refused", "the provider refused or filtered the reply"),)
         return ()
 
@@ -62,12 +71,18 @@ def reply_of(value: object, finish_reason: object = None) -> Reply | None:
         case str() | None:
             return Reply(value or "", finish_reason=reason)
         case dict() if value.keys() & {"role", "content", "tool_calls"}:
-            own = "refusal" if value.get("refusal") else value.get("finish_reason")
-            return reply_of(_message_text(value), reason or own)
+            return message_reply(value, reason or value.get("finish_reason"))
         case list() if all(isinstance(message, dict) for message in value):
             said = [message for message in value if message.get("role", "assistant") == "assistant"]
             return reply_of(said[-1] if said else None, reason)
     return None
+
+
+def message_reply(message: dict[str, object], finish_reason: object, joint: str = "\n") -> Reply:
+    """An assistant's message as a reply. `joint` goes between the parts of its text."""
+    text, refusal = _message_text(message, joint), _refusal(message)
+    reason = "refusal" if refusal else finish_reason if isinstance(finish_reason, str) else None
+    return Reply(text or refusal, finish_reason=reason, reasoning=_reasoning(message) or None)
 
 
 def token_count(value: object) -> int | None:
@@ -75,7 +90,7 @@ def token_count(value: object) -> int | None:
     return value if type(value) is int and 0 <= value < 2**40 else None
 
 
-def _message_text(message: dict[str, object]) -> str:
+def _message_text(message: dict[str, object], joint: str = "\n") -> str:
     """The arguments of a message's last tool call or else its text, less any reasoning parts."""
     match message:
         case {"tool_calls": [*_, {"function": {"arguments": given}} | {"arguments": given}]}:
@@ -83,10 +98,31 @@ def _message_text(message: dict[str, object]) -> str:
         case {"content": [*_, {"type": "tool_use", "input": arguments}]}:
             return json.dumps(arguments, default=str)
         case {"content": [*parts]}:
-            return "\n".join(text for part in parts if isinstance(text := _part_text(part), str))
+            return joint.join(text for part in parts if isinstance(text := _part_text(part), str))
         case {"content": str(text)}:
             return text
     return ""
+
+
+def _refusal(message: dict[str, object]) -> str:
+    refusals = (each.get("refusal") for each in (message, *_parts(message)))
+    return next((str(refusal) for refusal in refusals if refusal), "")
+
+
+def _reasoning(message: dict[str, object]) -> str:
+    for key in ("reasoning_content", "reasoning"):
+        if isinstance(text := message.get(key), str) and text:
+            return text
+    hidden = [part for part in _parts(message) if _part_text(part) is None]
+    texts = [part.get("thinking", part.get("text")) for part in hidden]
+    # Mistral's thinking is itself a list of parts.
+    texts = [_message_text({"content": text}) for text in texts]
+    return "\n".join(filter(None, map(str, texts)))
+
+
+def _parts(message: dict[str, object]) -> list[dict[str, object]]:
+    content = message.get("content")
+    return [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
 
 
 def _part_text(part: object) -> object:

@@ -6,6 +6,7 @@ Fixed wording avoids words that domains use as names, so that it gives away no r
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import Step, Task, Unreadable, write_domain, write_plan, write_problem
@@ -65,6 +66,11 @@ class View:
         if self.task.temporal:
             return f"{form}, after its start time and before any duration: 0.5: STEP [2]"
         return form
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """What a request needs besides its messages, to get the output that the options name."""
+        return {}
 
     def opening(self, request: str) -> list[Message]:
         """The first messages of a conversation: the statement, and then `request`."""

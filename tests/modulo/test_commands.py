@@ -58,7 +58,7 @@ def test_json_has_the_outcome_the_work_and_the_settings(chat_server, served):
 
 def test_every_option_has_a_flag_with_the_same_default():
     flags = {parameter.name for parameter in solve_command.command.params}
-    assert {field.name for field in fields(Options)} <= flags
+    assert {field.name for field in fields(Options)} - {"question", "example_kind"} <= flags
     settings = json.loads(solve("--model", "baseline:optimal", "--json").stdout)["settings"]
     assert Options(**{field.name: settings[field.name] for field in fields(Options)}) == Options()
 

@@ -23,7 +23,7 @@ def address(url: str) -> str:
 
 
 def public_query(url: str) -> list[tuple[str, str]]:
-    return sorted(pair for pair in _query(url) if not _IN_QUERY.search(pair[0]))
+    return sorted(pair for pair in query_of(url) if not _IN_QUERY.search(pair[0]))
 
 
 def public_params(params: Mapping[str, Any]) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def public_params(params: Mapping[str, Any]) -> dict[str, Any]:
 
 def secrets_in(url: str, params: Mapping[str, Any]) -> Iterator[str]:
     yield from map(unquote, re.findall(r"//[^:/]*:(.*)@", url))
-    yield from (value for name, value in _query(url) if _IN_QUERY.search(name))
+    yield from (value for name, value in query_of(url) if _IN_QUERY.search(name))
     for name, value in params.items():
         if isinstance(value, Mapping):
             yield from secrets_in("", value)
@@ -52,5 +52,5 @@ def hide(secrets: Iterable[str], text: str) -> str:
     return text
 
 
-def _query(url: str) -> list[tuple[str, str]]:
+def query_of(url: str) -> list[tuple[str, str]]:
     return parse_qsl(re.sub(r"//.*@", "//", url, count=1).partition("#")[0].partition("?")[2])

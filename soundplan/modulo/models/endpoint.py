@@ -1,36 +1,45 @@
 """A model behind an OpenAI-compatible chat endpoint."""
 
 import json
+import logging
 import os
 import re
-import threading
-import time
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache, partial
+from typing import Any
+from uuid import uuid4
 
+from soundplan.modulo import bridge
+from soundplan.modulo.models.backoff import BackOff
+from soundplan.modulo.models.client import client_for, is_openai, post
 from soundplan.modulo.models.credentials import address, hide, secrets_in
 from soundplan.modulo.models.protocol import ContextFull, ModelError
-from soundplan.modulo.models.responses import PassingOutage, read_reply, refusal
 from soundplan.pddl.errors import InputError
 from soundplan.questions.replies import Message, Reply
 from soundplan.wording import quote, shorten
 
-if TYPE_CHECKING:
-    from openai import OpenAI
-
-_LONGEST_WAIT = 120  # seconds; an endpoint that asks for more is treated as down
 _OURS = ("model", "messages", "stream")
+_OLD_LIMIT, _NEW_LIMIT = "max_tokens", "max_completion_tokens"
+_MOST_CHARACTERS_PER_TOKEN = 8  # twice what English takes
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Findings:
+    """What the calls to an endpoint have found out about it."""
+
+    back_off: BackOff = field(default_factory=BackOff)
+    wants_new_limit: bool = False
+    cuts_prompts: bool = False
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    """Holds settings only, never the key itself, so it can be stored or sent to a worker.
+    """The settings of a model. Threads, async tasks and workers can share one, and its back-off.
 
-    Only what is set is sent. `params` adds fields to the request, such as `max_completion_tokens`.
-    `timeout` limits one whole call, in seconds. With `key_env=None` no key is sent.
+    Only what is set is sent. `params` adds fields to the request. `timeout` limits one whole call,
+    in seconds. The key is `api_key`, or else is read from `key_env`; with `key_env=None` none is.
     """
 
     name: str
@@ -41,6 +50,7 @@ class Endpoint:
     timeout: float = 600
     retries: int = 3
     params: Mapping[str, Any] = field(default_factory=dict)
+    api_key: str | None = field(default=None, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.base_url is not None:
@@ -57,56 +67,65 @@ class Endpoint:
             json.dumps(request, allow_nan=False, ensure_ascii=False).encode()
         except (TypeError, ValueError) as error:
             raise InputError(f"the model's name or a parameter cannot be sent: {error}") from None
+        # Not a field, since it is no setting. A copy on a worker has the same one.
+        vars(self)["_identity"] = uuid4().hex
 
-    def __call__(self, messages: list[Message]) -> Reply:
+    def __call__(self, messages: list[Message], **fields: Any) -> Reply:
+        """`fields`, such as `response_format`, are added to this request."""
         url, key = url_of(self), api_key(self)
+        body = request_body(self, messages, **fields)
         try:
-            reply = self._persist(_client(url, key), messages)
+            reply = bridge.in_background(partial(self._persist, url, key, body))
         except ModelError as error:
-            reason = hide([key, *secrets_in(url or "", self.params)], str(error))
+            reason = self._hide(url, key, str(error))
             kind = ContextFull if isinstance(error, ContextFull) else ModelError
             raise kind(shorten(f"{address(url or 'OpenAI')}: {reason}", 500), error.fatal) from None
-        # A short placeholder such as "none" is no secret, and may be a word of the plan.
-        return replace(reply, text=hide([key], reply.text)) if len(key) >= 8 else reply
+        if len(key) < 8:  # a placeholder such as "none" is no secret, and may be a word of the plan
+            return reply
+        reasoning = reply.reasoning and hide([key], reply.reasoning)
+        return replace(reply, text=hide([key], reply.text), reasoning=reasoning)
 
-    def _persist(self, client: "OpenAI", messages: list[Message]) -> Reply:
-        failures = timeouts = 0
-        while True:
-            try:
-                return _within(self.timeout, lambda: self._request(client, messages))
-            except TimeoutError:
-                timeouts += 1
-                outage = PassingOutage(f"no reply within {self.timeout:g} seconds")
-            except PassingOutage as error:
-                outage = error
-            wait = 0.5 * 2**failures if outage.wait is None else outage.wait
-            failures += 1
-            if failures > self.retries or timeouts > 1 or wait > _LONGEST_WAIT:
-                raise outage
-            time.sleep(wait)
+    async def _persist(self, url: str | None, key: str, body: dict[str, Any]) -> Reply:
+        client = client_for(url, key, custom_headers=bool(self.key_env) and self.api_key is None)
+        found = _findings(vars(self)["_identity"])
 
-    def _request(self, client: "OpenAI", messages: Any) -> Reply:
-        import openai
+        async def request() -> Reply:
+            if not found.wants_new_limit:
+                try:
+                    return await post(client, body, self.timeout)
+                except ModelError as error:
+                    if not (error.fatal and _NEW_LIMIT in str(error) and _OLD_LIMIT in body):
+                        raise
+            reply = await post(client, _with_new_limit(body), self.timeout)
+            found.wants_new_limit = True
+            return reply
 
-        chosen = {"temperature": self.temperature, "max_tokens": self.max_tokens}
-        fields = {key: value for key, value in chosen.items() if value is not None}
-        try:
-            response = client.chat.completions.with_raw_response.create(
-                model=self.name,
-                messages=messages,
-                extra_body={**fields, **self.params},
-                timeout=self.timeout,
+        reply = await found.back_off.persist(request, self.retries, partial(self._hide, url, key))
+        sent = sum(len(" ".join(str(each.get("content")).split())) for each in body["messages"])
+        read = (reply.input_tokens or 0) + (reply.cached_tokens or 0)
+        if 0 < read < sent / _MOST_CHARACTERS_PER_TOKEN and not found.cuts_prompts:
+            found.cuts_prompts = True
+            _log.warning(
+                "%s reports reading %d tokens of a prompt of %d characters; "
+                "if the server cuts long prompts, as Ollama does, raise its context size",
+                *(self.name, reply.input_tokens, sent),
             )
-            body = json.loads(response.text)
-        except openai.APITimeoutError:
-            raise TimeoutError from None
-        except openai.APIConnectionError as error:
-            raise PassingOutage(f"cannot connect: {error.__cause__ or error}") from None
-        except openai.APIStatusError as error:
-            raise refusal(error.status_code, error.body, error.response.headers) from None
-        except (ValueError, RecursionError):
-            raise PassingOutage("the response is not JSON; does the base URL end in /v1?") from None
-        return read_reply(body)
+        return reply
+
+    def _hide(self, url: str | None, key: str, text: str) -> str:
+        return hide([key, *secrets_in(url or "", self.params)], text)
+
+
+def request_body(endpoint: Endpoint, messages: list[Message], **fields: Any) -> dict[str, Any]:
+    """The JSON body of a chat request."""
+    chosen = {"temperature": endpoint.temperature, _OLD_LIMIT: endpoint.max_tokens}
+    body = {"model": endpoint.name, "messages": messages}
+    body |= {name: value for name, value in chosen.items() if value is not None}
+    if is_openai(url_of(endpoint)):  # whose reasoning models refuse the old name
+        body = _with_new_limit(body)
+    if twice := sorted(fields.keys() & endpoint.params.keys()):
+        raise InputError(f"the parameter '{twice[0]}' cannot be set with a structured output")
+    return {**body, **fields, **endpoint.params}
 
 
 def url_of(endpoint: Endpoint) -> str | None:
@@ -119,46 +138,26 @@ def url_of(endpoint: Endpoint) -> str | None:
 
 def api_key(endpoint: Endpoint) -> str:
     """Empty if none is set. Raises `ModelError` if every call would be refused."""
-    key = os.environ.get(endpoint.key_env, "").strip() if endpoint.key_env else ""
+    given = endpoint.api_key
+    key = (os.environ.get(endpoint.key_env or "", "") if given is None else given).strip()
     if not key and not url_of(endpoint):
         advice = (
             f"set {endpoint.key_env or 'a key'}, or give a base URL for a server that needs none"
         )
         raise ModelError(f"no API key for {quote(endpoint.name)}: {advice}", fatal=True)
     if not (key.isascii() and key.isprintable()):
-        raise ModelError(f"{endpoint.key_env} holds characters that no key has", fatal=True)
+        source = endpoint.key_env if given is None else "api_key"
+        raise ModelError(f"{source} holds characters that no key has", fatal=True)
     return key
 
 
-@lru_cache(maxsize=32)
-def _client(url: str | None, key: str) -> "OpenAI":
-    import openai
-
-    # The library would send the user's OpenAI account details to any server.
-    ours = url is None or url.startswith("https://api.openai.com/")
-    private: Any = (
-        {} if ours else dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
-    )
-    try:
-        return openai.OpenAI(
-            base_url=url, api_key=key or "none", max_retries=0, default_headers=private
-        )
-    except Exception as error:  # the HTTP library's own type, for a URL that it cannot parse
-        raise ModelError(f"cannot use this URL: {error}", fatal=True) from None
+@lru_cache(maxsize=256)
+def _findings(identity: str) -> _Findings:
+    return _Findings()
 
 
-def _within(seconds: float, call: Callable[[], Reply]) -> Reply:
-    """The library's timeout is for each read, so a trickle could go on for ever."""
-    outcome: Future[Reply] = Future()
-
-    def work() -> None:
-        try:
-            outcome.set_result(call())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return outcome.result(timeout=seconds)
+def _with_new_limit(body: dict[str, Any]) -> dict[str, Any]:
+    return {_NEW_LIMIT if name == _OLD_LIMIT else name: value for name, value in body.items()}
 
 
 def _check_url(url: str, what: str) -> None:

@@ -81,7 +81,7 @@ def test_a_success_without_a_completion_is_an_outage(chat_server, body):
         (error(429, code="insufficient_quota"), 1, True),
         (error(200, code=401), 1, True),
         (error(503), 4, False),
-        (error(429, headers={"Retry-After": "3600"}), 1, False),
+        (error(429, headers={"Retry-After": "3600"}), 1, True),
     ],
 )
 def test_what_will_not_pass_is_not_retried_for_long(chat_server, response, requests, fatal):
