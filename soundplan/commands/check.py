@@ -2,7 +2,7 @@
 
 import click
 
-from soundplan.commands.inputs import domain_source, other_than, problem_source
+from soundplan.commands.inputs import domain_source, lenient_option, other_than, problem_source
 from soundplan.commands.terminal import say, say_json
 from soundplan.pddl import Diagnostic, InputError, check
 from soundplan.wording import counted
@@ -12,6 +12,7 @@ from soundplan.wording import counted
 @click.argument("domain")
 @click.argument("problems", metavar="[PROBLEM]...", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each finding.")
+@lenient_option
 def command(domain: str, problems: tuple[str, ...], as_json: bool) -> None:
     """Report what is wrong with a domain, alone or with its problems.
 

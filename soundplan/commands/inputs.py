@@ -18,6 +18,19 @@ strict_option = click.option(
     "--strict", is_flag=True, help="Accept only a reply that ends with its one declared plan."
 )
 
+lenient_option = click.option(
+    "--lenient",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, value: context.meta.update(lenient=value),
+    help="Only warn of ill-typed atoms, undeclared types and one action name with two arities.",
+)
+"""All that a command needs, if it gets its PDDL from this module. Others ask `is_lenient`."""
+
+
+def is_lenient() -> bool:
+    return bool(click.get_current_context().meta.get("lenient"))
+
 
 def text_of(argument: str, limit: int = limits.PLAN_BYTES) -> str:
     if argument != "-":
@@ -33,7 +46,7 @@ def label(argument: str) -> str:
 
 
 def domain_source(domain: str) -> Source:
-    return _piped() if domain == "-" else tasks.domain_source(domain)
+    return (_piped() if domain == "-" else tasks.domain_source(domain)).leniently(is_lenient())
 
 
 def problem_source(domain: str, problem: str) -> Source:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from soundplan.commands.files import write_files
-from soundplan.commands.inputs import in_order, other_than, tasks_of, text_of
+from soundplan.commands.inputs import in_order, lenient_option, other_than, tasks_of, text_of
 from soundplan.commands.terminal import say
 from soundplan.mystery.schemes import SCHEMES, make_renaming
 from soundplan.pddl import InputError, read_plan, write_domain, write_plan, write_problem
@@ -19,6 +19,7 @@ from soundplan.pddl import InputError, read_plan, write_domain, write_plan, writ
 @click.option("--scheme", type=click.Choice(SCHEMES), default="deceptive", show_default=True)
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--plan", "plans", multiple=True, metavar="FILE", help="A plan to rename as well.")
+@lenient_option
 def command(
     domain: str,
     problems: tuple[str, ...],

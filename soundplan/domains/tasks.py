@@ -18,12 +18,12 @@ _LONGEST_PATH = 4096
 
 # The size of a text or a file, and all that tells one file, or one version of it, from another.
 _Stamp = tuple[int, object]
-_Key = tuple[str, str, str | None, _Stamp, _Stamp]
+_Key = tuple[str, str, str | None, _Stamp, _Stamp, bool]
 
 
-def task_named(domain: str, problem: str, root: str | None = "") -> Task:
+def task_named(domain: str, problem: str, root: str | None = "", *, lenient: bool = False) -> Task:
     """A task is read once, and again if a file has changed. Raises `InputError`."""
-    found = _tasks[domain, problem, root, _stamp(domain, root), _stamp(problem, root)]
+    found = _tasks[domain, problem, root, _stamp(domain, root), _stamp(problem, root), lenient]
     if isinstance(found, Task):
         return found
     raise InputError(*found)
@@ -86,11 +86,11 @@ def _stamp(given: str, root: str | None) -> _Stamp:
 
 
 def _load(key: _Key) -> Task | tuple[Diagnostic, ...]:
-    domain, problem, root, _, _ = key
+    domain, problem, root, _, _, lenient = key
     try:
         first = domain_source(domain, root)
         second = first if problem == domain else problem_source(domain, problem, root)
-        return read_task(first, second)
+        return read_task(first.leniently(lenient), second)
     except InputError as error:
         return error.diagnostics
 

@@ -36,7 +36,7 @@ _PDDL_WORDS = {
 def rename_task(task: Task, new_name: Callable[[str, str], str]) -> Task:
     """`new_name` gets each name's kind and the name. PDDL's own words never reach it."""
     renamer = _Renamer(new_name)
-    return Task(renamer.domain(task.domain), renamer.problem(task.problem))
+    return Task(renamer.domain(task.domain), renamer.problem(task.problem), lenient=task.lenient)
 
 
 def names_in(tasks: Iterable[Task]) -> dict[str, list[str]]:

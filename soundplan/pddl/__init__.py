@@ -3,6 +3,7 @@
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.pddl.plans import Step, Unreadable, read_plan, write_plan
 from soundplan.pddl.reader import check, load, parse
+from soundplan.pddl.reader.data import make_task
 from soundplan.pddl.task import Task
 from soundplan.pddl.writer import write_domain, write_problem
 
@@ -14,6 +15,7 @@ __all__ = [
     "Unreadable",
     "check",
     "load",
+    "make_task",
     "parse",
     "read_plan",
     "write_domain",

@@ -38,6 +38,13 @@ class Group(list["Group | str"]):
 
 
 Item = Group | str
+NOWHERE = -2  # the offset of a group that no text holds
+
+
+def made_group(items: list[Item], offset: int = NOWHERE) -> Group:
+    group = Group(items)
+    group.offset = offset
+    return group
 
 
 def parse(source: Source) -> Group:

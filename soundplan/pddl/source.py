@@ -2,8 +2,8 @@
 
 import json
 import os
-from dataclasses import dataclass
-from typing import Any, BinaryIO, Literal
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO, Literal, Self
 
 from soundplan.pddl import limits
 from soundplan.pddl.errors import Diagnostic, InputError, LimitError
@@ -18,11 +18,15 @@ class Source:
     name: str
     text: str
     path: str | None = None  # absolute, if it came from a file
+    lenient: bool = False  # whether faults that may hide a typo are mere warnings
 
     def __post_init__(self) -> None:
         if len(self.text) > limits.PDDL_BYTES:
             raise too_large(self.name, limits.PDDL_BYTES)
         object.__setattr__(self, "text", plain_lines(self.text))
+
+    def leniently(self, lenient: bool = True) -> Self:
+        return replace(self, lenient=True) if lenient and not self.lenient else self
 
     def diagnostic(
         self, offset: int, message: str, severity: Literal["error", "warning"] = "error"

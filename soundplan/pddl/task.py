@@ -17,12 +17,13 @@ from soundplan.pddl.formulas import (
     Typed,
     Update,
 )
+from soundplan.pddl.hierarchy import TypeHierarchy
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.trees import effect_leaves
 
 
 class Signature(NamedTuple):
-    """The declaration of a predicate or a function."""
+    """The name and parameters of a predicate, a function or an action."""
 
     name: str
     parameters: tuple[Typed, ...] = ()
@@ -61,6 +62,11 @@ class Action:
     effect: Formula = TRUE
     duration: Formula | None = None
     locals: tuple[Typed, ...] = ()  # PDDL 1.2's :vars, which the precondition binds
+
+    @property
+    def key(self) -> tuple[str, int]:
+        """What tells it from other actions. In a lenient task, the name alone may not."""
+        return self.name, len(self.parameters)
 
 
 class _Memoised:
@@ -122,6 +128,19 @@ class Domain(_Memoised):
         return {action.name: action for action in self.actions}
 
     @cached_property
+    def actions_by_key(self) -> dict[tuple[str, int], Action]:
+        return {action.key: action for action in self.actions}
+
+    @cached_property
+    def type_names(self) -> dict[str, None]:
+        """The declared types, in their order."""
+        return dict.fromkeys(["object", *(name for name, _ in self.types)])
+
+    @cached_property
+    def hierarchy(self) -> TypeHierarchy:
+        return TypeHierarchy(self.types)
+
+    @cached_property
     def supertypes(self) -> dict[str, frozenset[str]]:
         """Each type, with itself and all the types above it."""
         parents = dict(self.types)
@@ -149,9 +168,7 @@ class Domain(_Memoised):
 
     def kinds(self, types: tuple[str, ...]) -> frozenset[str]:
         """Every type that an object declared with `types` belongs to."""
-        if len(types) == 1:
-            return self.supertypes[types[0]]
-        return frozenset().union(*(self.supertypes[name] for name in types))
+        return frozenset({"object", *types}).union(*(self.supertypes.get(t, ()) for t in types))
 
 
 @dataclass(frozen=True)
@@ -182,9 +199,24 @@ class Task(_Memoised):
     problem: Problem
     warnings: tuple[Diagnostic, ...] = field(default=(), compare=False)
     domain_file: str | None = field(default=None, compare=False)  # its phrasing lies beside it
+    domain_text: str | None = field(default=None, compare=False)  # as written, comments and all
+    lenient: bool = field(default=False, compare=False)  # what is made from it is read so too
 
     def __repr__(self) -> str:
         return f"<Task {self.problem.name} of {self.domain.name}>"
+
+    @cached_property
+    def actions(self) -> tuple[Signature, ...]:
+        """The name and the parameters of each action."""
+        return tuple(Signature(action.name, action.parameters) for action in self.domain.actions)
+
+    @property
+    def predicates(self) -> tuple[Signature, ...]:
+        return self.domain.predicates
+
+    @property
+    def functions(self) -> tuple[Signature, ...]:
+        return self.domain.functions
 
     @cached_property
     def objects(self) -> dict[str, tuple[str, ...]]:
@@ -199,10 +231,10 @@ class Task(_Memoised):
         durative = any(action.duration is not None for action in self.domain.actions)
         return durative or self.domain.hybrid or bool(self.problem.timed_literals)
 
-    def members(self, types: tuple[str, ...]) -> tuple[str, ...]:
+    def members(self, types: str | tuple[str, ...]) -> tuple[str, ...]:
         """The objects that belong to any of `types`, in the order of their declaration."""
-        kinds = self.domain.kinds
-        return tuple(name for name, own in self.objects.items() if not kinds(own).isdisjoint(types))
+        wanted, fits = (types,) if isinstance(types, str) else types, self.domain.hierarchy.fits
+        return tuple([name for name, own in self.objects.items() if fits(own, wanted)])
 
 
 def merge_declarations(declarations: tuple[Typed, ...] | list[Typed]) -> dict[str, tuple[str, ...]]:

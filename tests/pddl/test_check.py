@@ -20,12 +20,14 @@ FAULTY = """\
 
 def test_one_pass_finds_every_independent_fault_with_its_place_and_a_suggestion():
     assert [str(fault) for fault in check(FAULTY)] == [
-        "<domain>:4:52: type 'rom' is not declared; did you mean 'room'?",
+        "<domain>:4:52: type 'rom' is not declared; did you mean 'room'? (--lenient accepts this)",
         "<domain>:7:25: 'at' takes 2 arguments, not 1: (at ?r - robot ?p - room)",
         "<domain>:7:33: predicate 'litt' is not declared; did you mean 'lit'?",
-        "<domain>:7:47: '?from' has type room, but 'at' needs type robot here",
+        "<domain>:7:47: '?from' has type room, but 'at' needs type robot here"
+        " (--lenient accepts this)",
         "<domain>:8:20: variable '?too' is not declared; did you mean '?to'?",
-        "<domain>:9:12: action 'move' is defined twice",
+        "<domain>:9:12: action 'move' is defined twice, with different numbers of parameters"
+        " (--lenient accepts this)",
     ]
 
 

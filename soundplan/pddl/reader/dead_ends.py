@@ -73,7 +73,7 @@ def warn_of_dead_actions(report: Reporter, domain: Domain, reaches: list[Reachab
             reason = f"in {where}, {obstacles[0]}"
         if reason:
             message = f"{kind} '{action.name}' can never apply: {reason}"
-            report.warn(message, report.places["action", action.name], action.name)
+            report.warn(message, report.places["action", action.key], action.name)
 
 
 def _explore(task: Task) -> Reachability:

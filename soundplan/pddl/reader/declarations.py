@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from soundplan.pddl.formulas import Typed
-from soundplan.pddl.reader.reporter import Reporter, recovering
+from soundplan.pddl.reader.reporter import Reporter, SkippedGroup, recovering
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.task import merge_declarations
 from soundplan.wording import did_you_mean, quote
@@ -110,7 +110,9 @@ def _type(
     for name in names:
         if known is not None and name not in known:
             hint = did_you_mean(name, known) or "; add it to the domain's :types"
-            report.fail(f"type {quote(name)} is not declared{hint}", group, name)
+            report.doubt(f"type {quote(name)} is not declared{hint}", group, name)
+            if not report.source.lenient:
+                raise SkippedGroup  # or each use would seem ill-typed, too
     return names
 
 
@@ -119,6 +121,8 @@ def _advice(word: str) -> str:
         return "; save the file as UTF-8"
     if "," in word:
         return "; separate names with spaces, not commas"
-    if word[0] in "\u2010\u2011\u2012\u2013\u2014\u2212":
+    if word and word[0] in "\u2010\u2011\u2012\u2013\u2014\u2212":
         return "; write a plain hyphen"
+    if word != "".join(word.split()):
+        return "; a name cannot hold a space"
     return ""

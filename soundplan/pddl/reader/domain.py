@@ -1,5 +1,6 @@
 """The sections of a domain."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from soundplan.pddl.formulas import CONNECTIVES, TRUE, Forall, Formula, Typed
@@ -40,7 +41,7 @@ def read_domain(report: Reporter) -> Domain:
     domain = Domain(name, requirements, read_types(report, sections[":types"]))
     domain = replace(
         domain,
-        constants=read_objects(report, sections[":constants"], domain.supertypes),
+        constants=read_objects(report, sections[":constants"], domain.type_names),
         predicates=_signatures(report, domain, sections[":predicates"], "predicate"),
         functions=_signatures(report, domain, sections[":functions"], "function"),
     )
@@ -48,15 +49,15 @@ def read_domain(report: Reporter) -> Domain:
     symbols = Symbols(report, domain, dict(domain.constants), borrowed)
     symbols.domain = domain = replace(domain, rules=_rules(symbols, sections[":derived"]))
     schemas: dict[str, list[Action]] = {"action": [], "process": [], "event": []}
+    namesakes: defaultdict[str, dict[int, tuple[str, Action]]] = defaultdict(dict)
     groups = [group for keyword in _FIELDS for group in sections[keyword]]
     for group in sorted(groups, key=lambda group: group.offset):
         with recovering:
             action = _action(symbols, group)
             kind = group.head[1:].removeprefix("durative-")
-            if ("action", action.name) in report.places:
-                report.fail(f"{kind} {quote(action.name)} is defined twice", group, action.name)
-            schemas[kind].append(action)
-            report.places["action", action.name] = group
+            if _is_new(report, group, action, namesakes[action.name]):
+                schemas[kind].append(action)
+                report.places["action", action.key] = group
     constraints = read_constraints(symbols, sections[":constraints"])
     warn_of_missing(report, requirements)
     return replace(
@@ -67,6 +68,22 @@ def read_domain(report: Reporter) -> Domain:
         constraints=constraints,
         borrowed=tuple(sorted(borrowed)),
     )
+
+
+def _is_new(
+    report: Reporter, group: Group, action: Action, namesakes: dict[int, tuple[str, Action]]
+) -> bool:
+    """Whether `action` adds to the schemas of its name, which `namesakes` has by their arity."""
+    twice = f"{group.head[1:].removeprefix('durative-')} {quote(action.name)} is defined twice"
+    if (other := namesakes.get(len(action.parameters))) == (group.head, action):
+        report.warn(twice, group, action.name)
+        return False
+    if other:
+        report.fail(twice, group, action.name)
+    if namesakes:
+        report.doubt(f"{twice}, with different numbers of parameters", group, action.name)
+    namesakes[len(action.parameters)] = group.head, action
+    return True
 
 
 def _signatures(
@@ -87,7 +104,7 @@ def _signatures(
                 name = read_name(report, group[0] if group else group, group, f"a {kind}'s name")
                 if name in CONNECTIVES:
                     report.fail(f"{quote(name)} is a word of PDDL and cannot name a {kind}", group)
-                variables = read_variables(report, group, group[1:], domain.supertypes, False)
+                variables = read_variables(report, group, group[1:], domain.type_names, False)
                 if name in declared:
                     same = [v.types for v in variables] == [v.types for v in declared[name][1]]
                     complain = report.warn if same else report.error
@@ -104,7 +121,7 @@ def _rules(symbols: Symbols, groups: list[Group]) -> tuple[Rule, ...]:
             report.needs.setdefault(":derived-predicates", group)
             report.shape(group, 3, "(:derived (PREDICATE VARIABLES) CONDITION)")
             head = report.group(group[1], group, "a predicate with its variables")
-            parameters = read_variables(report, head, head[1:], symbols.domain.supertypes)
+            parameters = read_variables(report, head, head[1:], symbols.domain.type_names)
             if head.head not in symbols.predicates:
                 hint = did_you_mean(head.head, symbols.predicates) or "; add it to :predicates"
                 report.fail(f"predicate {quote(head.head)} is not declared{hint}", head)

@@ -8,9 +8,9 @@ from typing import Literal, NoReturn
 
 from soundplan.pddl.errors import Diagnostic, InputError, LimitError
 from soundplan.pddl.numbers import Number, read_number
-from soundplan.pddl.sexpr import Group, Item, without_comments, word_offsets
+from soundplan.pddl.sexpr import NOWHERE, Group, Item, without_comments, word_offsets
 from soundplan.pddl.source import Source
-from soundplan.wording import quote
+from soundplan.wording import quote, shorten
 
 _MOST = 100  # of each severity, in one file
 _REPEATS = 4  # of one message, so that one undeclared name does not crowd out the other faults
@@ -49,8 +49,16 @@ class Reporter:
     def warn(
         self, message: str, group: Group, item: Item | None = None, again: bool = False
     ) -> None:
-        if len(self.warnings) < _MOST:
+        self._repeats[message] += 1
+        if len(self.warnings) < _MOST and self._repeats[message] <= _REPEATS:
             self.warnings.append(self._diagnostic(message, "warning", group, item, again))
+
+    def doubt(self, message: str, group: Group, item: Item | None = None) -> None:
+        """A fault that leaves the meaning clear, but may hide a typo."""
+        if self.source.lenient:
+            self.warn(message, group, item)
+        else:
+            self.error(f"{message} (--lenient accepts this)", group, item)
 
     def fail(self, message: str, group: Group, item: Item | None = None) -> NoReturn:
         self.error(message, group, item)
@@ -83,6 +91,12 @@ class Reporter:
         if len(group) < size:
             self.fail(f"too few parts: expected {form}", group)
 
+    def close(self) -> tuple[Diagnostic, ...]:
+        """The warnings of a file that must have no errors. Raises `InputError`."""
+        if self.errors:
+            raise InputError(*(fault for fault in self.diagnostics if fault.severity == "error"))
+        return tuple(self.diagnostics)
+
     @property
     def diagnostics(self) -> list[Diagnostic]:
         found = dict.fromkeys(self.errors + self.warnings)
@@ -100,6 +114,10 @@ class Reporter:
         item: Item | None,
         again: bool = False,
     ) -> Diagnostic:
+        if group.offset == NOWHERE:
+            fact = group and all(isinstance(word, str) for word in group) and group.head[:1] != ":"
+            where = f"in {shorten(repr(tuple(group)))}: " if fact else ""
+            return Diagnostic(where + message, severity=severity)
         offset = max((item if isinstance(item, Group) else group).offset, 0)
         if isinstance(item, str):
             offsets = word_offsets(self._text, group, item)

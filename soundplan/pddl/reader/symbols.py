@@ -17,7 +17,7 @@ from soundplan.pddl.formulas import (
 )
 from soundplan.pddl.reader.declarations import read_name, read_variables
 from soundplan.pddl.reader.reporter import Reporter
-from soundplan.pddl.sexpr import Group, Item
+from soundplan.pddl.sexpr import Group, Item, made_group
 from soundplan.pddl.task import Domain, Signature
 from soundplan.pddl.writer import write_signature, write_type
 from soundplan.wording import counted, did_you_mean, quote
@@ -47,11 +47,11 @@ class Symbols:
         self.functions = {signature.name: signature for signature in domain.functions}
         self.preferences: set[str] = set()
         self.in_metric = False
-        self._kinds = {name: domain.kinds(types) for name, types in objects.items()}
+        self._fits = domain.hierarchy.fits
 
     def variables(self, item: Item, parent: Group) -> tuple[Typed, ...]:
         group = self.report.group(item, parent, "a list of variables")
-        return read_variables(self.report, group, group, self.domain.supertypes)
+        return read_variables(self.report, group, group, self.domain.type_names)
 
     def atom(self, group: Group, variables: Variables) -> Atom:
         fact = self.fact(group, self.predicates, variables)
@@ -59,8 +59,7 @@ class Symbols:
 
     def fluent(self, item: Item, parent: Group, variables: Variables) -> Fluent:
         if isinstance(item, str):  # a function of no arguments may go without parentheses
-            item, offset = Group([item]), parent.offset
-            item.offset = offset
+            item = made_group([item], parent.offset)
         fact = self.fact(item, self.functions, variables)
         return Fluent(fact[0], fact[1:])
 
@@ -71,8 +70,8 @@ class Symbols:
             self.report.fail(self._misuse(group, declared), group, group.head or None)
         words = [signature.name]
         for item, parameter in zip(group[1:], signature.parameters, strict=True):
-            kinds = self._kinds.get(item) if isinstance(item, str) else None
-            if kinds is None or kinds.isdisjoint(parameter.types):
+            types = variables.get(item) or self.objects.get(item)  # type: ignore[arg-type]
+            if not types or not self._fits(types, parameter.types):
                 self._check_argument(item, group, parameter, variables)
             words.append(item)  # type: ignore[arg-type]
         return tuple(words)
@@ -81,7 +80,7 @@ class Symbols:
         """For each basic predicate among `names`, the words that each place of a fact allows."""
         signatures = [s for s in self.domain.predicates if s.name in names]
         members = {
-            types: {name for name, kinds in self._kinds.items() if not kinds.isdisjoint(types)}
+            types: {name for name, own in self.objects.items() if self._fits(own, types)}
             for types in {types for _, parameters in signatures for _, types in parameters}
         }
         return {
@@ -95,7 +94,7 @@ class Symbols:
             if item.head in self.functions:
                 self.report.refuse("functions as arguments (object fluents)", item)
             self.report.fail("expected an object or variable, found a '('; is a ')' missing?", item)
-        if item[0] == "?":
+        if item[:1] == "?":
             if not variables.get(item):
                 hint = did_you_mean(item, variables) or "; add it to the parameters or quantify it"
                 self.report.error(f"variable {quote(item)} is not declared{hint}", parent, item)
@@ -149,18 +148,12 @@ class Symbols:
     ) -> None:
         term = self.term(item, group, variables)
         types = variables.get(term) or self.objects.get(term)
-        if types is None or types == parameter.types:
-            return
         # A variable of a wider type is harmless, as long as some of its objects may fit.
-        if term[0] == "?" and any(
-            not kinds.isdisjoint(types) and not kinds.isdisjoint(parameter.types)
-            for kinds in self.domain.supertypes.values()
-        ):
+        if not types or (term[0] == "?" and self.domain.hierarchy.overlap(types, parameter.types)):
             return
         has, needs = write_type(types), write_type(parameter.types)
         message = f"{quote(term)} has type {has}, but {quote(group.head)} needs type {needs} here"
-        hint = f"; declare it as '{term} - {parameter.types[0]}'" if has == "object" else ""
-        self.report.error(message + hint, group, term)
+        self.report.doubt(message, group, term)
 
     def _misuse(self, group: Group, declared: Mapping[str, Signature]) -> str:
         name = group.head

@@ -1,0 +1,171 @@
+"""A problem from Python data, which goes through the same checks as one from text."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
+from decimal import Decimal
+from itertools import chain
+from math import isfinite
+from numbers import Rational, Real
+from typing import Any
+
+from soundplan.pddl import sexpr
+from soundplan.pddl.errors import InputError
+from soundplan.pddl.formulas import And, Formula, Typed
+from soundplan.pddl.numbers import exact
+from soundplan.pddl.reader.declarations import read_name, read_objects
+from soundplan.pddl.reader.init import Init
+from soundplan.pddl.reader.problem import problem_symbols, read_goal, read_metric
+from soundplan.pddl.reader.reporter import Reporter, recovering
+from soundplan.pddl.reader.symbols import Symbols
+from soundplan.pddl.reader.texts import checked_domain
+from soundplan.pddl.sexpr import Group, Item, made_group
+from soundplan.pddl.source import PathLike, Source, read_source
+from soundplan.pddl.task import Problem, Task
+from soundplan.wording import quote, shorten
+
+Objects = Mapping[str, str | Sequence[str]] | Iterable[str]
+Facts = Iterable[Sequence[str]]
+Values = Mapping[Any, Any] | Iterable[tuple[Any, Any]]
+
+
+def make_task(
+    domain: PathLike | Source | Task,
+    *,
+    objects: Objects,
+    facts: Facts,
+    values: Values | None = None,
+    goal: Facts | str,
+    metric: str | None = None,
+    name: str = "problem",
+    lenient: bool = False,
+) -> Task:
+    """A new problem of `domain`, which is PDDL text, a path or a task. Raises `InputError`.
+
+    `objects` maps names to types. A fact is a tuple such as ("on", "c", "a"), and `values` maps
+    such tuples to numbers. `goal` is facts or PDDL text, and `metric` is text such as
+    "minimize (total-cost)". Names lose their letter case, as in PDDL.
+    """
+    task = domain if isinstance(domain, Task) else _without_problem(domain, lenient)
+    lenient = lenient or task.lenient
+    report = Reporter(Source("<goal>", goal if isinstance(goal, str) else "", None, lenient))
+    with recovering:
+        name = _name(report, name, "the problem's name")
+    declared = _objects(report, task, objects)
+    symbols = problem_symbols(report, task.domain, declared, made_group([]))
+    problem = _init(symbols, facts, values).into(Problem(name, task.domain.name, declared))
+    problem = replace(problem, goal=_goal(symbols, goal))
+    warnings = report.close()
+    if metric is not None:
+        symbols.report = report = Reporter(Source("<metric>", metric, None, lenient))
+        with recovering:
+            problem = replace(problem, metric=read_metric(symbols, _section(":metric", report)))
+        warnings += report.close()
+    inherited = () if isinstance(domain, Task) else task.warnings
+    return replace(task, problem=problem, warnings=inherited + warnings, lenient=lenient)
+
+
+def with_init(
+    task: Task, facts: Facts, values: Values | None = None, objects: Objects = ()
+) -> Task:
+    """`task` with other initial facts and values, and any further `objects`, all checked."""
+    report = Reporter(Source("<state>", "", None, task.lenient))
+    declared = task.problem.objects + _objects(report, task, objects)
+    symbols = problem_symbols(report, task.domain, declared, made_group([]))
+    init = _init(symbols, facts, values)
+    report.close()
+    timed = task.problem.timed_literals
+    return replace(
+        task, problem=replace(init.into(task.problem), objects=declared, timed_literals=timed)
+    )
+
+
+def _without_problem(domain: PathLike | Source, lenient: bool) -> Task:
+    if isinstance(domain, str) and "(" in domain and not os.path.isfile(domain):
+        domain = Source("<domain>", domain)
+    source = domain if isinstance(domain, Source) else read_source(domain)
+    return checked_domain(source.leniently(lenient))
+
+
+def _objects(report: Reporter, task: Task, objects: Objects) -> tuple[Typed, ...]:
+    if not isinstance(objects, Mapping):
+        objects = dict.fromkeys(_listed(objects, "objects", "names"), "object")
+    section, given = made_group([":objects"]), dict[str, object]()
+    for key, types in objects.items():
+        with recovering:
+            name = _name(report, key, "an object's name")
+            if given.setdefault(name, key) != key:
+                both = f"objects {given[name]!r} and {key!r}"
+                report.fail(f"{both} are one name in PDDL, which ignores case", made_group([]))
+            several = types if isinstance(types, tuple | list) else [types]
+            words = [_name(report, word, "a type's name") for word in several]
+            section += [name, "-", words[0] if len(words) == 1 else made_group(["either", *words])]
+    return read_objects(report, [section], task.domain.type_names)
+
+
+def _init(symbols: Symbols, facts: Facts, values: Values | None) -> Init:
+    report, init = symbols.report, Init(symbols)
+    listed = _listed(facts, "facts", "tuples such as ('on', 'c', 'a')")
+    plain = {*map(type, listed)} <= {tuple} and {*map(type, chain.from_iterable(listed))} <= {str}
+    if not plain or init.take_facts(listed):
+        init = Init(symbols)
+        for fact in listed:
+            with recovering:
+                init.take_fact(_fact(report, fact))
+    try:
+        numbers = dict(sorted(values, key=repr) if isinstance(values, Set) else values or {})
+    except (TypeError, ValueError):
+        raise InputError("values must map tuples such as ('fuel', 'van') to numbers") from None
+    for key, value in numbers.items():
+        with recovering:
+            fluent = _fact(report, (key,) if isinstance(key, str) else key)
+            init.take(made_group(["=", fluent, _value(report, value, fluent)]))
+    return init
+
+
+def _goal(symbols: Symbols, goal: Facts | str) -> Formula:
+    report = symbols.report
+    if isinstance(goal, str):
+        return read_goal(symbols, _section(":goal", report))
+    atoms = []
+    for fact in _listed(goal, "goal", "facts"):
+        with recovering:
+            atoms.append(symbols.atom(_fact(report, fact), {}))
+    return And(tuple(atoms))
+
+
+def _section(keyword: str, report: Reporter) -> Group:
+    """The reporter's whole text, as the inside of a section."""
+    section = sexpr.parse(report.source)
+    section.insert(0, keyword)
+    return section
+
+
+def _listed(items: Any, argument: str, wanted: str) -> list[Any]:
+    if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
+        raise InputError(f"{argument} must be a collection of {wanted}, not {shorten(repr(items))}")
+    # A set's order changes from run to run, and would change the prompt with it.
+    return sorted(items, key=repr) if isinstance(items, Set) else list(items)
+
+
+def _name(report: Reporter, word: object, wanted: str) -> str:
+    if not isinstance(word, str):
+        report.fail(f"expected {wanted} as a string, found {shorten(repr(word))}", made_group([]))
+    return read_name(report, word.lower(), made_group([]), wanted)
+
+
+def _fact(report: Reporter, fact: object) -> Group:
+    if not isinstance(fact, tuple | list) or not fact or not all(isinstance(w, str) for w in fact):
+        wanted = "a tuple of names, such as ('on', 'c', 'a')"
+        report.fail(f"expected {wanted}, found {shorten(repr(fact))}", made_group([]))
+    return made_group([word.lower() for word in fact])
+
+
+def _value(report: Reporter, value: Any, fluent: Group) -> Item:
+    if isinstance(value, str):
+        return value.lower()
+    finite = isinstance(value, Rational) or (isinstance(value, Real | Decimal) and isfinite(value))
+    if isinstance(value, bool) or not finite:
+        report.fail(f"expected a number, found {quote(str(value))}", fluent)
+    number = exact(value if isinstance(value, Rational | Decimal) else float(value))  # type: ignore[arg-type]
+    return made_group(["/", str(number.numerator), str(number.denominator)])
