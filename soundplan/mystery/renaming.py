@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from soundplan.mystery.tree import KINDS, rename_task
 from soundplan.pddl.errors import InputError
+from soundplan.pddl.formulas import Atom
 from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan
 from soundplan.pddl.source import parse_json
 from soundplan.pddl.task import Task
@@ -38,6 +39,11 @@ class Renaming:
     def restore(self, plan: PlanLike) -> Plan:
         """A plan that uses the new names, in the original ones."""
         return self.inverse.plan(plan)
+
+    def atom(self, atom: Atom) -> Atom:
+        """A ground atom in the new names."""
+        terms = tuple([self._name("objects", name) for name in atom.terms])
+        return Atom(self._name("predicates", atom.predicate), terms)
 
     def text(self, text: str) -> str:
         """Free text, with each original name replaced, also as part of a compound word."""

@@ -60,6 +60,7 @@ class Answer:
     has_plan: bool = True
     reading: Reading | None = None
     flaws: tuple[Flaw, ...] = ()  # why the reply gives nothing to judge, such as being cut off
+    items: tuple[str, ...] = ()  # of an answer that is no plan: facts, numbers or words
 
     def to_json(self) -> dict[str, Any]:
         places = [place._asdict() for place in self.places]

@@ -28,6 +28,8 @@ from soundplan.pddl.formulas import (
 )
 from soundplan.pddl.numbers import Number, write_number
 
+DENIAL = "it is false that "
+
 _COMPARISONS = {
     "<": "is less than",
     "<=": "is no more than",
@@ -83,7 +85,7 @@ def clause(formula: Formula, names: Names) -> str:
         case Not(Equal(left, right)):
             return f"{names.term(left)} is not the same as {names.term(right)}"
         case Not(body):
-            return f"it is false that {inner(body)}"
+            return DENIAL + inner(body)
         case Compare(operator, left, right):
             return f"{amount(left, names)} {_COMPARISONS[operator]} {amount(right, names)}"
         case And((only,)) | Or((only,)):

@@ -1,6 +1,6 @@
 """Worked examples: other problems of the domain, each with a plan."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -22,7 +22,11 @@ class Example(NamedTuple):
 
 
 def choose_examples(
-    task: Task, pool: Sequence[ExampleLike], shots: int, seed: int
+    task: Task,
+    pool: Sequence[ExampleLike],
+    shots: int,
+    seed: int,
+    suits: Callable[[Task], bool] = lambda _: True,
 ) -> list[Example]:
     """`shots` examples from `pool`, none of which is `task` under any name."""
     chosen: list[Example] = []
@@ -32,7 +36,8 @@ def choose_examples(
         if other.domain != task.domain:
             raise InputError(f"the example {other.problem.name} belongs to another domain")
         if all(_gist(other) != _gist(seen) for seen in (task, *(e.task for e in chosen))):
-            if steps := _planned(other) if plan is None else _checked(other, read_plan(plan)):
+            steps = _planned(other) if plan is None else _checked(other, read_plan(plan))
+            if steps and suits(other):
                 chosen.append(Example(other, steps))
             if len(chosen) == shots:
                 break

@@ -1,0 +1,57 @@
+"""The question `applicable`: list every step that can be taken at the start."""
+
+from functools import cached_property
+from random import Random
+
+from soundplan.pddl import Task
+from soundplan.prose import Answer
+from soundplan.questions.given import Given
+from soundplan.questions.question import Unaskable
+from soundplan.questions.quiz import StepQuiz
+from soundplan.questions.searches import Steps
+from soundplan.questions.walks import random_walk
+from soundplan.verifier import applicable_steps, initial_state
+
+_MOST_STEPS = 200
+_GUESSED_WALK = (20, 30)  # steps
+
+
+class ApplicableQuestion(StepQuiz):
+    kind = "applicable"
+    asks = "List every step that can be taken in the initial state."
+
+    @classmethod
+    def draw(cls, task: Task, rng: Random) -> Given:
+        if len(applicable_steps(task, initial_state(task))) > _MOST_STEPS:
+            raise Unaskable(f"its answer has more than {_MOST_STEPS} steps")
+        return Given()
+
+    @property
+    def request(self) -> str:
+        return (
+            f"{self.asks} End your reply with all of them, in any order, between [PLAN] and "
+            f"[PLAN END], one step per line, written {self.step_form}."
+        )
+
+    @property
+    def solution(self) -> str:
+        return self.plan_reply(self._right)
+
+    def guess(self, rng: Random) -> str:
+        task = self.original
+        _, elsewhere = random_walk(task, initial_state(task), rng.randint(*_GUESSED_WALK), rng)
+        return self.plan_reply(tuple(applicable_steps(task, elsewhere)))
+
+    def objection(self, answer: Answer) -> str | None:
+        said, right = self.steps_of(answer), {*self._right}
+        for step, words in said.items():
+            if step not in right:
+                return f"{words} cannot be taken"
+        if missing := [step for step in self._right if step not in said]:
+            shown = self.renaming.plan(missing[:1]) if self.renaming else missing[:1]
+            return f"{self.write(shown)} is missing"
+        return None
+
+    @cached_property
+    def _right(self) -> Steps:
+        return tuple(applicable_steps(self.original, initial_state(self.original)))

@@ -1,0 +1,81 @@
+"""What a question shows besides its task, and the fields of a record that hold it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from soundplan.mystery.renaming import Renaming
+from soundplan.pddl import InputError, Task
+from soundplan.pddl.formulas import Atom, Not
+from soundplan.pddl.plans import Plan, read_plan
+from soundplan.pddl.writer import write_formula
+from soundplan.prose.answers import plan_lines
+from soundplan.prose.items import Literal, atom_of, is_well_formed, literal_in
+from soundplan.wording import quote
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    """A part is None where the question does not show it."""
+
+    steps: Plan | None = None
+    change: tuple[Literal, ...] | None = None  # facts that become true or false by themselves
+    predicates: tuple[str, ...] | None = None  # the only ones that the answer may use
+
+    def to_json(self) -> dict[str, list[str]]:
+        parts = {
+            "given": None if self.steps is None else plan_lines(self.steps),
+            "change": None if self.change is None else [*map(write_formula, self.change)],
+            "predicates": None if self.predicates is None else list(self.predicates),
+        }
+        return {field: part for field, part in parts.items() if part is not None}
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Self:
+        """From a record's `given`, `change` and `predicates`. Other fields are passed over."""
+        steps, change, predicates = (_lines(record, f) for f in ("given", "change", "predicates"))
+        return cls(
+            None if steps is None else read_plan(steps),
+            None if change is None else tuple(map(_literal, change)),
+            None if predicates is None else tuple(name.lower() for name in predicates),
+        )
+
+    def check(self, task: Task) -> None:
+        """Steps are left to the kind of question, since some kinds show faulty ones."""
+        for literal in self.change or ():
+            atom = atom_of(literal)
+            if not is_well_formed(task, atom) or atom.predicate in task.domain.derived:
+                text = quote(write_formula(literal))
+                raise InputError(f"'change' has {text}, which is no basic fact of this task")
+        for name in sorted({*(self.predicates or ())} - dict(task.domain.predicates).keys()):
+            raise InputError(f"'predicates' has {quote(name)}, which the domain does not declare")
+
+    def renamed(self, renaming: Renaming) -> Self:
+        names = renaming.names["predicates"]
+        return type(self)(
+            self.steps and renaming.plan(self.steps),
+            self.change and tuple(renamed_literal(literal, renaming) for literal in self.change),
+            self.predicates and tuple(names[name] for name in self.predicates),
+        )
+
+
+def renamed_literal(literal: Literal, renaming: Renaming) -> Literal:
+    atom = renaming.atom(atom_of(literal))
+    return atom if isinstance(literal, Atom) else Not(atom)
+
+
+def _lines(record: Mapping[str, Any], field: str) -> list[str] | None:
+    match record.get(field):
+        case None:
+            return None
+        case str(text):
+            return [line.strip() for line in text.splitlines() if line.strip()]
+        case [*items] if all(isinstance(item, str) for item in items):
+            return items
+    raise InputError(f"{quote(field)} must be a list of strings, or text with one to a line")
+
+
+def _literal(text: str) -> Literal:
+    if literal := literal_in(text.lower()):
+        return literal
+    raise InputError(f"'change' has {quote(text)}; write (atom) or (not (atom))")

@@ -1,0 +1,69 @@
+"""The planner as the judge of questions.
+
+Its limit counts work and not time, so every machine asks the same questions.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from soundplan.pddl import InputError, Step, Task
+from soundplan.pddl.formulas import TRUE, Fact, Formula
+from soundplan.pddl.numbers import Number
+from soundplan.pddl.task import memoised
+from soundplan.planner import find_plan
+from soundplan.planner.coverage import reason_of, step_costs
+from soundplan.planner.grounding import Grounding, ground
+from soundplan.planner.resources import GaveUp, Resources
+from soundplan.questions.question import Unaskable
+
+# Expansions times ground steps, since a larger task makes each expansion dearer.
+_WORK = {True: 500_000, False: 2_000_000}
+
+Steps = tuple[Step, ...]
+
+
+def plan_of(task: Task, *, optimal: bool = False, like: Task | None = None) -> Steps | None:
+    """None is a proof that there is no plan. A variant has the limit of the task it is `like`."""
+    key = f"plan for questions, optimal={optimal}"
+    if key not in task.memo:
+        limit = _WORK[optimal] // max(len(_grounding(like or task).moves), 25)
+        try:
+            result = find_plan(task, optimal=optimal, seconds=None, expansions=limit)
+        except InputError as error:
+            raise Unaskable(reason_of(error)) from None
+        task.memo[key] = result
+    if (result := task.memo[key]).status == "gave-up":
+        raise Unaskable(f"the search that decides it {result.reason}")
+    return result.plan
+
+
+def needed_plan(task: Task, *, optimal: bool = False) -> Steps:
+    """A plan of one step or more, for a question that makes no sense without one."""
+    plan = plan_of(task, optimal=optimal)
+    if not plan:
+        raise Unaskable("the problem has no plan" if plan is None else "the goal holds already")
+    return plan
+
+
+def cost_of(task: Task, steps: Iterable[Step]) -> Number:
+    """Under the problem's metric, or else the number of steps."""
+    return sum(map(step_costs(task), steps))
+
+
+def with_goal(task: Task, goal: Formula) -> Task:
+    return replace(task, problem=replace(task.problem, goal=goal, metric=None))
+
+
+def may_hold(task: Task, fact: Fact) -> bool:
+    """False if the basic fact is out of reach even when no step deletes anything."""
+    return fact in _grounding(task).numbers or fact in task.problem.facts
+
+
+@memoised
+def _grounding(task: Task) -> Grounding:
+    try:
+        grounding = ground(with_goal(task, TRUE), Resources(None))
+    except (GaveUp, InputError) as error:
+        raise Unaskable(f"the search that decides it stopped: {error}") from None
+    assert grounding is not None
+    return grounding
