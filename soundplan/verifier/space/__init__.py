@@ -1,8 +1,8 @@
 """A task's states and steps, for loops that visit very many."""
 
 from soundplan.pddl.task import Task
-from soundplan.verifier.space.lifted import LiftedSpace
 from soundplan.verifier.space.protocol import StateSpace
+from soundplan.verifier.states import untimed_machine
 
 
 def state_space(task: Task, *, tallies: bool = True) -> StateSpace:
@@ -11,4 +11,11 @@ def state_space(task: Task, *, tallies: bool = True) -> StateSpace:
     A tally is a fluent such as total-cost, which is only added to and never read. Without
     `tallies` each stays at its first value, so that a state recurs whatever it cost to get there.
     """
-    return LiftedSpace(task, tallies)
+    spaces: dict[bool, StateSpace] = task.memo.setdefault("spaces", {})
+    if tallies not in spaces:
+        # Imported here, so that validating a plan does not wait for it.
+        from soundplan.verifier.space.choosing import space_for
+
+        untimed_machine(task)
+        spaces.setdefault(tallies, space_for(task, tallies))
+    return spaces[tallies]

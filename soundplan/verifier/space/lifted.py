@@ -2,29 +2,30 @@
 
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.verifier.states import applicable_steps, initial_state, is_goal, successor
+from soundplan.verifier.grounding.constancy import tallies_of
+from soundplan.verifier.machine import machine_of
+from soundplan.verifier.states import transitions
 from soundplan.verifier.world import State
 
 
 class LiftedSpace:
     def __init__(self, task: Task, tallies: bool) -> None:
-        self._task = task
-        self.initial = self.start = initial_state(task)
-        self._tallies = tallies
+        self._machine = machine_of(task)
+        self.initial = self.start = self._machine.initial
+        dropped = () if tallies else tallies_of(task)
+        self._fixed = {fluent: value for fluent, value in self.start.values if fluent[0] in dropped}
 
     def successors(self, node: State) -> list[tuple[Step, State]]:
-        steps = applicable_steps(self._task, node)
-        return [(step, self._node(successor(self._task, node, step))) for step in steps]
+        world, found = self._machine.start(node), []
+        for step, change, settled in transitions(self._machine, world):
+            values = node.values
+            if settled:
+                values = frozenset((world.values | settled | self._fixed).items())
+            found.append((step, State(node.facts - change.deletes | change.adds, values)))
+        return found
 
     def is_goal(self, node: State) -> bool:
-        return is_goal(self._task, node)
+        return self._machine.goal.allowed(self._machine.start(node))
 
     def state(self, node: State) -> State:
         return node
-
-    def _node(self, state: State) -> State:
-        if self._tallies:
-            return state
-        values = {item for item in state.values if item[0][0] != "total-cost"}
-        values |= {item for item in self.initial.values if item[0][0] == "total-cost"}
-        return State(state.facts, frozenset(values))

@@ -1,0 +1,1 @@
+"""A task with objects for all its variables, for searches. Validation never needs it."""

@@ -1,0 +1,98 @@
+"""Where a packed node keeps the values of its fluents."""
+
+from collections.abc import Iterable, Sequence, Set
+from fractions import Fraction
+from math import lcm
+
+from soundplan.pddl.formulas import Fact
+from soundplan.pddl.numbers import Number, checked
+from soundplan.verifier.grounding.constancy import tallies_of, updates
+from soundplan.verifier.grounding.ground import Grounding, GroundUpdate
+from soundplan.verifier.machine import machine_of
+from soundplan.verifier.world import EffectError, State, World
+
+Values = tuple[Number | None, ...]
+
+_LARGEST_PRICE = 2**32
+TOTAL_BYTES = 12  # enough for 2**64 steps at that price
+
+
+class Numbers:
+    """A node has a value for each of `fluents`, unless the task is only `priced`.
+
+    Then each update adds a known amount to a tally. If the node keeps one, it is a whole number
+    among the node's bytes, and no update is worked out during a search.
+    """
+
+    def __init__(self, grounding: Grounding, tallies: bool) -> None:
+        task, machine = grounding.task, machine_of(grounding.task)
+        self._static, self._initial = machine.static, machine.initial.values
+        self._first = dict(self._initial)
+        effects = [e for move in grounding.moves for e in (move.effect, *move.conditional)]
+        every = [update for effect in effects for update in effect.updates]
+        dropped = frozenset() if tallies else tallies_of(task)
+        self.fluents = sorted({one.fluent for one in every if one.fluent[0] not in dropped})
+        self._places = {fluent: place for place, fluent in enumerate(self.fluents)}
+        self.start: Values = tuple(map(self._first.get, self.fluents))
+        self.first_world = self.world(self.start)
+        self.priced, self._scale = False, 1
+        if len(self.fluents) <= 1 and updates(task.domain).keys() <= tallies_of(task):
+            amounts = {self._amount(update) for update in every}
+            known = {amount for amount in amounts if amount is not None}
+            self._scale = lcm(*(amount.denominator for amount in known))
+            fit = all(0 <= amount * self._scale < _LARGEST_PRICE for amount in known)
+            self.priced = None not in amounts and (fit or not self.fluents)
+
+    def price(self, updates: Iterable[GroundUpdate]) -> int:
+        """What `updates` add to the whole number that a node keeps for its tally."""
+        if not (self.priced and self.fluents):
+            return 0
+        amounts = [self._amount(one) or 0 for one in updates if one.fluent in self._places]
+        return int(sum(amounts) * self._scale)
+
+    def after_paying(self, total: int) -> Values:
+        return tuple(checked((first or 0) + Fraction(total, self._scale)) for first in self.start)
+
+    def world(self, values: Values) -> World:
+        """A world with these values, in which the verifier's closures can read them."""
+        world = World(State(frozenset()), self._static)
+        world.values = {**self._first, **dict(zip(self.fluents, values, strict=True))}  # type: ignore[dict-item]
+        return world
+
+    def after(self, world: World, values: Values, updates: Sequence[GroundUpdate]) -> Values | None:
+        """The values after `updates`, or None if those have no meaning."""
+        assignments = []
+        for operator, fluent, value, frame in updates:
+            if (number := value(world, frame)) is None:
+                return None
+            assignments.append((operator, fluent, number))
+        try:
+            settled = world.settle(assignments)
+        except EffectError:
+            return None
+        new, places = [*values], self._places
+        for fluent, number in settled.items():
+            if fluent in places:
+                new[places[fluent]] = number
+        return tuple(new)
+
+    def of_state(self, values: Values) -> frozenset[tuple[Fact, Number]]:
+        return frozenset(item for item in self.world(values).values.items() if item[1] is not None)
+
+    def packed(self, values: Set[tuple[Fact, Number]], tallies: Set[str]) -> Values | None:
+        """A state's values for a node; None unless the others, tallies aside, are as at first."""
+        if values == self._initial:
+            return self.start
+        given, places = dict(values), self._places
+        for fluent, _ in values ^ self._initial:
+            if fluent not in places and not (fluent[0] in tallies and fluent in given):
+                return None
+        if not given.keys() <= self._first.keys() | places.keys():
+            return None
+        return tuple(map(given.get, self.fluents))
+
+    def _amount(self, update: GroundUpdate) -> Number | None:
+        amount = update.value(self.first_world, update.frame)
+        if amount is None or update.fluent not in self._first:
+            return None
+        return amount if update.operator == "increase" else -amount
