@@ -55,13 +55,13 @@ def builtin_task(domain: str, problem: str) -> Task:
     return read_task(builtin_domain(domain), builtin_problem(domain, problem))
 
 
-def load_suite(name_or_folder: PathLike) -> Suite:
+def load_suite(name_or_folder: PathLike, *, lenient: bool = False) -> Suite:
     """A folder's suite or, where no folder of that name has a domain.pddl, the built-in one."""
     name = os.fspath(name_or_folder)
     if name in GENERATORS and not os.path.exists(os.path.join(name, "domain.pddl")):
         return builtin_suite(name)
     if os.path.isdir(name):
-        return read_folder(Path(name))
+        return read_folder(Path(name), lenient)
     if os.path.exists(name):
         raise InputError.at(name, "a suite is a folder with domain.pddl and problems, not a file")
     raise InputError.at(name, f"no such folder, and no built-in suite: {', '.join(GENERATORS)}")
@@ -86,7 +86,7 @@ def builtin_suite(name: str) -> Suite:
     domain = builtin_domain(name)
     optimal = dict(_CLASSICS.get(name, {}))
     problems = {one: read_source(Path(domain.name).with_name(f"{one}.pddl")) for one in optimal}
-    for size, lengths in GENERATORS[name].OPTIMAL.items():
+    for size, lengths in GENERATORS[name].optimal.items():
         drawn = generate(name, size=size, count=len(lengths), optimal=False).problems
         problems |= drawn
         optimal |= zip(drawn, lengths, strict=True)

@@ -30,7 +30,7 @@ def examples_of(suite: Suite) -> list[ExampleLike]:
 
 def examples_in(folder: Path, task: Task, skip_faulty: bool = False) -> list[ExampleLike]:
     """The problems in `folder` for the domain of `task`, each with its NAME.plan if it has one."""
-    domain = Source(task.domain_file or "<domain>", write_domain(task.domain))
+    domain = Source(task.domain_file or "<domain>", write_domain(task.domain), lenient=task.lenient)
     examples: list[ExampleLike] = []
     for path in sorted(folder.glob("*.pddl")):
         try:

@@ -18,11 +18,11 @@ FORMAT = 1
 PLANBENCH = "optimal.json"
 
 
-def read_folder(folder: Path) -> Suite:
+def read_folder(folder: Path, lenient: bool = False) -> Suite:
     paths = _pddl_files(folder)
     if "domain" not in paths:
         raise InputError.at(folder, "a suite needs a domain.pddl, and this folder has none")
-    domain = read_source(paths.pop("domain"))
+    domain = read_source(paths.pop("domain")).leniently(lenient)
     if not paths:
         raise InputError.at(folder, "a suite needs problems: .pddl files beside domain.pddl")
     problems = {name: read_source(paths[name]) for name in sorted(paths, key=_natural)}

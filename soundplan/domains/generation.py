@@ -2,25 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from random import Random
 
-from soundplan.domains import blocksworld, gripper, keys, logistics
 from soundplan.domains.generator import Generator
 from soundplan.domains.suite import Suite
 from soundplan.pddl.errors import InputError, LimitError
-from soundplan.pddl.formulas import And, Atom, Typed
 from soundplan.pddl.source import Source, read_source
-from soundplan.pddl.task import Problem
 from soundplan.pddl.writer import write_problem
 from soundplan.wording import counted, quote
 
 GENERATORS: dict[str, Generator] = {
-    "blocksworld": blocksworld,
-    "logistics": logistics,
-    "gripper": gripper,
-    "keys": keys,
+    path.parent.name: import_module(f"soundplan.domains.{path.parent.name}").GENERATOR
+    for path in sorted(Path(__file__).parent.glob("*/domain.pddl"))
 }
 MOST_SIZE = 200
 MOST_OBJECTS = 1_000_000  # size times count
@@ -48,7 +44,10 @@ def generate(
     if size > MOST_SIZE:
         raise LimitError(f"a size of {size:,} is past the size limit of {MOST_SIZE}")
     kind = "unsolvable problem" if unsolvable else "problem"
-    if count > (existing := GENERATORS[domain].count(size, not unsolvable)):
+    generator = GENERATORS[domain]
+    if size not in generator.sizes:
+        raise InputError(f"{domain} has sizes {generator.sizes[0]} to {generator.sizes[-1]}")
+    if generator.count and count > (existing := generator.count(size, not unsolvable)):
         raise InputError(
             f"{domain} has {counted(existing, f'different {kind}')} of size {size}, "
             f"not {count:,}; ask for {'fewer, or ' if existing else ''}a larger size"
@@ -65,7 +64,7 @@ def generate(
 
 
 def is_small(domain: str, size: int) -> bool:
-    return size <= max(GENERATORS[domain].OPTIMAL)
+    return size <= max(GENERATORS[domain].optimal)
 
 
 def with_lengths(suite: Suite, names: Iterable[str], seconds: float | None) -> Suite:
@@ -75,7 +74,11 @@ def with_lengths(suite: Suite, names: Iterable[str], seconds: float | None) -> S
     lengths = dict(suite.optimal)
     for name in names:
         if name not in lengths:
-            plan = find_plan(suite.task(name), optimal=True, seconds=seconds).plan
+            plan = find_plan(
+                replace(task := suite.task(name), problem=replace(task.problem, metric=None)),
+                optimal=True,
+                seconds=seconds,
+            ).plan
             lengths |= {} if plan is None else {name: len(plan)}
     return replace(
         suite, optimal={name: lengths[name] for name in suite.problems if name in lengths}
@@ -90,15 +93,10 @@ def _problems(domain: str, size: int, seed: int, solvable: bool) -> Iterator[tup
     random = Random(f"{domain} {size} {seed} {solvable}")
     seen = set()
     while True:
-        parts = GENERATORS[domain].draw(random, size, solvable)
-        # The order of drawing would give the plan away, and make one problem look like two.
-        facts, goals = tuple(sorted(parts.facts)), tuple(sorted(parts.goals))
-        if (key := repr((facts, goals))) in seen:
+        problem = GENERATORS[domain].draw(random, size, solvable).problem(domain)
+        if problem in seen:
             continue
-        seen.add(key)
+        seen.add(problem)
         # Models see the name, so it must not say whether there is a plan.
         name = f"p{size}-{len(seen)}"
-        objects = [Typed(one, (kind,)) for kind, names in parts.objects.items() for one in names]
-        goal = And(tuple(Atom(fact[0], fact[1:]) for fact in goals))
-        problem = Problem(name, domain, tuple(objects), facts, goal=goal)
-        yield name, Source(f"{domain}/{name}", write_problem(problem))
+        yield name, Source(f"{domain}/{name}", write_problem(replace(problem, name=name)))

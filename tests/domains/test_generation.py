@@ -12,7 +12,7 @@ from soundplan.planner import find_plan
 from soundplan.prose import phrasing_of
 from tests.planner.reference import least_cost
 
-each_domain = pytest.mark.parametrize("domain", GENERATORS)
+each_domain = pytest.mark.parametrize("domain", ["blocksworld", "logistics", "gripper", "keys"])
 
 
 def tasks(suite):

@@ -7,7 +7,7 @@ from random import Random
 from soundplan.domains.generator import Generator, ProblemParts, numbered
 from soundplan.pddl.formulas import Fact
 
-OPTIMAL = {2: (0,) * 7, 3: (0,) * 7, 4: (0,) * 6}
+OPTIMAL = {2: (9, 4, 10, 10, 10, 2, 10), 3: (10, 9, 10, 14, 9, 6, 12), 4: (15, 18, 12, 16, 9, 16)}
 
 _Stacks = list[list[str]]  # each from its pallet up; stacks 0 and 1 are at the first depot
 

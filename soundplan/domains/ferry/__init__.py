@@ -7,7 +7,12 @@ from random import Random
 from soundplan.domains.generator import Generator, ProblemParts, numbered, routes
 from soundplan.pddl.formulas import Fact
 
-OPTIMAL = {2: (0,) * 5, 3: (0,) * 5, 4: (0,) * 5, 5: (0,) * 5}
+OPTIMAL = {
+    2: (10, 10, 11, 9, 9),
+    3: (15, 13, 11, 12, 12),
+    4: (17, 18, 19, 23, 19),
+    5: (19, 19, 26, 18, 24),
+}
 
 
 def draw(random: Random, size: int, solvable: bool) -> ProblemParts:

@@ -7,7 +7,12 @@ from random import Random
 from soundplan.domains.generator import Generator, ProblemParts
 from soundplan.pddl.formulas import Fact
 
-OPTIMAL = {3: (0,) * 5, 4: (0,) * 5, 5: (0,) * 5, 6: (0,) * 5}
+OPTIMAL = {
+    3: (7, 7, 7, 6, 6),
+    4: (11, 9, 8, 10, 8),
+    5: (12, 9, 14, 13, 15),
+    6: (13, 13, 13, 13, 12),
+}
 
 _COLOURS = ("black", "white")
 

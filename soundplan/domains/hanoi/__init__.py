@@ -10,7 +10,12 @@ from random import Random
 from soundplan.domains.generator import Generator, ProblemParts, numbered
 from soundplan.pddl.formulas import Fact
 
-OPTIMAL = {3: (0,) * 5, 4: (0,) * 5, 5: (0,) * 5, 6: (0,) * 5}
+OPTIMAL = {
+    3: (3, 4, 6, 7, 4),
+    4: (9, 11, 9, 8, 8),
+    5: (16, 28, 22, 21, 24),
+    6: (31, 62, 23, 57, 52),
+}
 
 _PEGS = numbered("peg", 3)
 
@@ -55,4 +60,4 @@ def _plan(
             pegs[n] = there
 
 
-GENERATOR = Generator(draw, "discs", "the goal has a disc on a smaller one", OPTIMAL, range(2, 15))
+GENERATOR = Generator(draw, "discs", "the goal has a disc on a smaller one", OPTIMAL, range(2, 13))

@@ -11,7 +11,7 @@ from random import Random
 from soundplan.domains.generator import Generator, ProblemParts, numbered, routes
 from soundplan.pddl.formulas import Atom, Fact, Forall, Typed
 
-OPTIMAL = {4: (0,) * 5, 5: (0,) * 5, 6: (0,) * 5, 7: (0,) * 5}
+OPTIMAL = {4: (5, 4, 3, 4, 2), 6: (4, 4, 2, 2, 4), 8: (5, 3, 5, 6, 7), 10: (6, 6, 10, 7, 9)}
 
 _ALL_LIT = Forall((Typed("?lamp", ("lamp",)),), Atom("lit", ("?lamp",)))
 

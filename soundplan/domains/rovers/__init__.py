@@ -7,7 +7,12 @@ from random import Random
 from soundplan.domains.generator import Generator, ProblemParts, numbered, routes
 from soundplan.pddl.formulas import Fact
 
-OPTIMAL = {1: (0,) * 5, 2: (0,) * 5, 3: (0,) * 5, 4: (0,) * 5}
+OPTIMAL = {
+    1: (5, 7, 5, 5, 7),
+    2: (12, 11, 14, 12, 10),
+    3: (18, 14, 14, 14, 18),
+    4: (18, 22, 18, 18, 24),
+}
 
 
 def draw(random: Random, size: int, solvable: bool) -> ProblemParts:

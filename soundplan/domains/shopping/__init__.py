@@ -10,7 +10,7 @@ from soundplan.domains.generator import Generator, ProblemParts, numbered
 from soundplan.pddl.formulas import TOTAL_COST, Fact
 from soundplan.pddl.task import Metric
 
-OPTIMAL = {2: (0,) * 5, 3: (0,) * 5, 4: (0,) * 5, 5: (0,) * 5}
+OPTIMAL = {2: (6, 6, 6, 6, 7), 3: (8, 9, 7, 7, 8), 4: (11, 11, 11, 11, 8), 5: (11, 12, 13, 13, 13)}
 
 
 def draw(random: Random, size: int, solvable: bool) -> ProblemParts:

@@ -10,7 +10,7 @@ from random import Random
 from soundplan.domains.generator import Generator, ProblemParts, routes
 from soundplan.pddl.formulas import Fact
 
-OPTIMAL = {1: (0,) * 7, 2: (0,) * 7, 3: (0,) * 6}
+OPTIMAL = {1: (11, 10, 10, 9, 14, 5, 6), 2: (13, 10, 13, 3, 6, 16, 6), 3: (9, 17, 10, 23, 14, 8)}
 
 _WAYS = {"north": (-1, 0), "south": (1, 0), "west": (0, -1), "east": (0, 1)}
 _Exits = dict[str, dict[str, str]]  # from each cell, by direction
@@ -18,7 +18,7 @@ _Exits = dict[str, dict[str, str]]  # from each cell, by direction
 
 def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     while True:
-        exits = _floor(random, 3 + isqrt(size))
+        exits = _floor(random, 2 + isqrt(4 * size))
         keeper, *targets = random.sample(list(exits), size + 1)
         keeper, boxes, plan = _pulled(random, exits, keeper, targets)
         astray = [box for box in boxes if box not in targets]
@@ -28,7 +28,8 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
             if not ({"north", "south"} <= ways.keys() or {"west", "east"} <= ways.keys())
             and cell not in (keeper, *boxes, *targets)
         ]
-        if 2 * len(astray) > size and corners:
+        far = any({*exits[box].values()}.isdisjoint(targets) for box in astray)
+        if 2 * len(astray) > size and far and corners:
             break
     if not solvable:
         boxes[boxes.index(random.choice(astray))] = random.choice(corners)
