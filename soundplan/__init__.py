@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 # Each name is imported on first use, so that validating a plan does not pay for the rest.
-_HOMES = {
+_HOMES: dict[str, tuple[str, ...]] = {
+    "aio": (),
     "evaluation": ("evaluate",),
     "modulo": ("Budget", "ModelError", "Reply", "solve"),
     "mystery": ("rename",),

@@ -15,7 +15,7 @@ from soundplan.domains.examples import examples_for
 from soundplan.modulo import Endpoint, Round, critics, solve
 from soundplan.modulo.models import model_named
 from soundplan.modulo.models.settings import public_settings
-from soundplan.modulo.solving import PlanCritic
+from soundplan.modulo.critics import PlanCritic
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.mystery.schemes import SCHEMES
 from soundplan.pddl import InputError, Task

@@ -9,6 +9,7 @@ from soundplan.modulo.run import Run
 from soundplan.modulo.solving import solve
 from soundplan.modulo.translation import Translation, translate
 from soundplan.questions.replies import Reply
+from soundplan.questions.schemas import plan_schema
 
 __all__ = [
     "Baseline",
@@ -21,6 +22,7 @@ __all__ = [
     "Round",
     "Run",
     "Translation",
+    "plan_schema",
     "refine",
     "solve",
     "translate",

@@ -155,7 +155,9 @@ def _wait(future: Future[T], bridge: Bridge | None) -> T:
     future.add_done_callback(lambda _: ended.set_result(None))
     watched = [ended, bridge.closed] if bridge else [ended]
     try:
-        futures.wait(watched, min(seconds_left(), threading.TIMEOUT_MAX), futures.FIRST_COMPLETED)
+        while seconds_left() and not any(each.done() for each in watched):
+            # In slices, since Windows does not wake a waiting thread for Ctrl-C.
+            futures.wait(watched, min(seconds_left(), 1), futures.FIRST_COMPLETED)
         if bridge:
             bridge.check()
         if not future.done():

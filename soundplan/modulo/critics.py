@@ -1,9 +1,11 @@
 """Critics for what PDDL does not say. Each function here makes one, to give to `solve`."""
 
+import inspect
 import math
 from collections.abc import Callable, Iterator
 
-from soundplan.modulo.solving import PlanCritic
+from soundplan.modulo.bridge import plain
+from soundplan.modulo.loop import Critic
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.numbers import Number, exact
 from soundplan.verifier import Flaw, validate
@@ -13,6 +15,8 @@ from soundplan.wording import counted, did_you_mean, quote
 __all__ = ["forbid", "max_cost", "max_length", "require"]
 
 Steps = tuple[Step, ...]
+PlanCritic = Critic[Steps]
+"""Sees only plans whose steps are all well formed, and in the original names."""
 
 
 def max_length(steps: int) -> PlanCritic:
@@ -24,7 +28,7 @@ def max_length(steps: int) -> PlanCritic:
             length = counted(len(plan), "step")
             yield Flaw("too-long", f"the plan has {length}, and may have no more than {steps}")
 
-    return critic
+    return described(f"It may have no more than {counted(steps, 'step')}.", critic)
 
 
 def max_cost(task: Task, cost: Number | float) -> PlanCritic:
@@ -42,7 +46,8 @@ def max_cost(task: Task, cost: Number | float) -> PlanCritic:
             reason = f"the plan's cost is {found}, and may be no more than {show_number(limit)}"
             yield Flaw("too-costly", reason)
 
-    return critic
+    measure = "value by the problem's metric" if task.problem.metric else "number of steps"
+    return described(f"Its {measure} may be no more than {show_number(limit)}.", critic)
 
 
 def forbid(task: Task, *patterns: str) -> PlanCritic:
@@ -54,12 +59,28 @@ def forbid(task: Task, *patterns: str) -> PlanCritic:
             if any(_matches(pattern, step) for pattern in banned):
                 yield Flaw("forbidden", "this step is forbidden", number, step)
 
-    return critic
+    arity = {action.name: len(action.parameters) for action in task.actions}
+    shown = (Step(each.name, each.arguments or ("*",) * arity[each.name]) for each in banned)
+    rule = f"It may have no step like {' or '.join(map(str, shown))}, where * stands for anything."
+    return described(rule if banned else "", critic)
 
 
 def require(test: Callable[[Steps], object], reason: str) -> PlanCritic:
     """Rejects, with `reason`, a plan of which `test` is not true."""
-    return lambda plan: None if test(plan) else Flaw("critic", reason)
+    return described(reason, lambda plan: None if plain(test(plan)) else Flaw("critic", reason))
+
+
+def description_of(critic: object) -> str:
+    """The rule that a critic holds a plan to: its `description`, or else a function's summary."""
+    if isinstance(description := getattr(critic, "description", None), str):
+        return description
+    docstring = critic.__doc__ if inspect.isroutine(critic) else None
+    return " ".join(inspect.cleandoc(docstring or "").partition("\n\n")[0].split())
+
+
+def described(description: str, critic: PlanCritic) -> PlanCritic:
+    vars(critic)["description"] = description
+    return critic
 
 
 def _pattern(task: Task, text: str) -> Step:

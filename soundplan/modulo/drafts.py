@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from soundplan.modulo.meter import Meter
 from soundplan.pddl import InputError, Step, Task, check
+from soundplan.pddl.formulas import Atom, Compare, Equal
 from soundplan.pddl.reader import read_task
 from soundplan.pddl.source import Source
+from soundplan.pddl.trees import walk
 from soundplan.planner import PlanResult, find_plan
 from soundplan.planner.coverage import require_classical
 from soundplan.questions.replies import Reply
@@ -52,6 +54,8 @@ def read_draft(
     try:
         task = read_task(domain, source)
         require_plannable(task)
+        if not any(isinstance(part, Atom | Compare | Equal) for part in walk(task.problem.goal)):
+            return Draft(text, task, flaws=(Flaw("pddl", "the goal is empty; say what must hold"),))
         result = _plan(task, meter, optimal)
         if result.plan is not None:
             return Draft(text, task, result.plan)
@@ -84,7 +88,7 @@ def require_plannable(task: Task) -> None:
     except InputError:
         raise InputError(
             "translating needs the built-in planner, which does not handle durative actions, "
-            "timed literals or trajectory constraints"
+            "timed literals, processes or trajectory constraints"
         ) from None
 
 

@@ -1,10 +1,13 @@
 """Strategies propose, critics object. This is the only place where a result becomes solved."""
 
+import logging
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Generic, Literal, TypeVar
 
+from soundplan.modulo.bridge import plain
 from soundplan.modulo.meter import BudgetSpent, Exchange, Meter, Used
 from soundplan.modulo.models.protocol import ModelError
 from soundplan.prose import Answer
@@ -13,10 +16,17 @@ from soundplan.verifier import Flaw, Verdict
 
 C = TypeVar("C")
 
-Outcome = Literal["solved", "budget", "stalled", "gave-up", "claimed-unsolvable", "model-error"]
+Outcome = Literal[
+    "solved", "budget", "stalled", "gave-up", "claimed-unsolvable", "critic-error", "model-error"
+]
 Objections = Iterable[Flaw | str] | Flaw | Verdict | str | None
 Critic = Callable[[C], Objections]
 """From a candidate to its flaws. Plain text counts as a flaw; nothing, or None, approves."""
+
+CRITIC_ERROR = "critic-error"
+_MOST_ERRORS = 3  # of one critic, in rounds that follow each other
+_log = logging.getLogger(__name__)
+_log.addHandler(logging.NullHandler())  # the result has all that is logged here
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,16 +100,19 @@ def refine(
     """Judge each candidate, and send its round back to the strategy, until one has no flaws.
 
     A strategy that gives up may return its reason. `stop` ends a stalled run by giving a reason.
+    An exception from the model is raised if no call has been paid for, and else is an outage.
     """
     if not critics:
         raise ValueError("the loop needs a critic: without one, any candidate would pass")
     rounds: list[Round[C]] = []
+    errors = [0] * len(critics)
 
     def end(outcome: Outcome, reason: str, error: ModelError | None = None) -> Result[C]:
         if rounds and _is_claim(rounds[-1]) and not error:
             outcome, reason = "claimed-unsolvable", "the model says that no plan exists"
         plan = rounds[-1].plan if outcome == "solved" else None
         transcript = tuple(meter.transcript)
+        _log.info("%s after %d calls%s", outcome, len(transcript), reason and f": {reason}")
         return Result(outcome, plan, tuple(rounds), meter.used, transcript, reason, error)
 
     with closing(proposals):
@@ -109,12 +122,19 @@ def refine(
                     candidate = proposals.send(rounds[-1]) if rounds else next(proposals)
                 except StopIteration as done:
                     return end("gave-up", done.value or "the strategy has no more to propose")
-                flaws = tuple(flaw for critic in critics for flaw in consult(critic, candidate))
+                with meter.deadline():
+                    found = [consult(critic, candidate) for critic in critics]
+                flaws = tuple(chain.from_iterable(found))
                 rounds.append(new_round(len(rounds) + 1, candidate, flaws, meter.used))
+                _log.info("round %d: %s", len(rounds), flaws[0] if flaws else "valid")
                 if on_round:
-                    on_round(rounds[-1])
+                    plain(on_round(rounds[-1]))
                 if not flaws:
                     return end("solved", "")
+                for index, own in enumerate(found):
+                    errors[index] = errors[index] + 1 if own and own[0].kind == CRITIC_ERROR else 0
+                    if errors[index] == _MOST_ERRORS:
+                        return end("critic-error", f"in {_MOST_ERRORS} rounds running, {own[0]}")
                 # After failed attempts a claim may be mere giving up, so it must be made twice.
                 if all(map(_is_claim, rounds[-2:])):
                     return end("claimed-unsolvable", "")
@@ -124,12 +144,19 @@ def refine(
             return end("budget", str(spent))
         except ModelError as error:
             return end("model-error", str(error), error)
+        except Exception as error:
+            if error is not meter.failure or not meter.transcript:
+                raise
+            _log.exception("the model raised")
+            outage = ModelError(f"the model raised {error!r}", fatal=True)
+            outage.__cause__ = error
+            return end("model-error", str(outage), outage)
 
 
 def consult(critic: Critic[C], candidate: C) -> list[Flaw]:
     """A critic that raises, or answers with anything but flaws, has not approved."""
     try:
-        found = critic(candidate)
+        found = plain(critic(candidate))
         if isinstance(found, Verdict):
             return list(found.flaws)
         if found is None or found == "":
@@ -139,7 +166,8 @@ def consult(critic: Critic[C], candidate: C) -> list[Flaw]:
     except (BudgetSpent, ModelError):
         raise
     except Exception as error:
-        return [Flaw("critic-error", f"a critic could not judge this: {error!r}")]
+        _log.exception("a critic raised")
+        return [Flaw(CRITIC_ERROR, f"a critic could not judge this: {error!r}")]
 
 
 def _is_claim(round_: Round[C]) -> bool:

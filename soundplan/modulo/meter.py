@@ -3,7 +3,8 @@
 import logging
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
 from typing import Any, Self
@@ -78,6 +79,7 @@ class Meter:
     def __init__(self, model: Model, budget: Budget) -> None:
         self.budget = budget
         self.transcript: list[Exchange] = []
+        self.failure: Exception | None = None  # the latest that a call of the model raised
         self._model = model
         self._started = time.monotonic()
         self._steps = self._tokens = 0
@@ -109,17 +111,16 @@ class Meter:
         copies = [dict(message) for message in sent]
         call = partial(self._model, copies, **fields_for(self._model, fields))
         try:
-            with bridge.deadline(self.seconds_left):
+            with self.deadline():
                 reply = _as_reply(bridge.call(call))
-        except bridge.DeadlinePassed:
-            if self.seconds_left:  # the deadline of a run that this one is a part of
-                raise
-            raise self._out_of_time() from None
         except ContextFull as error:
             if not self.transcript:
                 raise
             # The model's own replies filled it, so this is no outage.
             raise BudgetSpent(f"the model's context is full ({error})") from None
+        except Exception as error:
+            self.failure = error
+            raise
         self.transcript.append(Exchange(sent, reply))
         self._tokens += tokens_of(self.transcript[-1])
         _log.info(
@@ -128,6 +129,17 @@ class Meter:
             *(reply.input_tokens, reply.output_tokens, reply.finish_reason),
         )
         return reply
+
+    @contextmanager
+    def deadline(self) -> Iterator[None]:
+        """Cancels what is awaited inside it when the seconds are spent."""
+        try:
+            with bridge.deadline(self.seconds_left):
+                yield
+        except bridge.DeadlinePassed:
+            if self.seconds_left:  # the deadline of a run that this one is a part of
+                raise
+            raise self._out_of_time() from None
 
     def count_seconds(self, seconds: float) -> None:
         """Charge time that passed elsewhere, as in an earlier run whose call is replayed."""

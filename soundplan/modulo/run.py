@@ -1,6 +1,7 @@
 """A strategy's means: the question, the meter, the states, and the words for a rejection."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
+from typing import Any
 
 from soundplan.modulo.conversation import objections
 from soundplan.modulo.loop import Round
@@ -32,9 +33,12 @@ class Run:
         self.states = States(question, meter)
         self._rejected: dict[Plan, int] = {}
 
-    def ask(self, messages: Iterable[Message]) -> Reply:
-        """One model call, paid for from the budget."""
-        return self.meter.ask(messages)
+    def ask(self, messages: Iterable[Message], fields: Mapping[str, Any] | None = None) -> Reply:
+        """One model call, paid for from the budget.
+
+        `fields` go into the request; by default those that hold a structured output to a plan.
+        """
+        return self.meter.ask(messages, **(self.question.fields if fields is None else fields))
 
     def read(self, reply: Reply) -> Answer:
         """The answer that `reply` gives, to yield as it is."""
@@ -54,13 +58,13 @@ class Run:
         return text
 
     def advice(self, rejected: Round[Plan]) -> str:
-        """The plan as it was read, if in doubt; the reasons; and with hints the legal steps."""
-        parts = self._reading(rejected), self.reasons(rejected), self._hint(rejected)
-        return "\n".join(filter(None, parts))
+        """The plan as it was read, if in doubt; the reasons; and any state and legal steps."""
+        parts = self._reading, self.reasons, self._state, self._hint
+        return "\n".join(filter(None, (part(rejected) for part in parts)))
 
     def feedback(self, rejected: Round[Plan]) -> Message:
         """The message that answers a rejected round."""
-        request = "Give the whole corrected plan between [PLAN] and [PLAN END]."
+        request = f"Give the whole corrected plan {self.question.plan_place}."
         if rejected.answer and rejected.answer.claims_unsolvable:
             return user(f"If you are sure that no plan exists, say so again. If not: {request}")
         return user(f"{self.advice(rejected)}\n{request}")
@@ -72,6 +76,15 @@ class Run:
             return ""
         lines = (f"{n}. {self.question.write([step])}" for n, step in enumerate(rejected.plan, 1))
         return shorten("\n".join(["Your reply was read as this plan:", *lines]), _LONGEST_PLAN)
+
+    def _state(self, rejected: Round[Plan]) -> str:
+        flaw = rejected.flaws[0]
+        if self.options.feedback != "state" or not flaw.unmet:
+            return ""
+        self.meter.simulate(flaw.step or len(rejected.plan))
+        state = self.states.failing(rejected.plan)
+        when = "were true when it failed" if flaw.step else "were true at its end"
+        return "" if state is None else self.states.describe(state, when)
 
     def _hint(self, rejected: Round[Plan]) -> str:
         if not self.options.hints:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
+from soundplan.modulo.critics import PlanCritic, description_of
 from soundplan.modulo.drafts import require_plannable
 from soundplan.modulo.loop import Critic, Result, Round, consult, refine
 from soundplan.modulo.meter import Budget, Meter, Used
@@ -21,9 +22,6 @@ from soundplan.questions.options import Options, one_of
 from soundplan.questions.question import Question
 from soundplan.verifier import Flaw, Verdict
 from soundplan.verifier.machine import machine_of
-
-PlanCritic = Critic[tuple[Step, ...]]
-"""Sees only plans whose steps are all well formed, and in the original names."""
 
 
 def solve(
@@ -55,10 +53,14 @@ def solve_question(
     strategy: str | Strategy,
     critics: Iterable[PlanCritic] = (),
     on_round: Callable[[Round[Plan]], object] | None = None,
+    meter: Meter | None = None,
 ) -> Result[Plan]:
-    """`solve`, for a question that is already posed."""
+    """`solve`, for a question that is already posed. `meter` stands in for a new one."""
     check_use(model, strategy, question.options, question.original)
-    meter = Meter(model, budget)
+    meter, critics = meter or Meter(model, budget), list(critics)
+    if rules := [*filter(None, map(description_of, critics))]:
+        rename = question.renaming.text if question.renaming else str
+        question = replace(question, rules=tuple(map(rename, rules)))
     propose = STRATEGIES[strategy] if isinstance(strategy, str) else strategy
     panel: list[Critic[Any]] = [
         _verifier(question, meter),
@@ -85,11 +87,15 @@ def check_use(
             f"{model.name} is an algorithm that gives whole plans in PDDL, so it needs the form "
             f"pddl and one of the strategies {', '.join(WHOLE_PLAN)}"
         )
+    if isinstance(model, Baseline) and options.comments:
+        raise InputError(f"{model.name} is an algorithm, and cannot be shown comments")
+    if strategy == "translate" and options.output != "text":
+        raise InputError("the strategy translate asks for a PDDL problem, so its output is text")
     if task and task.temporal and (options.hints or strategy in STEP_BY_STEP):
         needy = f"the strategy {strategy} needs" if strategy in STEP_BY_STEP else "hints need"
         raise InputError(
-            f"{needy} the state after each step, which a task with durative actions or timed "
-            "literals does not have"
+            f"{needy} the state after each step, which a task with durative actions, timed "
+            "literals or processes does not have"
         )
     if task and strategy == "translate":
         require_plannable(task)

@@ -1,19 +1,23 @@
 """The verifier's states as a strategy may use them: each step paid for, and no exception."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from soundplan.modulo.meter import Meter
-from soundplan.pddl import Step, Unreadable
+from soundplan.pddl import Step, Task, Unreadable
 from soundplan.pddl.errors import LimitError
-from soundplan.pddl.formulas import Formula
+from soundplan.pddl.formulas import Atom, Continuous, Formula, Not, Update
 from soundplan.pddl.numbers import write_number
 from soundplan.pddl.plans import Plan
+from soundplan.pddl.task import memoised
+from soundplan.pddl.trees import effect_leaves
 from soundplan.pddl.writer import write_fact
 from soundplan.prose.statement import describe_facts, paragraphs
 from soundplan.questions.question import Question
 from soundplan.verifier import State, applicable_steps, initial_state, is_goal, successor
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.states import step_flaws
+from soundplan.verifier.validation import failing_state
 from soundplan.wording import shorten
 
 _MOST_HINTS = 100
@@ -24,6 +28,7 @@ _within_limits = suppress(LimitError, RecursionError)
 class States:
     def __init__(self, question: Question, meter: Meter) -> None:
         self._question, self._task, self._meter = question, question.task, meter
+        self.legal = lru_cache(maxsize=32)(self._legal)
 
     @property
     def start(self) -> State:
@@ -64,26 +69,44 @@ class States:
         refused = f"{shorten(self._question.write([step]), 200)} cannot be taken"
         return shorten(f"{refused}: {'; '.join(reasons)}" if reasons else refused, 1000)
 
+    def failing(self, plan: Plan) -> State | None:
+        """The state in which a rejected plan, whose steps are paid for, has its first flaw."""
+        with _within_limits:
+            return failing_state(self._question.start, plan)
+        return None
+
     def show(self, state: State) -> str:
         """The facts that steps can change, and with hints the legal steps."""
-        static = self._task.domain.static
-        facts = sorted(fact for fact in state.facts if fact[0] not in static)
+        return paragraphs(self.describe(state, "are now true"), self.hint(state, "here"))
+
+    def describe(self, state: State, when: str) -> str:
+        """The facts and numbers that can change. `when` follows "These facts"."""
+        changing = _changing(self._task)
+        facts = sorted(fact for fact in state.facts if fact[0] in changing)
+        values = sorted(value for value in state.values if value[0][0] in changing)
         if self._question.english:
-            shown = describe_facts(facts, state.values, self._question.phrasing)
+            shown = describe_facts(facts, values, self._question.phrasing)
         else:
-            values = [f"(= {write_fact(f)} {write_number(v)})" for f, v in sorted(state.values)]
-            shown = " ".join([*map(write_fact, facts), *values]) or "(nothing)"
-        note = " (besides those that never change)" if len(facts) < len(state.facts) else ""
-        return paragraphs(f"These facts are now true{note}:\n{shown}", self.hint(state, "here"))
+            numbers = [f"(= {write_fact(f)} {write_number(v)})" for f, v in values]
+            shown = " ".join([*map(write_fact, facts), *numbers]) or "(nothing)"
+        whole = len(facts) + len(values) == len(state.facts) + len(state.values)
+        return (
+            f"These facts {when}{'' if whole else ' (besides those that never change)'}:\n{shown}"
+        )
 
     def hint(self, state: State, where: str) -> str:
         """The legal steps of `state`, each of which costs one simulated step."""
+        if (steps := self.legal(state)) is None:
+            return ""
+        self._meter.simulate(len(steps))
+        return self._listed(steps, where)
+
+    def _legal(self, state: State) -> tuple[Step, ...] | None:
+        """None without hints. They are paid for where `hint` lists them."""
         if self._question.options.hints:
             with _within_limits:
-                steps = applicable_steps(self._task, state)
-                self._meter.simulate(len(steps))
-                return self._listed(tuple(steps), where)
-        return ""
+                return tuple(applicable_steps(self._task, state))
+        return None
 
     def _listed(self, steps: Plan, where: str) -> str:
         if not steps:
@@ -91,3 +114,18 @@ class States:
         more = f"\nand {len(steps) - _MOST_HINTS:,} more" if len(steps) > _MOST_HINTS else ""
         shown = self._question.write(steps[:_MOST_HINTS])
         return f"Any one of these steps can be taken {where}:\n{shown}{more}"
+
+
+@memoised
+def _changing(task: Task) -> frozenset[str]:
+    """The predicates and functions that a step, an event or the passing of time can change."""
+    leaves = [leaf for schema in task.domain.schemas for leaf in effect_leaves(schema.effect)]
+    leaves += [change for _, change in task.problem.timed_literals]
+    names = set(task.domain.derived)
+    for leaf in leaves:
+        match leaf:
+            case Atom(predicate) | Not(Atom(predicate)):
+                names.add(predicate)
+            case Update(_, fluent) | Continuous(_, fluent):
+                names.add(fluent.function)
+    return frozenset(names)

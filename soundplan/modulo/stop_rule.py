@@ -1,9 +1,11 @@
 """The stop rule of `solve`: how far a rejected plan got, and when that has stopped rising."""
 
 from collections.abc import Callable, Sequence
+from math import prod
 
 from soundplan.modulo.loop import Round
 from soundplan.pddl import Task
+from soundplan.pddl.formulas import Forall, Formula
 from soundplan.pddl.plans import Plan
 from soundplan.pddl.trees import conjuncts
 from soundplan.questions.options import Options
@@ -32,5 +34,15 @@ def progress(task: Task, plan: Plan, flaws: Sequence[Flaw]) -> float:
         return 0
     if faulty := [flaw.step for flaw in flaws[:1] if flaw.step]:
         return (faulty[0] - 1) / len(plan) / 2
-    unmet = sum(len(flaw.unmet) for flaw in flaws if flaw.kind == "goal")
-    return 1 - unmet / max(len(conjuncts(task.problem.goal)), unmet, 1) / 2
+    unmet = sum(flaw.unmet_count for flaw in flaws if flaw.kind == "goal")
+    return 1 - unmet / max(_parts(task, task.problem.goal), unmet, 1) / 2
+
+
+def _parts(task: Task, goal: Formula) -> int:
+    """The most parts of `goal` that can be unmet: a `forall` has some for each of its choices."""
+    return sum(
+        prod(len(task.members(types)) for _, types in part.variables) * _parts(task, part.body)
+        if isinstance(part, Forall)
+        else 1
+        for part in conjuncts(goal)
+    )

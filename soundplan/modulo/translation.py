@@ -98,7 +98,9 @@ def translate(
     return Translation("translated", draft.text, draft.plan, english, *work)
 
 
-def request(domain: str, statement: str, examples: Iterable[tuple[str, str]]) -> str:
+def request(
+    domain: str, statement: str, examples: Iterable[tuple[str, str]], rules: str = ""
+) -> str:
     return paragraphs(
         f"Here is the planning domain.\n\n{domain.strip()}",
         *(
@@ -107,6 +109,7 @@ def request(domain: str, statement: str, examples: Iterable[tuple[str, str]]) ->
             for english, problem in examples
         ),
         f"Here is the statement to translate.\n\n{statement.strip()}",
+        rules,
         "Write the PDDL problem that says exactly this, for the domain above. Do not solve it. "
         "End your answer with the whole problem, from its opening parenthesis to its closing one.",
     )

@@ -38,6 +38,8 @@ class Options:
         one_of("form", self.form, FORMS)
         one_of("feedback level", self.feedback, FEEDBACK_LEVELS)
         one_of("output", self.output, OUTPUTS)
+        if self.comments and self.form != "pddl":
+            raise InputError("a domain's comments can be shown only in the form pddl")
         _at_least(0, "the number of shots", self.shots)
         _at_least(1, "the number of branches", self.branches)
         _at_least(1, "the width", self.width)

@@ -12,14 +12,20 @@ class PlanQuestion(Question):
     """`unsolvable` says that the task is known to have no plan, so a claim of that is right."""
 
     kind = "plan"
+    asks = "Find the steps that lead from the initial state to the goal."
     unsolvable: bool = False
 
     @property
     def request(self) -> str:
+        return f"{self.asks} {self.plan_format} If the goal cannot be reached, {self.no_plan}"
+
+    @property
+    def plan_format(self) -> str:
+        if self.structured:
+            return f"Give the whole plan {self.plan_place}, each step written {self.step_form}."
         return (
-            "Find the steps that lead from the initial state to the goal. End your answer with "
-            f"the whole plan between [PLAN] and [PLAN END], one step per line, written "
-            f'{self.step_form}. If the goal cannot be reached, answer "No plan exists."'
+            f"End your answer with the whole plan {self.plan_place}, one step per line, written "
+            f"{self.step_form}."
         )
 
     def read_text(self, text: str) -> Answer:

@@ -10,4 +10,4 @@ def backprompt(run: Run) -> Proposals:
         rejected = yield run.read(reply)
         return run.feedback(rejected)
 
-    return converse(run.meter, run.question.messages(), turn)
+    return converse(run, run.question.messages(), turn)

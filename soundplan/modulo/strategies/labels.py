@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
+from soundplan.modulo.strategies.structured import data_of, steps_in
 from soundplan.pddl import Step, Unreadable
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose.answers import read_step
@@ -31,6 +32,10 @@ class Assessment:
 
 def read_blocks(question: Question, reply: Reply, title: str, most: int) -> list[Assessment]:
     """The blocks headed `title` 1 to `most`. A reply with no such heading is the first block."""
+    if question.structured and (data := data_of(reply)) is not None:
+        if "plan" in data:
+            return [_assessment(question, data), *[Assessment()] * (most - 1)]
+        return [_assessment(question, data.get(key)) for key in block_keys(title, most)]
     heading = re.compile(rf"{_MARKUP}{title} #?([0-9]{{1,3}})\b[:.*]*+", re.I | re.M)
     before, *parts = heading.split(reply.visible)
     bodies = dict.fromkeys(range(1, most + 1), "") | ({} if parts else {1: before})
@@ -41,11 +46,18 @@ def read_blocks(question: Question, reply: Reply, title: str, most: int) -> list
     return [Assessment(read_steps(question, body), _rating(body)) for body in bodies.values()]
 
 
+def block_keys(title: str, count: int) -> list[str]:
+    """The keys of the blocks in a structured reply."""
+    return [f"{title}_{number}" for number in range(1, count + 1)]
+
+
 def read_steps(question: Question, text: str) -> Plan:
     """The steps of the labelled lines or, if none has one, those that the text gives otherwise.
 
     `text` is a reply's visible text, or a part of it.
     """
+    if question.structured and (data := data_of(Reply(text))) is not None:
+        return _assessment(question, data).steps
     lines = (match[1] for match in islice(_STEP.finditer(text), _MOST_STEPS))
     steps = tuple(
         (read_step(question.task, line, question.phrasing) or (Unreadable(line),))[0]
@@ -55,6 +67,13 @@ def read_steps(question: Question, text: str) -> Plan:
         steps = question.read(Reply(text)).steps or steps
     # Numbers before the steps would read as times once several replies are joined.
     return untimed(steps)
+
+
+def _assessment(question: Question, block: object) -> Assessment:
+    if not isinstance(block, dict):
+        return Assessment()
+    steps = steps_in(question, block.get("options", block.get("plan")))
+    return Assessment(steps[:_MOST_STEPS], _rating(f"rating: {block.get('rating')}"))
 
 
 def _rating(text: str) -> float | None:

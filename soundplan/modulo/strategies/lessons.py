@@ -30,5 +30,5 @@ class Lessons:
 
     def reflect(self, run: Run, messages: list[Message], otherwise: str) -> None:
         """Keep the reply to `messages`, or `otherwise` if no call would be left to use it."""
-        written = run.ask(messages).visible if run.meter.calls_left > 1 else ""
+        written = run.ask(messages, {}).visible if run.meter.calls_left > 1 else ""
         self.add(written.strip() or otherwise)

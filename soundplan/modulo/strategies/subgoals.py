@@ -1,15 +1,11 @@
 from soundplan.modulo.run import Proposals, Run
-from soundplan.modulo.strategies.walk import RESTARTED, Walk
+from soundplan.modulo.strategies.structured import ReplySchema
+from soundplan.modulo.strategies.walk import RESTARTED, Walk, unreachable
 from soundplan.pddl.formulas import Formula
 from soundplan.pddl.plans import untimed
 from soundplan.pddl.trees import conjuncts
+from soundplan.prose import Answer
 from soundplan.prose.statement import paragraphs
-
-_REQUEST = (
-    "For now, make only this true: {}\n"
-    "End your answer with just the further steps that do it, between [PLAN] and [PLAN END], one "
-    'step per line, written {}. If it cannot be done from here, answer "No plan exists."'
-)
 
 
 def subgoals(run: Run) -> Proposals:
@@ -30,8 +26,7 @@ def subgoals(run: Run) -> Proposals:
         wanted = [goal for goal in goals if goal not in before][:1]
         if not wanted or wanted[0] in tangled:
             wanted = [goal for goal in goals if goal in tangled or goal in wanted]
-        request = _REQUEST.format(said(wanted), run.question.step_form)
-        answer = run.read(run.ask(run.question.messages(paragraphs(str(walk), news, request))))
+        answer = _ask(run, walk, paragraphs(str(walk), news, _request(run, said(wanted))))
         news = yield from walk.take(untimed(answer.steps) if answer.has_plan else answer)
         after = met()
         if news == RESTARTED:
@@ -42,3 +37,22 @@ def subgoals(run: Run) -> Proposals:
             news = f"Your last steps undid {said(undone)}, which had been achieved."
         elif not news and (missed := [goal for goal in wanted if goal not in after]):
             news = f"Your last steps were taken, but did not achieve {said(missed)}."
+
+
+def _request(run: Run, wanted: str) -> str:
+    place, form = run.question.plan_place, run.question.step_form
+    if not run.question.structured:
+        ask = f"End your answer with just the further steps that do it, {place}, one step per line"
+    elif run.options.hints:
+        ask = f"Give just the one step to take now, {place}"
+    else:
+        ask = f"Give just the further steps that do it, {place}"
+    otherwise = unreachable(run, "it cannot be done")
+    return f"For now, make only this true: {wanted}\n{ask}, written {form}. {otherwise}".rstrip()
+
+
+def _ask(run: Run, walk: Walk, request: str) -> Answer:
+    """A schema can hold only the first step to the legal ones, so with hints it admits just one."""
+    schema = ReplySchema(run)
+    fields = schema.fields({"plan": schema.choices(walk.state, 1)}) if run.options.hints else None
+    return run.read(run.ask(run.question.messages(request), fields))

@@ -5,7 +5,7 @@ from soundplan.modulo.conversation import converse
 from soundplan.modulo.drafts import read_draft
 from soundplan.modulo.run import Proposals, Run, Turn
 from soundplan.modulo.translation import REWRITE, UNUSABLE, request
-from soundplan.pddl import Task, write_domain, write_problem
+from soundplan.pddl import Task, write_problem
 from soundplan.pddl.source import Source
 from soundplan.prose import Phrasing
 from soundplan.prose.statement import describe_problem, paragraphs
@@ -17,7 +17,7 @@ from soundplan.questions.view import opening
 def translate(run: Run) -> Proposals:
     """The model writes the PDDL problem from English, and the planner solves that (LLM+P)."""
     question, phrasing = run.question, run.question.phrasing
-    domain = Source("domain", write_domain(run.task.domain))
+    domain = Source("domain", question.domain_pddl, lenient=run.task.lenient)
     examples = [
         (_english(e.task, phrasing), write_problem(e.task.problem)) for e in question.examples
     ]
@@ -39,8 +39,8 @@ def translate(run: Run) -> Proposals:
             )
         return user(f"{reasons}\n{REWRITE}")
 
-    messages = opening(request(domain.text, _english(run.task, phrasing), examples), run.options)
-    return converse(run.meter, messages, turn)
+    asked = request(domain.text, _english(run.task, phrasing), examples, question.further_rules)
+    return converse(run, opening(asked, run.options), turn)
 
 
 def _english(task: Task, phrasing: Phrasing) -> str:

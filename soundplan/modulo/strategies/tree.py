@@ -6,16 +6,19 @@ costs about one call for each level, where the papers spend several for each sta
 
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 from soundplan.modulo.run import Proposals, Run
-from soundplan.modulo.strategies.labels import Assessment, read_blocks
+from soundplan.modulo.strategies.labels import Assessment, block_keys, read_blocks
 from soundplan.modulo.strategies.lessons import Lessons
+from soundplan.modulo.strategies.structured import RATING, ReplySchema, answer_in
 from soundplan.modulo.strategies.walk import failure
 from soundplan.pddl import Step, Unreadable
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer
 from soundplan.prose.statement import paragraphs
 from soundplan.questions.question import no_answer
+from soundplan.questions.schemas import record
 from soundplan.search import Limits, Result
 from soundplan.verifier import Flaw, State
 from soundplan.wording import counted
@@ -24,6 +27,11 @@ HOPELESS = 0.05  # a rating under this is the model's "impossible"
 
 _MOST_STATES = 12  # in one call
 _TRIES = 3  # to get a legal step for one state
+_LINES = (
+    "End your answer with these lines for each state:\n"
+    "State NUMBER\nRating: NUMBER\nOption: STEP\nOption: STEP"
+)
+_SHAPE = '{"state_1": {"rating": NUMBER, "options": [STEP, ...]}, ...}'
 _NO_STEP = no_answer(Flaw("no-plan", "the model proposed no step that leads anywhere"))
 
 
@@ -111,13 +119,27 @@ class Tree:
     def _ask(self, states: list[State], complaint: str = "") -> list[Assessment]:
         run, first = self._run, states == [self.start]
         shown = [self._show(number, state) for number, state in enumerate(states, 1)]
-        claim = 'If the goal cannot be reached, answer "No plan exists."' if first else ""
+        claim = self._how_to_claim() if first else ""
         request = paragraphs(str(self.lessons), *shown, complaint, self._request(), claim)
-        reply = run.ask(run.question.messages(request))
+        reply = run.ask(run.question.messages(request), self._fields(states))
         blocks = read_blocks(run.question, reply, "state", len(states))
         if first and not any(isinstance(step, Step) for step in blocks[0].steps):
-            self._claim = whole if (whole := run.read(reply)).claims_unsolvable else None
+            self._claim = (
+                whole if (whole := answer_in(run.question, reply)).claims_unsolvable else None
+            )
         return blocks
+
+    def _fields(self, states: list[State]) -> dict[str, Any]:
+        schema, branches = ReplySchema(self._run), self._run.options.branches
+        options = (schema.choices(state, branches, or_none=state == self.start) for state in states)
+        blocks = (record({"rating": RATING, "options": each}) for each in options)
+        return schema.fields(dict(zip(block_keys("state", len(states)), blocks, strict=True)))
+
+    def _how_to_claim(self) -> str:
+        if not self._run.question.structured:
+            return 'If the goal cannot be reached, answer "No plan exists."'
+        hints = self._run.options.hints
+        return "" if hints else 'If the goal cannot be reached, give null for "options".'
 
     def _show(self, number: int, state: State) -> str:
         path = self._paths[state]
@@ -133,9 +155,9 @@ class Tree:
             else f"Then give {counted(branches, 'option')}, or fewer, for the single step to "
             "take from it, best first. They are alternatives, not steps to take one after another."
         )
+        shape = self._run.question.reply_as(_SHAPE)
         return (
             "For each state above, rate how near it is to the goal, from 1 (far) to 10 (almost "
             f"there), or 0 if the goal cannot be reached from it. {options} Steps are written "
-            f"{self._run.question.step_form}. End your answer with these lines for each state:\n"
-            "State NUMBER\nRating: NUMBER\nOption: STEP\nOption: STEP"
+            f"{self._run.question.step_form}. {f'Answer {shape}' if shape else _LINES}"
         )

@@ -4,6 +4,7 @@ from collections.abc import Generator
 
 from soundplan.modulo.loop import Round
 from soundplan.modulo.run import Proposal, Run
+from soundplan.modulo.strategies.structured import answer_in
 from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer
@@ -12,12 +13,9 @@ from soundplan.questions.question import no_answer
 from soundplan.questions.replies import Reply
 from soundplan.verifier import Flaw
 
-UNREACHABLE = 'If the goal cannot be reached from here, answer "No plan exists."'
 RESTARTED = "You are back to the initial state."
 
-_NO_STEP = no_answer(
-    Flaw("no-plan", "no step was found; answer with the lines that were asked for")
-)
+_NO_STEP = no_answer(Flaw("no-plan", "no step was found; answer in the form that was asked for"))
 
 
 class Walk:
@@ -66,10 +64,17 @@ class Walk:
 def choice(run: Run, reply: Reply, steps: Plan) -> Proposal:
     """The first of the `steps` that were read from `reply`, or else why there is none to take."""
     if reply.flaws or not (steps and isinstance(steps[0], Step)):
-        whole = run.read(reply)
+        whole = answer_in(run.question, reply)
         if reply.flaws or whole.claims_unsolvable:
             return whole
     return steps[:1] or _NO_STEP
+
+
+def unreachable(run: Run, what: str = "the goal cannot be reached") -> str:
+    """How to say that there is no way on. A schema that lists the legal steps leaves no room."""
+    if run.question.structured and run.options.hints:
+        return ""
+    return f"If {what} from here, {run.question.no_plan}"
 
 
 def failure(run: Run, rejected: Round[Plan]) -> str:

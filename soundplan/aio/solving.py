@@ -1,0 +1,52 @@
+"""`solve` as a coroutine."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from soundplan import modulo
+from soundplan.modulo import Budget, Reply, Result, Round
+from soundplan.modulo.bridge import Bridge
+from soundplan.modulo.critics import described, description_of
+from soundplan.modulo.run import Strategy
+from soundplan.pddl import Step, Task
+from soundplan.pddl.plans import Plan
+from soundplan.prose import Phrasing
+from soundplan.questions.examples import ExampleLike
+from soundplan.questions.replies import Message
+
+
+async def solve(
+    task: Task,
+    model: Callable[[list[Message]], str | Reply | Awaitable[str | Reply]],
+    *,
+    budget: Budget = Budget(),  # noqa: B008 - it is frozen
+    strategy: str | Strategy = "backprompt",
+    critics: Iterable[Callable[[tuple[Step, ...]], object]] = (),
+    mystery: str | None = None,
+    examples: Sequence[ExampleLike] = (),
+    phrasing: Phrasing | None = None,
+    on_round: Callable[[Round[Plan]], object] | None = None,
+    **options: Any,
+) -> Result[Plan]:
+    """`soundplan.solve`, where the model, the critics and `on_round` may be plain or async.
+
+    They run on the caller's event loop, but for a plain model, which gets a thread. Cancelling
+    stops the call in flight and makes no other, and so does the end of `budget.seconds`.
+    """
+    bridge = Bridge()
+    any_model: Any = model  # the meter awaits it over the bridge
+    work = partial(
+        modulo.solve,
+        task,
+        any_model,
+        budget=budget,
+        strategy=strategy,
+        critics=[described(description_of(each), bridge.on_loop(each)) for each in critics],
+        mystery=mystery,
+        examples=examples,
+        phrasing=phrasing,
+        on_round=on_round and bridge.on_loop(on_round),
+        **options,
+    )
+    return await bridge.run(work)
