@@ -110,13 +110,13 @@ def endpoint_arguments(given: Given) -> dict[str, Any]:
     settings = {
         k: given[k] for k in ("base_url", "key_env", "temperature", "max_tokens", "timeout")
     }
-    return {**settings, "params": dict(map(_parameter, given["params"]))}
+    return {**settings, "params": dict(map(key_value, given["params"]))}
 
 
-def _parameter(text: str) -> tuple[str, Any]:
+def key_value(text: str, option: str = "--param") -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not key or not equals:
-        raise click.BadParameter(f"expected KEY=VALUE, not {text!r}", param_hint="--param")
+        raise click.BadParameter(f"expected KEY=VALUE, not {text!r}", param_hint=option)
     try:
         return key, json.loads(value, parse_constant=str)
     except (ValueError, RecursionError):

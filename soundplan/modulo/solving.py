@@ -17,7 +17,7 @@ from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer, Phrasing
 from soundplan.questions.examples import ExampleLike
-from soundplan.questions.kinds import pose
+from soundplan.questions.kinds import check_question, pose
 from soundplan.questions.options import Options, one_of
 from soundplan.questions.question import Question
 from soundplan.verifier import Flaw, Verdict
@@ -82,13 +82,14 @@ def check_use(
         one_of("strategy", strategy, STRATEGIES)
     if not callable(model):
         raise TypeError("a model is a callable; for a name, use soundplan.modulo.Endpoint(name)")
-    if isinstance(model, Baseline) and (options.form != "pddl" or strategy not in WHOLE_PLAN):
-        raise InputError(
-            f"{model.name} is an algorithm that gives whole plans in PDDL, so it needs the form "
-            f"pddl and one of the strategies {', '.join(WHOLE_PLAN)}"
-        )
-    if isinstance(model, Baseline) and options.comments:
-        raise InputError(f"{model.name} is an algorithm, and cannot be shown comments")
+    check_question(options, strategy)
+    if isinstance(model, Baseline):
+        if options.form != "pddl" or options.comments or strategy not in WHOLE_PLAN:
+            raise InputError(
+                f"{model.name} is an algorithm that gives whole plans in PDDL, so it needs the "
+                f"form pddl, no comments, and one of the strategies {', '.join(WHOLE_PLAN)}"
+            )
+        model.check(options)
     if strategy == "translate" and options.output != "text":
         raise InputError("the strategy translate asks for a PDDL problem, so its output is text")
     if task and task.temporal and (options.hints or strategy in STEP_BY_STEP):

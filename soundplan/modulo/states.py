@@ -90,9 +90,8 @@ class States:
             numbers = [f"(= {write_fact(f)} {write_number(v)})" for f, v in values]
             shown = " ".join([*map(write_fact, facts), *numbers]) or "(nothing)"
         whole = len(facts) + len(values) == len(state.facts) + len(state.values)
-        return (
-            f"These facts {when}{'' if whole else ' (besides those that never change)'}:\n{shown}"
-        )
+        note = "" if whole else " (besides those that never change)"
+        return f"These facts {when}{note}:\n{shown}"
 
     def hint(self, state: State, where: str) -> str:
         """The legal steps of `state`, each of which costs one simulated step."""

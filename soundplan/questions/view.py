@@ -95,12 +95,12 @@ class View:
         domain = describe_domain(self.task, self.phrasing) if self.english else self.domain_pddl
         return paragraphs(
             f"Here is the planning domain.\n\n{domain.strip()}",
-            *self.worked_examples(),
+            *self.example_paragraphs(),
             f"Here is the problem to solve.\n\n{self.problem_text(self.task)}",
             self.further_rules,
         )
 
-    def worked_examples(self) -> Iterator[str]:
+    def example_paragraphs(self) -> Iterator[str]:
         for task, plan in self.examples:
             yield f"Here is an example problem.\n\n{self.problem_text(task)}"
             yield f"This plan solves it:\n{self.declare(plan)}"
@@ -174,6 +174,8 @@ class View:
         if self.english:
             return describe_problem(task, self.phrasing)
         return write_problem(task.problem).rstrip()
+
+    _problem = problem_text
 
     def _step_data(self, step: Step) -> dict[str, Any]:
         action = self.task.domain.actions_by_key[step.name, len(step.arguments)]
