@@ -10,6 +10,7 @@ from soundplan.commands.inputs import in_order, lenient_option, other_than, task
 from soundplan.commands.terminal import say
 from soundplan.mystery.schemes import SCHEMES, make_renaming
 from soundplan.pddl import InputError, read_plan, write_domain, write_plan, write_problem
+from soundplan.pddl.plans import write_wait
 
 
 @click.command("mystery")
@@ -59,10 +60,11 @@ def command(
         stem = problem if problem != "-" and "/" not in problem else "problem"
         add(problem, f"{stem}.pddl", write_problem(task.problem))
     for plan in plans:
-        steps = read_plan(text_of(plan))
+        text = text_of(plan)
+        steps = read_plan(text, tasks[0])
         for number, name in renaming.strangers(steps):
             say(f"{plan}: warning: step {number}: {name!r} is no name of the task", err=True)
-        add(plan, "plan.txt", write_plan(renaming.plan(steps)))
+        add(plan, "plan.txt", write_plan(renaming.plan(steps)) + write_wait(text))
     write_files(texts, inputs=(domain, *problems, *plans))
     for path in texts:
         say(str(path))

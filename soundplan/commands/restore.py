@@ -6,6 +6,7 @@ from soundplan.commands.inputs import label, text_of
 from soundplan.commands.terminal import say
 from soundplan.mystery import Renaming
 from soundplan.pddl import read_plan, write_plan
+from soundplan.pddl.plans import write_wait
 from soundplan.wording import quote
 
 
@@ -23,10 +24,11 @@ def command(renaming_file: str, plan: str) -> None:
       soundplan restore renamed/renaming.json plan.txt
     """
     renaming = Renaming.parse(text_of(renaming_file), label(renaming_file))
-    steps = read_plan(text_of(plan))
+    text = text_of(plan)
+    steps = read_plan(text)
     strangers = list(renaming.inverse.strangers(steps))
     for number, name in strangers:
         say(f"{label(plan)}: step {number}: {quote(name)} is not in the renaming", err=True)
-    if steps:
-        say(write_plan(renaming.restore(steps)).rstrip())
+    if restored := write_plan(renaming.restore(steps)) + write_wait(text):
+        say(restored.rstrip())
     click.get_current_context().exit(1 if strangers else 0)

@@ -11,6 +11,7 @@ from soundplan.pddl.formulas import (
     Fact,
     Fluent,
     Forall,
+    Lowered,
     Measure,
     Node,
     Preference,
@@ -30,12 +31,13 @@ _PDDL_WORDS = {
     ("types", "number"),
     ("functions", "total-cost"),
     ("preferences", ""),
+    ("variables", "?"),
 }
 
 
 def rename_task(task: Task, new_name: Callable[[str, str], str]) -> Task:
     """`new_name` gets each name's kind and the name. PDDL's own words never reach it."""
-    renamer = _Renamer(new_name)
+    renamer = _Renamer(new_name, task.domain.object_functions)
     return Task(renamer.domain(task.domain), renamer.problem(task.problem), lenient=task.lenient)
 
 
@@ -50,8 +52,14 @@ def names_in(tasks: Iterable[Task]) -> dict[str, list[str]]:
 @dataclass(frozen=True, slots=True)
 class _Renamer:
     new_name: Callable[[str, str], str]
+    object_functions: frozenset[str]
 
     def name(self, kind: str, name: str) -> str:
+        if kind == "variables" and "#" in name:  # one that the reader made up
+            stem, _, mark = name.partition("#")
+            return f"{self.name(kind, stem)}#{mark}"
+        if kind == "functions" and name in self.object_functions:
+            kind = "predicates"
         return name if (kind, name) in _PDDL_WORDS else self.new_name(kind, name)
 
     def domain(self, domain: Domain) -> Domain:
@@ -71,6 +79,7 @@ class _Renamer:
             tuple(sorted(self.terms(domain.borrowed))),
             tuple(map(self.action, domain.processes)),
             tuple(map(self.action, domain.events)),
+            self.functions(),
         )
 
     def problem(self, problem: Problem) -> Problem:
@@ -86,7 +95,11 @@ class _Renamer:
             timed_literals=tuple(TimedLiteral(t, self.node(x)) for t, x in problem.timed_literals),
             constraints=self.node(problem.constraints),
             metric=metric and Metric(metric.direction, self.node(metric.expression)),
+            object_functions=self.functions(),
         )
+
+    def functions(self) -> frozenset[str]:
+        return frozenset(self.name("predicates", name) for name in self.object_functions)
 
     def action(self, action: Action) -> Action:
         return Action(
@@ -106,7 +119,10 @@ class _Renamer:
             case Fluent(name, terms):
                 new = Fluent(self.name("functions", name), self.terms(terms))
             case Equal(left, right):
-                new = Equal(*self.terms((left, right)))
+                new = type(node)(*self.terms((left, right)))
+            case Lowered(parts, source, terms):
+                renamed = tuple((name, fluent and self.node(fluent)) for name, fluent in terms)
+                new = Lowered(tuple(map(self.node, parts)), self.node(source), renamed)
             case Forall(variables, body) | Exists(variables, body):
                 new = type(node)(self.typed("variables", variables), self.node(body))
             case Preference(name, body):

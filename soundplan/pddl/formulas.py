@@ -73,6 +73,22 @@ class And:
 
 
 @dataclass(frozen=True, slots=True)
+class Lowered(And):
+    """A formula about functions whose values are objects. Its `parts` say the same in predicates.
+
+    Only the writer and the renamer look at `source`, where variables stand for the `terms`.
+    """
+
+    source: Formula = And()
+    terms: ObjectTerms = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Becomes(Equal):
+    """In the source of a `Lowered` effect: the term `left` is assigned the object `right`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Or:
     parts: tuple[Formula, ...] = ()
 
@@ -174,6 +190,8 @@ Formula = (
 )  # fmt: skip
 Expression = Number | Fluent | Arithmetic | Measure
 Node = Formula | Expression
+ObjectTerms = tuple[tuple[str, Fluent | None], ...]
+"""Variables, each with the term that it stands for, inner ones first. None is `undefined`."""
 
 TRUE = And()
 DURATION = Measure("?duration")

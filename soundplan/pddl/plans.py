@@ -10,6 +10,7 @@ from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import UNSIGNED, Number, exact, read_number, write_number
 from soundplan.pddl.source import plain_lines, too_large
+from soundplan.pddl.task import Task
 
 
 class Step(NamedTuple):
@@ -67,25 +68,41 @@ _FF_STEP = re.compile(rf"(?:step\s*+)?(?P<time>[0-9]++)\s*+:\s*+(?P<words>{_WORD
 _DOWNWARD_STEP = re.compile(rf"(?P<words>{_WORDS})\s++\([0-9]++\)")
 _COMMENT = re.compile(r";(?! c:[0-9.]++\])[^\n]*+", re.I)
 _BROKEN_STEP = re.compile(r"\([^()\n]*+\n[^()]*+\)")
-_OPENS = re.compile(r"^[ \t0-9.:]*+\(", re.M)
-_LOGS = (  # the lines between which a planner's whole output has the plan
-    (r"ff: found legal plan as follows", r"time spent:|plan cost:"),
-    (r"found plan:|problem solved", r"plan-length:"),
-)
+_REACH_GOAL = re.compile(r"^[^(\n]*?[0-9]: *+REACH-GOAL", re.M)
 
 
-def read_plan(plan: PlanLike) -> Plan:
-    """The steps of a plan file's text, or of a sequence of steps, lines or word lists."""
+def read_plan(plan: PlanLike, task: Task | None = None) -> Plan:
+    """The steps of a plan file's text, or of a sequence of steps, lines or word lists.
+
+    The REACH-GOAL with which FF ends some plans is left out, unless `task` has such an action.
+    """
     if not isinstance(plan, str):
         return tuple(chain.from_iterable(map(_read_item, plan)))
     if len(plan) > limits.PLAN_STEPS:
         _check_size(plan)
     steps = _read_lines(plan)
-    if Unreadable in map(type, steps):
-        # Rare forms, which are not worth a look at every plan.
-        text = _COMMENT.sub("", _without_log(plain_lines(plan)))
-        steps = _read_lines(_BROKEN_STEP.sub(lambda step: " ".join(step[0].split()), text))
+    # OPTIC's marks between its plans are comments.
+    if Unreadable in map(type, steps) or plan.count("; Plan found with metric") > 1:
+        steps = _read_output(plain_lines(plan))
+    if steps and steps[-1][:2] == ("reach-goal", ()) and _REACH_GOAL.search(plan):
+        is_real = task is not None and ("reach-goal", 0) in task.domain.actions_by_key
+        return steps if is_real else steps[:-1]
     return steps
+
+
+def waits_until(plan: PlanLike) -> Number | None:
+    """The latest time that ENHSP's waiting lines or its @PlanEND name, if a plan's text has any."""
+    if not isinstance(plan, str) or not ("@" in plan or "--" in plan):
+        return None
+    from soundplan.pddl.planner_output import last_plan, split_waits
+
+    _, times = split_waits(last_plan(plain_lines(plan))[0])
+    return max((read_number(time.lower()) or 0 for time in times), default=None)
+
+
+def write_wait(text: str) -> str:
+    """A line that makes a rewritten plan wait as long as the plan in `text` does; or nothing."""
+    return "" if (time := waits_until(text)) is None else f"{write_number(time)}: @PlanEND\n"
 
 
 def write_plan(plan: Iterable[Step | Unreadable]) -> str:
@@ -161,16 +178,14 @@ def _step(words: str, time: str | None, duration: str | None) -> Step:
     return Step(name, tuple(arguments), start, read_number(duration) if duration else None)
 
 
-def _without_log(text: str) -> str:
-    """The plan in the whole output of FF or ENHSP, if no step stands outside its marks."""
-    for opening, closing in _LOGS:
-        starts = list(re.finditer(rf"^[ \t]*+(?:{opening})[ \t]*+$", text, re.I | re.M))
-        start = starts[-1].end() if starts else len(text)
-        if end := re.compile(rf"^[ \t]*+(?:{closing})", re.I | re.M).search(text, start):
-            outside = text[:start] + text[end.start() :]
-            if Step not in map(type, _read_lines(outside)) and not _OPENS.search(outside):
-                return text[start : end.start()]
-    return text
+def _read_output(text: str) -> Plan:
+    """The rare forms, which are not worth a look at every plan."""
+    from soundplan.pddl.planner_output import last_plan, split_waits
+
+    text, strays = last_plan(text)
+    text = _COMMENT.sub("", split_waits(text)[0])
+    steps = _read_lines(_BROKEN_STEP.sub(lambda step: " ".join(step[0].split()), text))
+    return steps + tuple(Unreadable(f"{line} <- outside the planner's plan") for line in strays)
 
 
 _lines: Cache[str, Plan] = Cache(_read_line, weight=lambda line: 100 + len(line), capacity=2**22)

@@ -47,9 +47,12 @@ def made_group(items: list[Item], offset: int = NOWHERE) -> Group:
     return group
 
 
-def parse(source: Source) -> Group:
-    """Everything at the top level of `source`, as one group whose offset is -1."""
-    text = without_comments(source)
+def parse(source: Source, text: str | None = None) -> Group:
+    """Everything at the top level of `source`, as one group whose offset is -1.
+
+    `text` is the source without its comments, where the caller has that already.
+    """
+    text = without_comments(source) if text is None else text
     check_nesting(source, text)
     return cast(Group, _parser().parse(f"^{text}"))
 

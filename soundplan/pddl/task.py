@@ -111,6 +111,7 @@ class Domain(_Memoised):
     borrowed: tuple[str, ...] = ()  # objects that it uses, and that each problem must declare
     processes: tuple[Action, ...] = ()  # their effects are continuous
     events: tuple[Action, ...] = ()
+    object_functions: frozenset[str] = frozenset()  # each is a predicate, with the value last
 
     @cached_property
     def schemas(self) -> tuple[Action, ...]:
@@ -183,6 +184,7 @@ class Problem:
     constraints: Formula = TRUE
     metric: Metric | None = None
     requirements: tuple[str, ...] = ()
+    object_functions: frozenset[str] = frozenset()  # the domain's, for writing their values
 
     @property
     def given_facts(self) -> tuple[Fact, ...]:

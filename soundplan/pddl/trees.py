@@ -62,7 +62,7 @@ def rebuild(node: N, change: Callable[[Any], Any]) -> N:
     new: Node
     match node:
         case And() | Or():
-            new = type(node)(tuple(map(change, node.parts)))
+            new = (Or if isinstance(node, Or) else And)(tuple(map(change, node.parts)))
         case Not():
             new = Not(change(node.body))
         case Forall() | Exists():

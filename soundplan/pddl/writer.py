@@ -9,6 +9,7 @@ from soundplan.pddl.formulas import (
     And,
     Arithmetic,
     Atom,
+    Becomes,
     Compare,
     Continuous,
     Equal,
@@ -18,6 +19,7 @@ from soundplan.pddl.formulas import (
     Forall,
     Formula,
     Imply,
+    Lowered,
     Measure,
     Modal,
     Node,
@@ -37,12 +39,19 @@ _WIDTH = 100
 
 
 def write_domain(domain: Domain) -> str:
+    predicates, functions = [], []
+    for name, parameters in domain.predicates:
+        if name in domain.object_functions:
+            declared = write_signature(Signature(name, parameters[:-1]))
+            functions.append(f"{declared} - {write_type(parameters[-1].types)}")
+        else:
+            predicates.append(write_signature(Signature(name, parameters)))
     sections = [
         *_line(":requirements", " ".join(domain.requirements)),
         *_line(":types", write_typed(domain.types)),
         *_line(":constants", write_typed(domain.constants)),
-        *_block(":predicates", [*map(write_signature, domain.predicates)]),
-        *_block(":functions", [*map(write_signature, domain.functions)]),
+        *_block(":predicates", predicates),
+        *_block(":functions", [*functions, *map(write_signature, domain.functions)]),
         *_constraints(domain.constraints),
         *(
             f"(:derived {write_signature(Signature(name, parameters))}\n    {_wrap(body, 4)})"
@@ -57,7 +66,12 @@ def write_domain(domain: Domain) -> str:
 
 def write_problem(problem: Problem) -> str:
     init = [
-        *map(write_fact, problem.facts),
+        *(
+            f"(= {write_fact(fact[:-1])} {fact[-1]})"
+            if fact[0] in problem.object_functions
+            else write_fact(fact)
+            for fact in problem.facts
+        ),
         *(f"(= {write_fact(fluent)} {write_number(value)})" for fluent, value in problem.values),
         *map(_timed_literal, problem.timed_literals),
     ]
@@ -79,6 +93,13 @@ def write_formula(node: Node) -> str:
     match node:
         case Atom() | Fluent():
             return write_fact(node.fact)
+        case Lowered(_, source, terms):
+            text = write_formula(source)
+            for variable, fluent in reversed(terms):  # so "?#12" goes before "?#1"
+                text = text.replace(variable, write_formula(fluent) if fluent else "undefined")
+            return text
+        case Becomes(left, right):
+            return f"(assign {left} {right})"
         case Equal(left, right):
             return f"(= {left} {right})"
         case Continuous(operator, fluent, rate):
@@ -129,11 +150,13 @@ def _head(node: Node) -> str:
 
 def _wrap(node: Node, indent: int) -> str:
     """`node` on one line if it fits, else with each child on a line of its own."""
+    if isinstance(node, Lowered) and not node.terms:
+        node = node.source
     line = write_formula(node)
     # Indenting without end would make the text quadratic in the depth.
     if indent + len(line) <= _WIDTH - 14 or indent > 20:
         return line
-    if isinstance(node, Continuous) or not children(node):
+    if isinstance(node, Continuous | Lowered) or not children(node):
         return line
     inner = "".join(f"\n{' ' * (indent + 2)}{_wrap(child, indent + 2)}" for child in children(node))
     return f"({_head(node)}{inner})"

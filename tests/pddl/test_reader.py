@@ -128,7 +128,6 @@ def test_a_missing_requirement_and_another_domain_name_only_warn():
         ("(:task deliver)", "HTN"),
         ("(:action go :effect (probabilistic 0.5 (p)))", "probabilistic"),
         ("(:action go :effect (oneof (p) (not (p))))", "non-deterministic"),
-        ("(:functions (owner) - object)", "functions whose values are objects"),
     ],
 )
 def test_what_is_not_supported_is_refused_by_name(domain, name):

@@ -22,9 +22,11 @@ from soundplan.pddl.formulas import (
     Timed,
 )
 from soundplan.pddl.reader.declarations import read_name
+from soundplan.pddl.reader.object_fluents import lower_condition
 from soundplan.pddl.reader.reporter import SkippedGroup
 from soundplan.pddl.reader.symbols import Symbols, Variables
 from soundplan.pddl.sexpr import Group, Item
+from soundplan.pddl.trees import conjuncts
 from soundplan.wording import did_you_mean
 
 Leaf = Callable[[Symbols, Group, Variables], Formula]
@@ -76,30 +78,33 @@ def plain(symbols: Symbols, group: Group, variables: Variables) -> Formula:
     match group.head:
         case "not":
             report.shape(group, 2, "(not CONDITION)")
-            body = read_formula(symbols, group[1], group, variables, plain)
+            body = _negated(symbols, group[1], group, variables)
             if isinstance(body, Atom):
                 report.needs.setdefault(":negative-preconditions", group)
             return Not(body)
         case "or" | "imply":
             report.needs.setdefault(":disjunctive-preconditions", group)
-            if group.head == "imply":
-                report.shape(group, 3, "(imply CONDITION CONDITION)")
-            parts = [read_formula(symbols, part, group, variables, plain) for part in group[1:]]
-            return Or(tuple(parts)) if group.head == "or" else Imply(*parts)
+            if group.head == "or":
+                parts = [read_formula(symbols, part, group, variables, plain) for part in group[1:]]
+                return Or(tuple(parts))
+            report.shape(group, 3, "(imply CONDITION CONDITION)")
+            premise = _negated(symbols, group[1], group, variables)
+            return Imply(premise, read_formula(symbols, group[2], group, variables, plain))
         case "exists":
             report.needs.setdefault(":existential-preconditions", group)
             report.shape(group, 3, "(exists (VARIABLES) CONDITION)")
             bound = symbols.variables(group[1], group)
             inner = {**variables, **dict(bound)}
             return Exists(bound, read_formula(symbols, group[2], group, inner, plain))
-        case operator if operator in COMPARISONS:
-            return _comparison(symbols, group, variables)
         case "when":
             report.fail("'when' belongs in effects; in a condition, use 'imply'", group)
-    atom = symbols.atom(group, variables)
+    read = _comparison if group.head in COMPARISONS else Symbols.atom
+    leaf, terms = symbols.with_object_terms(read, group, variables)
+    if terms:
+        leaf = lower_condition(leaf, terms, symbols.positive)
     if not variables:
-        report.places.setdefault(atom, group)
-    return atom
+        report.places.setdefault(conjuncts(leaf)[0], group)
+    return leaf
 
 
 def timed(symbols: Symbols, group: Group, variables: Variables) -> Formula:
@@ -116,8 +121,11 @@ def duration(symbols: Symbols, group: Group, variables: Variables) -> Formula:
     """A constraint on ?duration."""
     if moment(group) in ("at start", "at end"):
         body = symbols.report.group(group[2], group, "a duration constraint")
-        if not moment(body):
-            return Timed(moment(group), read_formula(symbols, body, group, variables, duration))
+        return Timed(moment(group), read_formula(symbols, body, group, variables, _bound))
+    return _bound(symbols, group, variables)
+
+
+def _bound(symbols: Symbols, group: Group, variables: Variables) -> Formula:
     if group.head not in COMPARISONS or len(group) != 3 or group[1] != "?duration":
         symbols.report.fail("expected (= ?duration VALUE), or the same with <= or >=", group)
     if group.head != "=":
@@ -162,6 +170,13 @@ def moment(group: Group) -> str:
     return ""
 
 
+def _negated(symbols: Symbols, item: Item, parent: Group, variables: Variables) -> Formula:
+    symbols.positive = not symbols.positive
+    formula = read_formula(symbols, item, parent, variables, plain)
+    symbols.positive = not symbols.positive
+    return formula
+
+
 def _preference(symbols: Symbols, group: Group, variables: Variables, leaf: Leaf) -> Formula:
     symbols.report.needs.setdefault(":preferences", group)
     name = ""
@@ -176,6 +191,8 @@ def _comparison(symbols: Symbols, group: Group, variables: Variables) -> Formula
     report = symbols.report
     report.shape(group, 3, f"({group.head} LEFT RIGHT)")
     sides = group[1:]
+    if group.head == "=" and any(map(symbols.is_object_term, sides)):
+        return Equal(*[symbols.object_value(side, group, variables) for side in sides])
     if group.head == "=" and all(_is_term(symbols, side, group, variables) for side in sides):
         report.needs.setdefault(":equality", group)
         return Equal(*[symbols.term(side, group, variables) for side in sides])

@@ -83,7 +83,7 @@ def _typed_list(
             types: tuple[str, ...] = ("object",)
             with recovering:
                 # Competition files also write "?g -goods".
-                types = _type(report, group, item[1:] or next(remaining, None), known)
+                types = read_type(report, group, item[1:] or next(remaining, None), known)
             declared += [Typed(name, types) for name in names]
             names = []
         else:
@@ -95,7 +95,7 @@ def _typed_list(
     return declared + [Typed(name) for name in names]
 
 
-def _type(
+def read_type(
     report: Reporter, group: Group, item: Item | None, known: Collection[str] | None
 ) -> tuple[str, ...]:
     if item is None:

@@ -1,20 +1,22 @@
 """The sections of a domain."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
-from soundplan.pddl.formulas import CONNECTIVES, TRUE, Forall, Formula, Typed
+from soundplan.pddl.formulas import TRUE, And, Equal, Forall, Formula, Typed
 from soundplan.pddl.reader import conditions, effects
 from soundplan.pddl.reader.conditions import Leaf, read_constraints, read_formula
 from soundplan.pddl.reader.declarations import read_name, read_objects, read_types, read_variables
 from soundplan.pddl.reader.layout import read_layout
+from soundplan.pddl.reader.object_fluents import guard_assignments
 from soundplan.pddl.reader.reporter import Reporter, recovering
 from soundplan.pddl.reader.requirements import read_requirements, warn_of_missing
+from soundplan.pddl.reader.signatures import read_signatures
 from soundplan.pddl.reader.symbols import Symbols
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.strata import negative_cycles
-from soundplan.pddl.task import Action, Domain, Rule, Signature
-from soundplan.pddl.trees import walk
+from soundplan.pddl.task import Action, Domain, Rule
+from soundplan.pddl.trees import conjuncts, walk
 from soundplan.wording import counted, did_you_mean, quote
 
 _SECTIONS = (
@@ -39,12 +41,8 @@ def read_domain(report: Reporter) -> Domain:
     name, _, sections = read_layout(report, "domain", _SECTIONS)
     requirements = read_requirements(report, sections[":requirements"])
     domain = Domain(name, requirements, read_types(report, sections[":types"]))
-    domain = replace(
-        domain,
-        constants=read_objects(report, sections[":constants"], domain.type_names),
-        predicates=_signatures(report, domain, sections[":predicates"], "predicate"),
-        functions=_signatures(report, domain, sections[":functions"], "function"),
-    )
+    constants = read_objects(report, sections[":constants"], domain.type_names)
+    domain = read_signatures(report, replace(domain, constants=constants), sections)
     borrowed: list[str] = []
     symbols = Symbols(report, domain, dict(domain.constants), borrowed)
     symbols.domain = domain = replace(domain, rules=_rules(symbols, sections[":derived"]))
@@ -75,7 +73,8 @@ def _is_new(
 ) -> bool:
     """Whether `action` adds to the schemas of its name, which `namesakes` has by their arity."""
     twice = f"{group.head[1:].removeprefix('durative-')} {quote(action.name)} is defined twice"
-    if (other := namesakes.get(len(action.parameters))) == (group.head, action):
+    other = namesakes.get(len(action.parameters))
+    if other and other[0] == group.head and _unordered(other[1]) == _unordered(action):
         report.warn(twice, group, action.name)
         return False
     if other:
@@ -86,31 +85,10 @@ def _is_new(
     return True
 
 
-def _signatures(
-    report: Reporter, domain: Domain, sections: list[Group], kind: str
-) -> tuple[Signature, ...]:
-    declared: dict[str, Signature] = {}
-    for section in sections:
-        items = iter(section[1:])
-        for item in items:
-            with recovering:
-                if kind == "function" and isinstance(item, str) and item[0] == "-":
-                    if (item[1:] or next(items, "")) != "number":
-                        report.refuse("functions whose values are objects", section, item)
-                    continue
-                group = report.group(item, section, f"a {kind}")
-                if group.head == ":private":
-                    report.refuse("private predicates (multi-agent PDDL)", group)
-                name = read_name(report, group[0] if group else group, group, f"a {kind}'s name")
-                if name in CONNECTIVES:
-                    report.fail(f"{quote(name)} is a word of PDDL and cannot name a {kind}", group)
-                variables = read_variables(report, group, group[1:], domain.type_names, False)
-                if name in declared:
-                    same = [v.types for v in variables] == [v.types for v in declared[name][1]]
-                    complain = report.warn if same else report.error
-                    complain(f"{kind} {quote(name)} is declared twice", group, name)
-                declared.setdefault(name, Signature(name, variables))
-    return tuple(declared.values())
+def _unordered(action: Action) -> object:
+    """An action, but for the order of its conditions and of its effects."""
+    parts = [Counter(conjuncts(formula)) for formula in (action.precondition, action.effect)]
+    return parts, replace(action, precondition=TRUE, effect=TRUE)
 
 
 def _rules(symbols: Symbols, groups: list[Group]) -> tuple[Rule, ...]:
@@ -121,22 +99,43 @@ def _rules(symbols: Symbols, groups: list[Group]) -> tuple[Rule, ...]:
             report.needs.setdefault(":derived-predicates", group)
             report.shape(group, 3, "(:derived (PREDICATE VARIABLES) CONDITION)")
             head = report.group(group[1], group, "a predicate with its variables")
-            parameters = read_variables(report, head, head[1:], symbols.domain.type_names)
+            parameters = read_variables(report, head, head[1:], symbols.domain.type_names, False)
             if head.head not in symbols.predicates:
                 hint = did_you_mean(head.head, symbols.predicates) or "; add it to :predicates"
                 report.fail(f"predicate {quote(head.head)} is not declared{hint}", head)
+            if head.head in symbols.domain.object_functions:
+                report.fail(f"{quote(head.head)} is a function, so no rule can derive it", head)
             declared = symbols.predicates[head.head].parameters
             if len(declared) != len(parameters):
                 takes = counted(len(declared), "argument")
                 report.fail(f"{quote(head.head)} takes {takes}, not {len(parameters)}", head)
             body = read_formula(symbols, group[2], group, dict(parameters), conditions.plain)
-            rules.append(Rule(head.head, parameters, body))
+            rules.append(_with_distinct_variables(report, head, Rule(head.head, parameters, body)))
             report.places.setdefault(("rule", head.head), group)
     for user, used in negative_cycles(rules):
         cycle = "itself" if user == used else f"{quote(used)}, which depends on {quote(user)}"
         message = f"the rules cannot be stratified: {quote(user)} negates {cycle}"
         report.error(message, report.places["rule", user])
     return tuple(rules)
+
+
+def _with_distinct_variables(report: Reporter, head: Group, rule: Rule) -> Rule:
+    """A variable that is repeated in a rule's head asks for equal arguments."""
+    parameters: dict[str, tuple[str, ...]] = {}
+    equalities: list[Formula] = []
+    for name, types in rule.parameters:
+        fresh = name
+        if name in parameters:
+            report.warn(f"{name} is repeated, so the arguments must be equal", head, name, True)
+            while fresh in parameters or fresh in head:
+                fresh += "-again"
+            equalities.append(Equal(name, fresh))
+        parameters[fresh] = types
+    if not equalities:
+        return rule
+    return Rule(
+        rule.predicate, tuple(map(Typed._make, parameters.items())), And((*equalities, rule.body))
+    )
 
 
 def _action(symbols: Symbols, group: Group) -> Action:
@@ -150,7 +149,9 @@ def _action(symbols: Symbols, group: Group) -> Action:
     def formula(keyword: str, leaf: Leaf, preferences: bool = False) -> Formula:
         if keyword not in fields:
             return TRUE
-        return read_formula(symbols, fields[keyword], group, variables, leaf, preferences)
+        read = read_formula(symbols, fields[keyword], group, variables, leaf, preferences)
+        assigns = keyword == ":effect" and symbols.domain.object_functions
+        return guard_assignments(read) if assigns else read
 
     parameters, local = declared(":parameters"), declared(":vars")
     variables = dict(parameters + local)

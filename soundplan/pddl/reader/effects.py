@@ -6,6 +6,7 @@ from soundplan.pddl.formulas import (
     UPDATES,
     Arithmetic,
     Atom,
+    Becomes,
     Continuous,
     Expression,
     Formula,
@@ -16,6 +17,7 @@ from soundplan.pddl.formulas import (
 )
 from soundplan.pddl.reader import conditions
 from soundplan.pddl.reader.conditions import moment, read_formula
+from soundplan.pddl.reader.object_fluents import lower_effect
 from soundplan.pddl.reader.symbols import Symbols, Variables
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.trees import effect_leaves, moments
@@ -31,17 +33,13 @@ def plain(symbols: Symbols, group: Group, variables: Variables) -> Formula:
             report.shape(group, 3, "(when CONDITION EFFECT)")
             condition = read_formula(symbols, group[1], group, variables, conditions.plain)
             return When(condition, read_formula(symbols, group[2], group, variables, plain))
-        case word if word in UPDATES and not _is_atom(symbols, group):
-            report.shape(group, 3, f"({word} FLUENT VALUE)")
-            fluent = symbols.fluent(group[1], group, variables)
-            is_cost = word == "increase" and fluent == TOTAL_COST
-            report.needs.setdefault(":action-costs" if is_cost else ":numeric-fluents", group)
-            return Update(word, fluent, symbols.expression(group[2], group, variables))
         case "or" | "exists" | "imply":
             report.fail(f"an effect is definite, so it cannot use {quote(group.head)}", group)
         case word if word in COMPARISONS:
             report.fail("a comparison is no effect; to set a value, use 'assign'", group)
-    return literal(symbols, group, variables)
+    read = _update if group.head in UPDATES and not _is_atom(symbols, group) else literal
+    leaf, terms = symbols.with_object_terms(read, group, variables)
+    return lower_effect(leaf, terms) if terms else leaf
 
 
 def timed(symbols: Symbols, group: Group, variables: Variables) -> Formula:
@@ -92,6 +90,17 @@ def refuse_derived(symbols: Symbols, group: Group) -> None:
         symbols.report.fail(message, group)
 
 
+def _update(symbols: Symbols, group: Group, variables: Variables) -> Formula:
+    symbols.report.shape(group, 3, f"({group.head} FLUENT VALUE)")
+    if group.head == "assign" and symbols.is_object_term(group[1]):
+        target = symbols.term(group[1], group, variables)
+        return Becomes(target, symbols.object_value(group[2], group, variables, target))
+    fluent = symbols.fluent(group[1], group, variables)
+    is_cost = group.head == "increase" and fluent == TOTAL_COST
+    symbols.report.needs.setdefault(":action-costs" if is_cost else ":numeric-fluents", group)
+    return Update(group.head, fluent, symbols.expression(group[2], group, variables))
+
+
 def _continuous(symbols: Symbols, group: Group, variables: Variables) -> Formula:
     report = symbols.report
     if group.head not in ("increase", "decrease") or len(group) != 3 or not _has_time(group[2]):
@@ -128,6 +137,8 @@ def _has_time(item: Item) -> bool:
 
 def _basic_atom(symbols: Symbols, group: Group, variables: Variables) -> Atom:
     refuse_derived(symbols, group)
+    if group.head in symbols.domain.object_functions:
+        symbols.report.fail(f"{quote(group.head)} is a function, so only 'assign' sets it", group)
     return symbols.atom(group, variables)
 
 

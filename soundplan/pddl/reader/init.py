@@ -11,7 +11,7 @@ from soundplan.pddl.numbers import Number, checked
 from soundplan.pddl.reader import effects
 from soundplan.pddl.reader.reporter import Reporter, recovering
 from soundplan.pddl.reader.symbols import Symbols
-from soundplan.pddl.sexpr import Group, Item
+from soundplan.pddl.sexpr import Group, Item, made_group
 from soundplan.pddl.task import Problem, TimedLiteral
 from soundplan.pddl.trees import children
 from soundplan.pddl.writer import write_fact
@@ -32,8 +32,15 @@ class Init:
         for fact, group in self._denied.items():
             if fact in self._facts:
                 self._report.error(f":init says both {write_fact(fact)} and its negation", group)
+        functions = self._symbols.domain.object_functions
+        objects: dict[Fact, str] = {}
+        for fact in self._facts if functions else ():
+            if fact[0] in functions and objects.setdefault(fact[:-1], fact[-1]) != fact[-1]:
+                message = f"{write_fact(fact[:-1])} is given two different values"
+                self._report.error(message, self._report.places.get(":init", made_group([])))
         return replace(
             problem,
+            object_functions=functions,
             facts=tuple(self._facts),
             values=tuple(self._values.items()),
             timed_literals=tuple(self._timed.values()),
@@ -72,13 +79,17 @@ class Init:
                         self._denied[atom.fact] = group
             case "and":
                 message = ":init is a plain list of facts; remove the (and ...) around them"
-                self._report.error(message, group)
+                self._report.warn(message, group)
                 self.take_all(group)
             case _:
                 self.take_fact(group)
 
     def _take_value(self, group: Group) -> None:
         if self._is_leftover(group):
+            return
+        if len(group) == 3 and self._symbols.is_object_term(group[1]):
+            term = group[1] if isinstance(group[1], Group) else [group[1]]
+            self.take_fact(made_group([*term, group[2]], group.offset))
             return
         fluent, value = self._assignment(group)
         if self._values.setdefault(fluent, value) != value:
@@ -102,6 +113,8 @@ class Init:
             self._report.fail("a timed literal cannot come before time 0", group)
         change: Atom | Not | Update
         if inside.head == "=":
+            if any(map(self._symbols.is_object_term, inside[1:2])):
+                self._report.refuse("timed values of functions whose values are objects", inside)
             fluent, value = self._assignment(inside)
             change = Update("assign", Fluent(fluent[0], fluent[1:]), value)
         else:

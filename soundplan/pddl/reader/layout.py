@@ -7,6 +7,7 @@ from collections.abc import Collection
 from soundplan.pddl import sexpr
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.reader.reporter import Reporter, SkippedGroup, recovering
+from soundplan.pddl.reader.slips import detach_keywords, parse_mended
 from soundplan.pddl.sexpr import Group
 from soundplan.pddl.source import Source
 from soundplan.wording import did_you_mean, quote
@@ -47,7 +48,13 @@ def read_layout(report: Reporter, kind: str, known: Collection[str]) -> tuple[st
     for item in define[2:]:
         with recovering:
             section = report.group(item, define, "a section")
+            detach_keywords(report, section)
             keyword = section.head
+            if keyword == ":constraint" and ":condition" in section:
+                standard = "(:constraints (always (forall (VARIABLES) CONDITION)))"
+                report.fail(
+                    f"ENHSP's (:constraint ...) is not supported; write {standard}", section
+                )
             if keyword in _UNSUPPORTED:
                 report.refuse(_UNSUPPORTED[keyword], section)
             if keyword not in known:
@@ -60,7 +67,7 @@ def read_layout(report: Reporter, kind: str, known: Collection[str]) -> tuple[st
 
 
 def _find_definition(report: Reporter, kind: str) -> tuple[Group, Group]:
-    top = sexpr.parse(report.source)
+    top = parse_mended(report)
     wanted = f"(define ({kind} NAME) ...)"
     found: dict[str, tuple[Group, Group]] = {}
     stray = []

@@ -30,6 +30,7 @@ def read_problem(report: Reporter, domain: Domain) -> Problem:
     symbols = problem_symbols(report, domain, objects, (sections[":objects"] or [define])[0])
     if not sections[":init"]:
         report.warn("the problem has no :init, so nothing holds at first", define)
+    report.places[":init"] = (sections[":init"] or [define])[0]
     init = Init(symbols)
     for section in sections[":init"]:
         init.take_all(section)

@@ -13,7 +13,7 @@ _IMPLIES = {
     ":ucpop": (*_ADL, *_QUANTIFIERS, ":conditional-effects"),
     ":quantified-preconditions": _QUANTIFIERS,
     ":disjunctive-preconditions": (":negative-preconditions",),
-    ":fluents": (":numeric-fluents", ":action-costs"),
+    ":fluents": (":object-fluents", ":numeric-fluents", ":action-costs"),
     ":numeric-fluents": (":action-costs",),
     ":durative-actions": (":action-costs",),  # durations may come from functions
     ":time": (":continuous-effects",),

@@ -1,6 +1,6 @@
 """The names that a formula may use, and reading the atoms and expressions made of them."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 
 from soundplan.pddl.formulas import (
     ARITHMETIC,
@@ -12,7 +12,9 @@ from soundplan.pddl.formulas import (
     Expression,
     Fact,
     Fluent,
+    Formula,
     Measure,
+    ObjectTerms,
     Typed,
 )
 from soundplan.pddl.reader.declarations import read_name, read_variables
@@ -47,6 +49,8 @@ class Symbols:
         self.functions = {signature.name: signature for signature in domain.functions}
         self.preferences: set[str] = set()
         self.in_metric = False
+        self.positive = True  # whether the condition being read is under no negation, or two
+        self._terms: dict[str, Fluent | None] | None = None  # where object terms are allowed
         self._fits = domain.hierarchy.fits
 
     def variables(self, item: Item, parent: Group) -> tuple[Typed, ...]:
@@ -72,7 +76,7 @@ class Symbols:
         for item, parameter in zip(group[1:], signature.parameters, strict=True):
             types = variables.get(item) or self.objects.get(item)  # type: ignore[arg-type]
             if not types or not self._fits(types, parameter.types):
-                self._check_argument(item, group, parameter, variables)
+                item = self._argument(item, group, parameter.types, variables, signature.name)
             words.append(item)  # type: ignore[arg-type]
         return tuple(words)
 
@@ -89,10 +93,42 @@ class Symbols:
             if name not in self.domain.derived
         }
 
+    def with_object_terms(
+        self,
+        read: Callable[["Symbols", Group, Variables], Formula],
+        group: Group,
+        variables: Variables,
+    ) -> tuple[Formula, ObjectTerms]:
+        """A leaf in which variables stand for terms such as (place ?c), and those terms."""
+        terms = self._terms = {}
+        try:
+            return read(self, group, variables), tuple(terms.items())
+        finally:
+            self._terms = None
+
+    def is_object_term(self, item: Item) -> bool:
+        """Whether `item` applies a function whose values are objects."""
+        if isinstance(item, Group):
+            return item.head in self.domain.object_functions
+        return item in self.domain.object_functions and item not in self.objects
+
+    def object_value(self, item: Item, parent: Group, variables: Variables, of: str = "") -> str:
+        """A term or `undefined`, to be compared with an object term or assigned to the one `of`."""
+        if item == "undefined" and item not in self.objects:
+            return self._stand_in(None)
+        if self.report.number(item, parent) is not None and item not in self.objects:
+            message = "this function's values are objects; for numbers, declare it '- number'"
+            self.report.fail(message, parent, item)
+        if fluent := (self._terms or {}).get(of):
+            return self._argument(item, parent, self._range(fluent), variables, fluent.function)
+        return self.term(item, parent, variables)
+
     def term(self, item: Item, parent: Group, variables: Variables) -> str:
+        if self.is_object_term(item):
+            return self._object_term(item, parent, variables)
         if isinstance(item, Group):
             if item.head in self.functions:
-                self.report.refuse("functions as arguments (object fluents)", item)
+                self.report.fail(f"{quote(item.head)} gives a number, not an object", item)
             self.report.fail("expected an object or variable, found a '('; is a ')' missing?", item)
         if item[:1] == "?":
             if not variables.get(item):
@@ -133,6 +169,24 @@ class Symbols:
             return Measure("is-violated", name)
         return self.fluent(item, parent, variables)
 
+    def _object_term(self, item: Item, parent: Group, variables: Variables) -> str:
+        group = item if isinstance(item, Group) else made_group([item], parent.offset)
+        if self._terms is None:
+            where = "in :init, durations, rates and metrics"
+            self.report.refuse(f"functions as arguments {where}", group)
+        name, parameters = self.predicates[group.head]
+        fact = self.fact(group, {name: Signature(name, parameters[:-1])}, variables)
+        return self._stand_in(Fluent(name, fact[1:]))
+
+    def _stand_in(self, fluent: Fluent | None) -> str:
+        assert self._terms is not None
+        variable = f"?#{len(self._terms) + 1}"
+        self._terms[variable] = fluent
+        return variable
+
+    def _range(self, fluent: Fluent) -> tuple[str, ...]:
+        return self.predicates[fluent.function].parameters[-1].types
+
     def _unknown_object(self, name: str, parent: Group, variables: Variables) -> None:
         if self.borrowed is None:
             hint = did_you_mean(name, self.objects) or "; add it to :objects"
@@ -143,21 +197,27 @@ class Symbols:
             message = f"{quote(name)} is not a constant, so each problem must declare it{hint}"
             self.report.warn(message, parent, name)
 
-    def _check_argument(
-        self, item: Item, group: Group, parameter: Typed, variables: Variables
-    ) -> None:
+    def _argument(
+        self, item: Item, group: Group, wanted: tuple[str, ...], variables: Variables, owner: str
+    ) -> str:
+        """A term in a place of the predicate or function `owner`."""
         term = self.term(item, group, variables)
-        types = variables.get(term) or self.objects.get(term)
+        types, shown = variables.get(term) or self.objects.get(term), term
+        if fluent := (self._terms or {}).get(term):
+            types, shown = self._range(fluent), fluent.function
         # A variable of a wider type is harmless, as long as some of its objects may fit.
-        if not types or (term[0] == "?" and self.domain.hierarchy.overlap(types, parameter.types)):
-            return
-        has, needs = write_type(types), write_type(parameter.types)
-        message = f"{quote(term)} has type {has}, but {quote(group.head)} needs type {needs} here"
-        self.report.doubt(message, group, term)
+        fits = self.domain.hierarchy.overlap if term[:1] == "?" else self._fits
+        if types and not fits(types, wanted):
+            has, needs = write_type(types), write_type(wanted)
+            message = f"{quote(shown)} has type {has}, but {quote(owner)} needs type {needs} here"
+            self.report.doubt(message, group, item)
+        return term
 
     def _misuse(self, group: Group, declared: Mapping[str, Signature]) -> str:
         name = group.head
         kind = "predicate" if declared is self.predicates else "function"
+        if name in self.domain.object_functions and declared is self.predicates:
+            return f"{quote(name)} is a function; compare its value, as in (= ({name} ...) OBJECT)"
         if name in declared:
             signature = declared[name]
             takes = counted(len(signature.parameters), "argument")
@@ -167,6 +227,8 @@ class Symbols:
             return f"expected a {kind}'s name after the '('"
         if name in _UNSUPPORTED:
             return f"{_UNSUPPORTED[name]} are not supported"
+        if name in self.domain.object_functions:
+            return f"{quote(name)} gives an object; for a number, declare it '- number'"
         if name in self.functions or name in self.predicates:
             other = "function" if name in self.functions else "predicate"
             return f"{quote(name)} is a {other}, and a {kind} is needed here"

@@ -52,6 +52,7 @@ def check(
 ) -> list[Diagnostic]:
     """Every error and warning in a domain and its problems, file by file and line by line."""
     from soundplan.pddl.reader.dead_ends import warn_of_dead_actions, warn_of_dead_ends
+    from soundplan.pddl.reader.unset import warn_of_unset_fluents
 
     sources = [Source("<problem>", p) if isinstance(p, str) else p for p in problems]
     first = Source("<domain>", domain) if isinstance(domain, str) else domain
@@ -77,6 +78,7 @@ def check(
             continue
         if not report.errors and not domain_report.errors:
             tasks.append(warn_of_dead_ends(report, task))
+            warn_of_unset_fluents(report, tasks[-1])
         found += report.diagnostics
     if not domain_report.errors:
         warn_of_dead_actions(domain_report, parsed, tasks)
