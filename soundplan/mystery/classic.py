@@ -9,6 +9,17 @@ from soundplan.pddl.task import Action, Domain
 from soundplan.pddl.trees import conjuncts
 
 DOMAIN_NAME = "mystery-4ops"
+SENTENCES = {
+    "attack": "attack {}",
+    "succumb": "succumb {}",
+    "overcome": "overcome {} from {}",
+    "feast": "feast {} from {}",
+    "harmony": "harmony",
+    "province": "province {}",
+    "planet": "planet {}",
+    "pain": "pain {}",
+    "craves": "{} craves {}",
+}
 _PREDICATES = ("harmony", "province", "planet", "pain", "craves")
 # In turn: hand empty, clear, on the table, holding, on. x is the block that moves.
 # Each action is its precondition and its effect. Domains differ on whether a held block is clear,

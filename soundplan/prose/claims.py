@@ -38,6 +38,7 @@ _EMPTY_PLAN = re.compile(
     re.MULTILINE,
 )
 _EMPTY_LIST = re.compile(r'(?:```\w*+)?(?:\[\]|\{"plan":\[\]\})(?:```)?')
+_NULL_PLAN = re.compile(r'(?:```\w*+)?\{"plan":null\}(?:```)?')
 _DECLARED = re.compile(r"[\W_]*+no plan exists[\W_]*+")
 _SENTENCE_END = re.compile(r"[.!\n]")
 # Every claim has one of these, and they are far quicker to look for.
@@ -49,7 +50,9 @@ _SIGN = re.compile(
 
 
 def declares_unsolvable(text: str) -> bool:
-    """Whether the last line of a plain text is "No plan exists."."""
+    """Whether a plain text ends with the line "No plan exists.", or is `{"plan": null}`."""
+    if "null" in text and _NULL_PLAN.fullmatch("".join(text.split())):
+        return True
     last = text.rstrip("` \t\n").rpartition("\n")[2]
     return "?" not in last and bool(_DECLARED.fullmatch(last))
 

@@ -8,6 +8,7 @@ from soundplan.pddl.formulas import (
     Arithmetic,
     Atom,
     Compare,
+    Continuous,
     Equal,
     Exists,
     Expression,
@@ -27,18 +28,20 @@ from soundplan.pddl.formulas import (
     When,
 )
 from soundplan.pddl.numbers import Number, write_number
+from soundplan.pddl.trees import moments, walk
 
 DENIAL = "it is false that "
+PLAN_TIME = "the time that the plan takes"
 
-_COMPARISONS = {
+COMPARISONS = {
     "<": "is less than",
     "<=": "is no more than",
     "=": "equals",
     ">=": "is no less than",
     ">": "is more than",
 }
-_OPERATORS = {"+": " plus ", "-": " minus ", "*": " times ", "/": " divided by "}
-_UPDATES = {
+OPERATORS = {"+": " plus ", "-": " minus ", "*": " times ", "/": " divided by "}
+UPDATES = {
     "assign": "becomes",
     "increase": "rises by",
     "decrease": "falls by",
@@ -74,7 +77,7 @@ def clause(formula: Formula, names: Names) -> str:
     """Parentheses mark the reach of each nested part, which English alone leaves in doubt."""
 
     def inner(part: Formula) -> str:
-        simple = isinstance(part, Atom | Equal | Compare | Update)
+        simple = isinstance(part, Atom | Equal | Compare | Update | Continuous)
         return clause(part, names) if simple else f"({clause(part, names)})"
 
     match formula:
@@ -87,7 +90,7 @@ def clause(formula: Formula, names: Names) -> str:
         case Not(body):
             return DENIAL + inner(body)
         case Compare(operator, left, right):
-            return f"{amount(left, names)} {_COMPARISONS[operator]} {amount(right, names)}"
+            return f"{amount(left, names)} {COMPARISONS[operator]} {amount(right, names)}"
         case And((only,)) | Or((only,)):
             return clause(only, names)
         case And(parts):
@@ -97,13 +100,18 @@ def clause(formula: Formula, names: Names) -> str:
         case Imply(premise, body):
             return f"if {inner(premise)}, then {inner(body)}"
         case When(condition, body):
-            return f"if beforehand {inner(condition)}, then {inner(body)}"
+            # A process's effect lasts while its condition does, and follows no step.
+            lasts = not moments(condition) and Continuous in map(type, walk(body))
+            return f"{'for as long as' if lasts else 'if beforehand'} {inner(condition)}, then {inner(body)}"
         case Forall(variables, body):
             return f"for every {typed(variables)}, {inner(body)}"
         case Exists(variables, body):
             return f"for some {typed(variables)}, {inner(body)}"
         case Update(operator, fluent, value):
-            return f"{amount(fluent, names)} {_UPDATES[operator]} {amount(value, names)}"
+            return f"{amount(fluent, names)} {UPDATES[operator]} {amount(value, names)}"
+        case Continuous(operator, fluent, rate):
+            way = "rises" if operator == "increase" else "falls"
+            return f"{amount(fluent, names)} {way} by {amount(rate, names)} per unit of time"
         case Timed(moment, body):
             return f"{_MOMENTS[moment]}, {inner(body)}"
         case Modal(operator, times, parts):
@@ -119,11 +127,11 @@ def amount(expression: Expression, names: Names) -> str:
         case Arithmetic("-", (only,)):
             return f"(minus {amount(only, names)})"
         case Arithmetic(operator, operands):
-            return f"({_OPERATORS[operator].join(amount(part, names) for part in operands)})"
+            return f"({OPERATORS[operator].join(amount(part, names) for part in operands)})"
         case Measure("?duration"):
             return "its duration"
         case Measure("total-time"):
-            return "the time that the plan takes"
+            return PLAN_TIME
         case Measure(_, preference):
             return f"the number of violations of preference {preference}"
         case _:

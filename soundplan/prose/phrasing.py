@@ -91,6 +91,11 @@ def phrasing_of(task: Task, path: PathLike | None = None) -> Phrasing:
     return phrasing
 
 
+def plain_phrasing(domain: Domain) -> Phrasing:
+    """Each name with its arguments after it. Stored trials are keyed by it, so it never changes."""
+    return _completed(Phrasing(), domain)
+
+
 def template_parts(template: str) -> list[str | int]:
     """Its fixed text, and for each slot the index of the argument that goes there."""
     parts: list[Any] = _SLOT.split(template)
@@ -132,7 +137,7 @@ def _load(domain: Domain, path: PathLike | None) -> Phrasing:
 
 
 def _completed(given: Phrasing, domain: Domain) -> Phrasing:
-    actions = {action.name: len(action.parameters) for action in domain.actions}
+    actions = {action.name: len(action.parameters) for action in domain.schemas}
     predicates = {name: len(parameters) for name, parameters in domain.predicates}
     functions = {name: len(parameters) for name, parameters in domain.functions}
     called: dict[str, str] = {}

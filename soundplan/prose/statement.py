@@ -5,7 +5,7 @@ The fixed wording avoids words that domains use as names, so that it gives away 
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from soundplan.pddl.formulas import Atom, Fact, Formula, Not
+from soundplan.pddl.formulas import Atom, Fact, Formula, Not, Update
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step, Unreadable
 from soundplan.pddl.task import Action, Signature, Task
@@ -13,9 +13,24 @@ from soundplan.pddl.trees import conjuncts
 from soundplan.prose.clauses import amount, clause, figure, of_type, series, typed
 from soundplan.prose.phrasing import Phrasing
 
+RULES_HEADING = "These facts are derived, and are true only where a rule makes them so:"
+START_HEADING = "Initially these facts are true, and any other is false:"
+GOAL_HEADING = "The goal is to make all of this true:"
+_DOMAIN_CONSTRAINTS, _PROBLEM_CONSTRAINTS = CONSTRAINT_HEADINGS = (
+    "Every plan must keep these constraints:",
+    "The plan must keep these constraints:",
+)
+_PROCESSES, _EVENTS, _TIMETABLE = TIMED_HEADINGS = (
+    "These are the processes. No plan chooses them: each runs by itself, for every choice of "
+    "objects, whenever what it needs is true.",
+    "These are the events. No plan chooses them: each happens by itself, for every choice of "
+    "objects, as soon as what it needs is true.",
+    "These changes happen by themselves:",
+)
+
 
 def describe_domain(task: Task, phrasing: Phrasing) -> str:
-    """The types, and the rules of the actions as their schemas give them."""
+    """The types, and the actions, processes and events as their schemas give them."""
     domain = task.domain
     subtypes = [
         f"everything of type {name} is also of type {parent}"
@@ -33,9 +48,13 @@ def describe_domain(task: Task, phrasing: Phrasing) -> str:
         _listing("Types:", subtypes),
         "These are the actions. A word that begins with ? stands for any object. An action "
         "changes only what its effects say; where they disagree about a fact, it becomes true.",
-        *(_action(action, phrasing) for action in domain.actions),
-        _listing("These facts are derived, and are true only where a rule makes them so:", rules),
-        _listing("Every plan must keep these constraints:", _stated(domain.constraints, phrasing)),
+        *(_schema("Action", action, phrasing) for action in domain.actions),
+        _PROCESSES if domain.processes else "",
+        *(_schema("Process", process, phrasing) for process in domain.processes),
+        _EVENTS if domain.events else "",
+        *(_schema("Event", event, phrasing) for event in domain.events),
+        _listing(RULES_HEADING, rules),
+        _listing(_DOMAIN_CONSTRAINTS, _stated(domain.constraints, phrasing)),
     )
 
 
@@ -50,18 +69,18 @@ def describe_problem(task: Task, phrasing: Phrasing) -> str:
         for types, names in groups.items()
     ]
     events = [
-        f"from time {figure(time)}, {clause(literal, phrasing)}"
+        f"{'at' if isinstance(literal, Update) else 'from'} time {figure(time)}, "
+        + clause(literal, phrasing)
         for time, literal in problem.timed_literals
     ]
     goals = [clause(goal, phrasing) for goal in conjuncts(problem.goal)]
     metric = problem.metric
     return paragraphs(
         "\n".join(objects),
-        "Initially these facts are true, and any other is false:\n"
-        + _bullets(_facts(problem.facts, problem.values, phrasing)),
-        _listing("These changes happen by themselves:", events),
-        "The goal is to make all of this true:\n" + _bullets(goals),
-        _listing("The plan must keep these constraints:", _stated(problem.constraints, phrasing)),
+        f"{START_HEADING}\n{_bullets(_facts(problem.facts, problem.values, phrasing))}",
+        _listing(_TIMETABLE, events),
+        f"{GOAL_HEADING}\n{_bullets(goals)}",
+        _listing(_PROBLEM_CONSTRAINTS, _stated(problem.constraints, phrasing)),
         f"A better plan would {metric.direction} {amount(metric.expression, phrasing)}."
         if metric
         else "",
@@ -99,7 +118,7 @@ def _step(step: Step | Unreadable, phrasing: Phrasing) -> str:
     return f"{time}{phrasing.step(step)}{duration}"
 
 
-def _action(action: Action, phrasing: Phrasing) -> str:
+def _schema(kind: str, action: Action, phrasing: Phrasing) -> str:
     step = Step(action.name, tuple(name for name, _ in action.parameters))
     restricted = [parameter for parameter in action.parameters if of_type(parameter.types)]
     effects = conjuncts(action.effect)
@@ -116,7 +135,7 @@ def _action(action: Action, phrasing: Phrasing) -> str:
         "Other effects" if added or deleted else "Effects": [clause(e, phrasing) for e in others],
     }
     lines = [f"  {title}: {'; '.join(said)}." for title, said in parts.items() if said]
-    return "\n".join([f"Action: {phrasing.step(step)}", *lines])
+    return "\n".join([f"{kind}: {phrasing.step(step)}", *lines])
 
 
 def _stated(formula: Formula, phrasing: Phrasing) -> list[str]:

@@ -10,6 +10,7 @@ from soundplan.pddl.trees import conjuncts
 from soundplan.verifier import validate
 from soundplan.wording import counted
 
+EXAMPLE_KINDS = ("other", "reuse", "generalisation", "reformulation")
 _EXPANSIONS = 2000  # not seconds, so that every machine chooses the same examples
 
 ExampleLike = Task | tuple[Task, PlanLike]

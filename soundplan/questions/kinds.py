@@ -11,14 +11,15 @@ from typing import Any
 from soundplan import questions
 from soundplan.mystery.renaming import Renaming
 from soundplan.mystery.schemes import make_renaming
+from soundplan.mystery.sentences import renamed_phrasing
 from soundplan.pddl import InputError, Task, write_problem
 from soundplan.prose import Phrasing, phrasing_of
-from soundplan.questions.examples import Example, ExampleLike, choose_examples
+from soundplan.prose.templates import improved
+from soundplan.questions.examples import EXAMPLE_KINDS, Example, ExampleLike, choose_examples
 from soundplan.questions.given import Given
 from soundplan.questions.options import Options, one_of
 from soundplan.questions.plan import PlanQuestion
-from soundplan.questions.question import Question, Unaskable
-from soundplan.verifier.trajectory import has_hard_constraints
+from soundplan.questions.question import Question, Unaskable, require_states
 
 _ORIGINAL = (None, "original")
 
@@ -56,6 +57,7 @@ def check_question(options: Options, strategy: object = None) -> None:
             )
     if options.hints and not kind.hints:
         raise InputError(f"hints make no sense for the question {kind.kind}")
+    one_of("kind of example", options.example_kind, EXAMPLE_KINDS)
     if options.example_kind != "other" and kind is not PlanQuestion:
         raise InputError(f"the example {options.example_kind} is only for the question plan")
 
@@ -64,7 +66,10 @@ def wording_settings(
     naming: str | None, options: Options, task: Task, phrasing: Phrasing
 ) -> dict[str, Any]:
     """A cell's setting for the words of its prompts, where they differ from a release's."""
-    return {"sentences": 1} if options.form == "english" and naming not in _ORIGINAL else {}
+    if options.form != "english":
+        return {}
+    is_new = naming not in _ORIGINAL or improved(task.domain, phrasing) != phrasing
+    return {"sentences": 1} if is_new else {}
 
 
 def pose(
@@ -84,11 +89,14 @@ def pose(
     kind, seed = kind_named(options.question), options.seed
     given = _drawn(kind, task, seed)
     chosen = choose_examples(task, examples, options.shots, seed, lambda e: _askable(kind, e, seed))
+    if options.example_kind != "other":
+        from soundplan.questions.related import related_example  # it imports the planner
+
+        chosen.append(related_example(options.example_kind, task, seed))
     renaming = None
     if mystery not in _ORIGINAL:
         renaming = make_renaming([task, *(e.task for e in chosen)], str(mystery), seed)
-        phrasing = phrasing_of(renaming.task(task))
-    words = phrasing or phrasing_of(task)
+    words = _words(task, phrasing or phrasing_of(task), renaming, options.form == "english")
 
     def about(task: Task, given: Given) -> Question:
         return question_of(kind.kind, task, words, options, renaming, given, unsolvable)
@@ -117,7 +125,7 @@ def question_of(
     cls = kind_named(kind)
     if cls is PlanQuestion:
         return PlanQuestion(task, phrasing, options, renaming, unsolvable=unsolvable)
-    _require_states(task)
+    require_states(task)
     for part in (field.name for field in fields(given)):
         field, is_there = "given" if part == "steps" else part, getattr(given, part) is not None
         if part in cls.needs and not is_there:
@@ -130,10 +138,20 @@ def question_of(
     return question
 
 
+def _words(task: Task, phrasing: Phrasing, renaming: Renaming | None, english: bool) -> Phrasing:
+    """A question in PDDL shows no sentences, so its replies are not read by made-up ones."""
+    if renaming is None:
+        return improved(task.domain, phrasing) if english else phrasing
+    renamed = renaming.task(task)
+    if english:
+        return Phrasing.from_json(renamed_phrasing(renamed.domain, renaming))
+    return phrasing_of(renamed)
+
+
 def _drawn(kind: type[Question], task: Task, seed: int) -> Given:
     if kind is PlanQuestion:
         return Given()
-    _require_states(task)
+    require_states(task)
     known: dict[tuple[str, int], Given] = task.memo.setdefault("drawn", {})
     if (kind.kind, seed) not in known:
         rng = Random(f"{seed} {kind.kind} {write_problem(task.problem)}")
@@ -147,8 +165,3 @@ def _askable(kind: type[Question], task: Task, seed: int) -> bool:
     except Unaskable:
         return False
     return True
-
-
-def _require_states(task: Task) -> None:
-    if task.temporal or has_hard_constraints(task):
-        raise Unaskable("only a plan can be asked for in a task with time or with constraints")

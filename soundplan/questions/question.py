@@ -18,6 +18,7 @@ from soundplan.questions.replies import Message, Reply
 from soundplan.questions.view import View
 from soundplan.questions.walks import random_walk
 from soundplan.verifier import Flaw, Verdict, initial_state, is_goal
+from soundplan.verifier.trajectory import has_hard_constraints
 
 _WALK = 30  # steps
 
@@ -60,6 +61,11 @@ class Judgement(NamedTuple):
 
 class Unaskable(InputError):
     """The question cannot be decided within the limit, or makes no sense for the problem."""
+
+
+def require_states(task: Task) -> None:
+    if task.temporal or has_hard_constraints(task):
+        raise Unaskable("it needs the states of a task that has neither time nor constraints")
 
 
 @dataclass(frozen=True)

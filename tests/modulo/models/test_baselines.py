@@ -34,8 +34,6 @@ def test_the_random_baseline_takes_legal_steps_that_its_seed_decides():
     assert len(set(walks(1))) == len(walks(1))
 
 
-def test_a_baseline_refuses_what_is_no_request_in_pddl():
-    with pytest.raises(InputError, match="algorithm"):
-        solve(SUSSMAN, Baseline("optimal"), form="english")
-    with pytest.raises(InputError, match="whole plan"):
+def test_a_baseline_refuses_what_is_no_question_of_ours():
+    with pytest.raises(InputError, match="only the prompts"):
         Baseline("optimal")([{"role": "user", "content": "hello"}])
