@@ -1,20 +1,23 @@
 """soundplan eval"""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
-from soundplan.commands import asking, report
+from soundplan.commands import asking, grid, pricing, report
 from soundplan.commands.files import check_places
+from soundplan.commands.inputs import is_lenient, lenient_option
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.evaluation.cluster import ClusterError
-from soundplan.evaluation.driver import TotalBudget, TrialCounts
-from soundplan.evaluation.experiment import design
-from soundplan.evaluation.store.file import is_store
+from soundplan.evaluation.driver import TrialCounts
+from soundplan.evaluation.experiment import Experiment, design
+from soundplan.evaluation.forecast import Forecast, forecast_of
+from soundplan.evaluation.roster import EVERY_MODEL
+from soundplan.evaluation.totals import TotalBudget
 from soundplan.modulo import Endpoint, ModelError
 from soundplan.modulo.models import model_named
 from soundplan.modulo.models.protocol import Model
@@ -26,7 +29,7 @@ _COUNT = click.IntRange(min=0)
 _INPUTS = (".pddl", ".plan", ".json")  # of a suite or a folder of examples
 
 
-@click.command("eval")
+@click.command("eval", cls=grid.GridCommand)
 @asking.suite_options
 @click.option(
     "--model",
@@ -42,9 +45,8 @@ _INPUTS = (".pddl", ".plan", ".json")  # of a suite or a folder of examples
     "strategies",
     multiple=True,
     type=click.Choice(list(STRATEGIES)),
-    default=["backprompt"],
-    show_default=True,
-    help="Repeat it for more.",
+    help="By default backprompt, or once for a question that cannot be repaired. "
+    "Repeat it for more.",
 )
 @click.option(
     "--store",
@@ -67,11 +69,21 @@ _INPUTS = (".pddl", ".plan", ".json")  # of a suite or a folder of examples
     metavar="N",
     help="Start no trial once this run has used so many tokens.",
 )
-@click.option("--dry-run", is_flag=True, help="Count the trials and calls, and make none.")
+@click.option(
+    "--total-dollars",
+    type=click.FloatRange(min=0),
+    metavar="X",
+    help="Start no trial once this run has spent so many dollars.",
+)
+@pricing.price_option
+@click.option(
+    "--dry-run", is_flag=True, help="Count the trials, estimate their cost, and run none."
+)
 @report.json_option
 @report.html_option
 @asking.budget_options
-@asking.question_options
+@grid.grid_options
+@lenient_option
 @asking.model_options
 @click.option(
     "--model-url",
@@ -80,43 +92,70 @@ _INPUTS = (".pddl", ".plan", ".json")  # of a suite or a folder of examples
     metavar="NAME=URL",
     help="One model's own endpoint. It gets no key but that of --model-key-env.",
 )
+@click.option(
+    "--same-as",
+    multiple=True,
+    metavar="[NAME=]URL",
+    help="The model has moved: go on with the trials that the store has of it at this URL.",
+)
 @click.option("--model-key-env", "keys", multiple=True, metavar="NAME=VARIABLE",
               help="The environment variable that holds one model's key.")  # fmt: skip
 def command(store: Path, as_json: bool, html: Path | None, **given: Any) -> None:
     """Run or resume an experiment: problems x namings x models x strategies x samples.
 
-    A SUITE is a built-in name, or a folder with domain.pddl and problems. The exit code is 1 if
-    the total budget left trials to run, and 3 if an outage left any unjudged.
+    A SUITE is a built-in name, or a folder with domain.pddl and problems. Each option that repeats
+    multiplies the cells. The exit code is 1 if the total budget left trials to run, and 3 if an
+    outage left any unjudged.
 
     \b
     Example:
       soundplan eval blocksworld --model baseline:subgoal --naming original --naming deceptive \\
         --strategy once --strategy backprompt --store runs.db --html report.html
     """
-    options, budget = asking.options_of(given), asking.budget_of(given)
-    total = TotalBudget(budget, given["total_calls"], given["total_tokens"])
+    budget = asking.budget_of(given)
+    total = TotalBudget(
+        budget, *(given[f"total_{unit}"] for unit in ("calls", "tokens", "dollars"))
+    )
     if html and html.resolve() == store.resolve():
         raise InputError.at(html, "this is the store; choose another place for the page")
     folders = [Path(folder) for folder in (*given["suites"], given["examples"]) if folder]
     inputs = [path for f in folders for path in f.glob("*") if path.suffix.lower() in _INPUTS]
     check_places([html] if html else [], inputs)
-    is_store(store)
     experiment = design(
-        *(given["suites"], _models(given), given["namings"], given["strategies"]),
-        *(given["samples"], options, budget, given["examples"]),
+        given["suites"],
+        _models(given),
+        store=store,
+        strategies=given["strategies"] or None,
+        grid=grid.grid_of(given),
+        budget=budget,
+        prices=pricing.prices_by_name(given["prices"]),
+        same_as=_by_model(given["same_as"], [*given["names"], EVERY_MODEL], "--same-as"),
+        lenient=is_lenient(),
+        **{name: given[name] for name in ("namings", "samples", "examples")},
     )
     if given["dry_run"]:
-        return (say_json if as_json else _show_forecast)(experiment.forecast(store))
-    try:
-        with _bar() as update:
-            progress = experiment.run(store, total, given["workers"], given["scheduler"], update)
-    except (ModelError, ClusterError) as error:
-        raise ServiceFailure(printable(str(error))) from None
-    except KeyboardInterrupt:
-        say("the finished trials are stored, and the same command resumes", err=True)
-        raise
-    report.show(store, as_json, html)
-    _conclude(progress)
+        forecast = forecast_of(experiment)
+        return say_json(forecast.to_json()) if as_json else _show_forecast(forecast)
+    counts, stop = _run(experiment, total, given["workers"], given["scheduler"])
+    if not stop or counts.judged + counts.reused:
+        report.show(store, as_json, html)
+    _conclude(counts, stop)
+
+
+def _run(
+    experiment: Experiment, total: TotalBudget, workers: int | None, scheduler: str | None
+) -> tuple[TrialCounts, str]:
+    """The counts, and why the run had to stop, if it did."""
+    with closing(_ProgressBar()) as bar:
+        try:
+            return experiment.run(total, workers, scheduler, bar.update), ""
+        except (ModelError, ClusterError) as error:
+            if bar.counts is None:
+                raise ServiceFailure(printable(str(error))) from None
+            return bar.counts, str(error)
+        except KeyboardInterrupt:
+            say("every reply so far is stored, and the same command resumes", err=True)
+            raise
 
 
 def _models(given: asking.Given) -> list[Model]:
@@ -142,7 +181,8 @@ def _models(given: asking.Given) -> list[Model]:
 def _by_model(settings: Sequence[str], names: Sequence[str], option: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for setting in settings:
-        name = max((n for n in names if setting.startswith(f"{n}=")), key=len, default=None)
+        fitting = (name for name in names if name == EVERY_MODEL or setting.startswith(f"{name}="))
+        name = max(fitting, key=len, default=None)
         if name is None or name in found:
             message = "expected NAME=..., once at most for each NAME given with --model"
             raise click.BadParameter(message, param_hint=option)
@@ -150,49 +190,74 @@ def _by_model(settings: Sequence[str], names: Sequence[str], option: str) -> dic
     return found
 
 
-def _show_forecast(forecast: dict[str, int]) -> None:
-    trials, stored = forecast["trials"], forecast["stored"]
+def _show_forecast(forecast: Forecast) -> None:
+    trials, stored = forecast.trials, forecast.stored
     say(f"{counted(trials, 'trial')}: {stored:,} stored, {trials - stored:,} to run")
-    say(f"at most {counted(forecast['most_calls'], 'call')}")
+    if forecast.unasked:
+        say(f"{forecast.unasked:,} more are not asked")
+    say(f"at most {counted(forecast.most_calls, 'call')}")
+    if forecast.reply_tokens:
+        cost = f"about {_money(forecast.dollars)}"
+        if forecast.most_dollars > forecast.dollars:
+            most = _money(forecast.most_dollars)
+            cost += f" if each trial takes one call, and {most} if it takes all"
+        say(cost)
+    for name, tokens in forecast.reply_tokens.items():
+        say(f"this assumes {counted(tokens, 'token')} for each reply of {name}")
+    for name in forecast.unpriced:
+        say(f"{name} has no list price; to estimate its cost, give --price IN,OUT", err=True)
 
 
-@contextmanager
-def _bar() -> Iterator[Callable[[TrialCounts], None]]:
-    from tqdm import tqdm
+def _money(dollars: float) -> str:
+    return f"${dollars:,.2f}" if dollars >= 0.1 or not dollars else f"${dollars:.6f}".rstrip("0")
 
-    bar: Any = None
-    warned = False
 
-    def update(progress: TrialCounts) -> None:
-        nonlocal bar, warned
-        if bar is None:  # drawn only on a terminal
-            bar = tqdm(total=progress.planned, initial=progress.reused, unit="trial", disable=None)
-        if progress.outage and not warned:
-            warned = True
+class _ProgressBar:
+    """Drawn only on a terminal. It also tells of the first outage."""
+
+    def __init__(self) -> None:
+        self.counts: TrialCounts | None = None
+        self._bar: Any = None
+        self._warned = False
+
+    def update(self, counts: TrialCounts) -> None:
+        from tqdm import tqdm
+
+        if self.counts is None:
+            self._bar = tqdm(
+                total=counts.planned, initial=counts.reused, unit="trial", disable=None
+            )
+        self.counts = counts
+        if counts.outage and not self._warned:
+            self._warned = True
             with tqdm.external_write_mode():
-                say(f"warning: a trial is left unjudged: {progress.outage}", err=True)
-        bar.set_postfix_str(
-            f"{progress.calls:,} calls, {progress.unjudged:,} unjudged", refresh=False
-        )
-        bar.update(progress.planned - progress.waiting - bar.n)
+                say(f"warning: a trial is left unjudged: {counts.outage}", err=True)
+        self._bar.set_postfix_str(f"{_spent(counts)}, {counts.unjudged:,} unjudged", refresh=False)
+        self._bar.update(counts.planned - counts.waiting - self._bar.n)
 
-    try:
-        yield update
-    finally:
-        if bar is not None:
-            bar.close()
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
 
 
-def _conclude(progress: TrialCounts) -> None:
-    judged, calls = counted(progress.judged, "trial"), counted(progress.calls, "call")
-    say(f"{judged} judged with {calls}; {progress.reused:,} already in the store", err=True)
+def _spent(counts: TrialCounts) -> str:
+    return counted(counts.calls, "call") + (
+        f" for {_money(counts.dollars)}" if counts.dollars else ""
+    )
+
+
+def _conclude(counts: TrialCounts, stop: str) -> None:
+    judged, unjudged = counted(counts.judged, "trial"), counted(counts.unjudged, "trial")
+    say(f"{judged} judged with {_spent(counts)}; {counts.reused:,} already in the store", err=True)
     again = "run the same command again"
-    if progress.waiting:
-        left = counted(progress.waiting, "trial")
+    if stop:
+        left = f"{unjudged} unjudged and {counts.waiting:,} to run"
+        raise ServiceFailure(printable(f"the run stopped with {left}; to go on, {again}: {stop}"))
+    if counts.waiting:
+        left = counted(counts.waiting, "trial")
         advice = f"{again}, with a total that covers at least one trial's own budget"
         say(f"the total budget leaves {left} to run; to go on, {advice}", err=True)
-    if progress.unjudged:
-        left = counted(progress.unjudged, "trial")
-        message = f"an outage left {left} unjudged; to make up for it, {again}: {progress.outage}"
+    if counts.unjudged:
+        message = f"an outage left {unjudged} unjudged; to make up for it, {again}: {counts.outage}"
         raise ServiceFailure(printable(message))
-    click.get_current_context().exit(1 if progress.waiting else 0)
+    click.get_current_context().exit(1 if counts.waiting else 0)

@@ -9,15 +9,24 @@ import click
 from soundplan.commands import asking
 from soundplan.commands.terminal import say
 from soundplan.evaluation.grid import REPEATABLE, option_grid
+from soundplan.questions.kinds import kinds
 from soundplan.questions.options import Options
 
 # These say where and how to run, not what: a later value overrides, as in a script's defaults.
 _OVERRIDABLE = ("base_url", "key_env", "timeout", "store", "workers", "scheduler", "html")
 
+_question_option = click.option(
+    "--question",
+    type=click.Choice(list(kinds())),
+    default="plan",
+    show_default=True,
+    help="The kind of question.",
+)
+
 
 def grid_options(command: Any) -> Any:
     """The options of a question, with those of `REPEATABLE` made so."""
-    command = asking.question_options(command)
+    command = _question_option(asking.question_options(command))
     for option in command.__click_params__:
         if option.name in REPEATABLE and not option.multiple:
             option.multiple, option.default = True, (option.default,)

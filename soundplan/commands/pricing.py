@@ -12,7 +12,8 @@ price_option = click.option(
     "prices",
     multiple=True,
     metavar="[NAME=]IN,OUT[,CACHED]",
-    help="Dollars for a million tokens, in place of the list price. With NAME, of that model only.",
+    help="Dollars for a million tokens, where the list price is unknown or is not yours. "
+    "With NAME, of that model only.",
 )
 
 

@@ -1,273 +1,279 @@
-"""Suites, namings, models, strategies and samples, multiplied out into trials."""
+"""Suites, options, namings, models, strategies and samples, multiplied out into trials."""
 
+import logging
 import os
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from itertools import product
-from pathlib import Path
-from typing import Any, NamedTuple
+from itertools import groupby, product
+from typing import Any
 
-from soundplan.domains.catalogue import load_suite
-from soundplan.domains.examples import examples_in, examples_of
 from soundplan.domains.suite import Suite
-from soundplan.evaluation.driver import Dispatcher, TotalBudget, TrialCounts
+from soundplan.evaluation.driver import Dispatcher, TrialCounts
+from soundplan.evaluation.grid import grid_settings, option_grid
+from soundplan.evaluation.jobs import Job, Method, run_job
 from soundplan.evaluation.pools import open_pool
+from soundplan.evaluation.prices import Price, Tariff, checked_price
 from soundplan.evaluation.report.summary import Report, read_report
-from soundplan.evaluation.store.file import is_store, reading, writing
-from soundplan.evaluation.store.reader import judged_keys
+from soundplan.evaluation.roster import (
+    EVERY_MODEL,
+    ModelEntry,
+    Several,
+    model_entries,
+    named_strategies,
+)
+from soundplan.evaluation.store.file import writing
+from soundplan.evaluation.store.holdings import Holdings, holdings_of
 from soundplan.evaluation.store.writer import Writer
+from soundplan.evaluation.suites import Examples, SuiteLike, SuiteText, load_suites, read_suites
+from soundplan.evaluation.totals import TotalBudget
 from soundplan.evaluation.trials import (
     ORIGINAL,
-    Job,
     Setup,
     SuiteProblem,
     Trial,
     endpoint_settings,
     number,
-    option_settings,
-    phrasing_text,
     posed,
-    run_job,
 )
 from soundplan.modulo import Baseline, Budget
-from soundplan.modulo.models import model_named
-from soundplan.modulo.models.endpoint import Endpoint, api_key, url_of
+from soundplan.modulo.models.endpoint import Endpoint, api_key
 from soundplan.modulo.models.protocol import Model
+from soundplan.modulo.run import Strategy
 from soundplan.modulo.solving import check_use
-from soundplan.mystery.schemes import SCHEMES
-from soundplan.pddl import InputError, Task, write_plan, write_problem
+from soundplan.pddl import InputError, Task
 from soundplan.pddl.source import PathLike
 from soundplan.planner.coverage import reason_of, require_classical, step_costs
-from soundplan.prose import phrasing_of
-from soundplan.questions.examples import ExampleLike, choose_examples
-from soundplan.questions.options import Options, one_of
-from soundplan.wording import quote
+from soundplan.questions.examples import ExampleLike
+from soundplan.questions.kinds import kind_named
+from soundplan.questions.options import Options
+from soundplan.questions.question import Unaskable
+from soundplan.wording import counted
 
-NAMINGS = (ORIGINAL, *SCHEMES)
-
-SuiteLike = Suite | PathLike
-Models = str | Model | Iterable[str | Model] | Mapping[str, str | Model]
-Examples = Sequence[ExampleLike] | Path | None
-"""The pool of worked examples, or its folder. None is each suite's own problems."""
+_log = logging.getLogger(__name__)
 
 
-class SuiteText(NamedTuple):
-    """A suite as text alone, so that it can be stored or sent to a worker."""
+@dataclass(frozen=True)
+class PlannedCell:
+    """`unasked` has the reason for each of the `problems`, by name, that gets no trial."""
 
-    name: str
-    domain: str
-    phrasing: str
-    problems: tuple[SuiteProblem, ...]
+    setup: Setup
+    method: Method
+    problems: Sequence[SuiteProblem]
+    unasked: Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """The cells to run: each suite's problems with their setups, and the models by name."""
+    """The cells to run, those of a suite together, and what their store held beforehand."""
 
-    grid: Sequence[tuple[Sequence[SuiteProblem], Sequence[Setup]]]
-    models: Mapping[str, Model]
+    store: PathLike
+    holdings: Holdings
+    cells: Sequence[PlannedCell]
     samples: int
-    options: Options
-    budget: Budget
 
     @property
     def size(self) -> int:
-        return self.samples * sum(len(problems) * len(setups) for problems, setups in self.grid)
+        return self.samples * sum(len(cell.problems) - len(cell.unasked) for cell in self.cells)
 
-    def jobs(self, judged: Container[str] = ()) -> Iterator[Job]:
-        """Problem by problem, so that a run cut short has the same problems in every cell."""
-        for problems, setups in self.grid:
-            for problem, setup, sample in product(problems, setups, range(1, self.samples + 1)):
-                if (trial := Trial(setup, problem, sample)).key not in judged:
-                    yield Job(trial, self.models[setup.model], self.options, self.budget)
-
-    def forecast(self, store: PathLike) -> dict[str, int]:
-        """The trials, how many of them `store` has, and the most calls that the rest can make."""
-        judged: set[str] = set()
-        if is_store(store):
-            with reading(store) as database:
-                judged = judged_keys(database)
-        limits = [job.most_calls for job in self.jobs(judged)]
-        return {"trials": self.size, "stored": self.size - len(limits), "most_calls": sum(limits)}
+    def jobs(self) -> list[Job]:
+        """Those that the store lacks. Any that met an outage go last, so as to block no other."""
+        keyed = [(job.trial.key, job) for job in self._every_job()]
+        keyed.sort(key=lambda pair: pair[0] in self.holdings.unjudged)
+        return [job for key, job in keyed if key not in self.holdings.judged]
 
     def run(
         self,
-        store: PathLike,
         total: TotalBudget,
         workers: int | None = None,
         scheduler: str | None = None,
         on_progress: Callable[[TrialCounts], object] = lambda counts: None,
     ) -> TrialCounts:
-        """Run the trials that `store` lacks. Raises `ModelError` for an outage that is fatal."""
-        endpoints = {name: m for name, m in self.models.items() if isinstance(m, Endpoint)}
-        if scheduler is None:  # a cluster's workers have their own keys
-            for endpoint in endpoints.values():
-                api_key(endpoint)
-        timeouts = {name: endpoint.timeout for name, endpoint in endpoints.items()}
-        with open_pool(workers, scheduler) as pool, writing(store) as database:
-            writer = Writer(database, {**asdict(self.options), "timeouts": timeouts})
+        """Run the trials that the store lacks. Raises `ModelError` for an outage that is fatal."""
+        for cell in self.cells:
+            total.check(cell.setup.model, cell.method)
+            # A cluster's workers have their own keys.
+            if isinstance(cell.method.model, Endpoint) and scheduler is None:
+                api_key(cell.method.model)
+        jobs = self.jobs()
+        with open_pool(workers, scheduler, len(jobs)) as pool, writing(self.store) as database:
+            writer = Writer(database, self._record())
             with writer.transaction():
-                for problems, setups in self.grid:
-                    writer.enrol(setups, problems, self.samples)
-            jobs = list(self.jobs(judged_keys(database)))
+                for cell in self.cells:
+                    writer.enrol([cell.setup], cell.problems, self.samples, cell.unasked)
+                    if price := cell.method.tariff.given:
+                        writer.set_price(cell.setup, price)
             counts = TrialCounts(self.size, reused=self.size - len(jobs))
             Dispatcher(jobs, pool, writer, total, counts).run(on_progress)
             return counts
 
+    def _every_job(self) -> Iterator[Job]:
+        """Problem by problem, so that a run cut short has the same problems in every cell."""
+        for _, group in groupby(self.cells, key=lambda cell: cell.setup.suite):
+            cells = list(group)
+            places, samples = range(len(cells[0].problems)), range(1, self.samples + 1)
+            for place, cell, sample in product(places, cells, samples):
+                if (problem := cell.problems[place]).name not in cell.unasked:
+                    yield Job(Trial(cell.setup, problem, sample), cell.method)
+
+    def _record(self) -> dict[str, Any]:
+        """The options of the run, with what no trial's identity tells."""
+        models = {cell.setup.model: cell.method.model for cell in self.cells}
+        endpoints = {name: m for name, m in models.items() if isinstance(m, Endpoint)}
+        return {
+            **grid_settings(cell.method.options for cell in self.cells),
+            "timeouts": {name: endpoint.timeout for name, endpoint in endpoints.items()},
+            "endpoints": {n: endpoint_settings(e).get("endpoint") for n, e in endpoints.items()},
+        }
+
 
 def evaluate(
     suites: SuiteLike | Iterable[SuiteLike],
-    models: Models,
+    models: Several[Model],
     *,
     store: PathLike,
     namings: str | Iterable[str] = ORIGINAL,
-    strategies: str | Iterable[str] = "backprompt",
+    strategies: Several[Strategy] | None = "backprompt",
     samples: int = 1,
     budget: Budget = Budget(),  # noqa: B008 - it is frozen
     total_calls: int | None = None,
     total_tokens: int | None = None,
+    total_dollars: float | None = None,
+    price: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
+    same_as: str | Mapping[str, str] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     examples: Sequence[ExampleLike] | None = None,
+    lenient: bool = False,
     **options: Any,
 ) -> Report:
     """Run the trials that `store` lacks, and report on all that it then holds.
 
-    A model is a name, an `Endpoint` or any callable; a mapping gives each the name to record.
-    `budget` is for one trial, and `options`, such as `strict`, are those of `solve`. A fatal outage
-    raises `ModelError`; any other is counted in the `errors` of its cell.
+    A model is a name, an `Endpoint` or any callable, and a strategy a name or a function; a mapping
+    gives each the name to record. With `strategies=None`, each kind of question gets one that
+    suits it. `budget` is for one trial. `options` are those of `solve` and `question`, the kind;
+    `question`, `form`, `shots`, `feedback` and `seed` may be lists. `price` and `same_as` are one
+    value, or a mapping from models' names. A fatal outage raises `ModelError`; any other is counted
+    in the `errors` of its cell.
     """
+    total = TotalBudget(budget, total_calls, total_tokens, total_dollars)
     experiment = design(
         [suites] if isinstance(suites, Suite | str | os.PathLike) else suites,
         models,
-        [namings] if isinstance(namings, str) else namings,
-        [strategies] if isinstance(strategies, str) else strategies,
-        samples,
-        Options(**options),
-        budget,
-        examples,
+        store=store,
+        namings=[namings] if isinstance(namings, str) else namings,
+        strategies=strategies,
+        samples=samples,
+        grid=option_grid(**options),
+        budget=budget,
+        prices={name: checked_price(amounts) for name, amounts in _by_model(price).items()},
+        same_as=_by_model(same_as),
+        examples=examples,
+        lenient=lenient,
     )
-    experiment.run(store, TotalBudget(budget, total_calls, total_tokens), workers, scheduler)
+    experiment.run(total, workers, scheduler)
     return read_report(store)
 
 
 def design(
     suites: Iterable[SuiteLike],
-    models: Models,
+    models: Several[Model],
+    *,
+    store: PathLike,
     namings: Iterable[str],
-    strategies: Iterable[str],
+    strategies: Several[Strategy] | None,
     samples: int,
-    options: Options,
+    grid: Sequence[Options],
     budget: Budget,
-    examples: Examples = None,
+    prices: Mapping[str, Price],
+    same_as: Mapping[str, str],
+    examples: Examples,
+    lenient: bool,
 ) -> Experiment:
-    """Raises `InputError` for whatever cannot work. No model is called."""
-    namings, strategies = list(dict.fromkeys(namings)), list(dict.fromkeys(strategies))
-    named = _by_name(models)
+    """Raises `InputError` for whatever cannot work. No model is called, and nothing is written."""
     if not isinstance(samples, int) or samples < 1:
         raise InputError(f"the number of samples must be 1 or more, not {samples}")
-    check = partial(_check, named.values(), strategies, options)
-    check(None)
-    texts = read_suites(suites, namings, options, examples, check)
-    if not (texts and named and namings and strategies):
+    holdings, namings = holdings_of(store), list(dict.fromkeys(namings))
+    entries = model_entries(models, prices, same_as, holdings)
+    named = None if strategies is None else named_strategies(strategies)
+    chosen = {options: _usual_strategy(options) if named is None else named for options in grid}
+    checks = {options: partial(_check, entries, chosen[options], options) for options in grid}
+    for check in checks.values():
+        check(None)
+    suites = load_suites(suites, lenient)
+    if not (suites and entries and namings and named != {}):
         raise InputError("an experiment needs a suite, a model, a naming and a strategy")
     limits = {f"budget {k}": number(v) for k, v in asdict(budget).items() if v is not None}
 
-    def setups(suite: SuiteText) -> Iterator[Setup]:
-        for naming, (name, model), strategy in product(namings, named.items(), strategies):
-            settings = {**option_settings(options), **limits, **_model_settings(name, model)}
-            names = suite.name, naming, name, strategy
+    def methods(suite: SuiteText, options: Options) -> Iterator[tuple[Setup, Method]]:
+        for naming, entry, (name, strategy) in product(namings, entries, chosen[options].items()):
+            settings = {**suite.settings(naming, options), **limits, **entry.settings}
+            names = suite.name, naming, entry.name, name
             setup = Setup(*names, settings, suite.domain, suite.phrasing)
-            # With no call to spend, a trial runs as far as its first question, and stops.
-            trial = Trial(setup, suite.problems[0], 1)
-            run_job(Job(trial, model, options, replace(budget, calls=0)))
-            yield setup
+            tariff = Tariff.of(entry.name, settings, entry.price or holdings.prices.get(setup.key))
+            yield setup, Method(entry.model, strategy, options, budget, tariff)
 
-    grid = [(suite.problems, list(setups(suite))) for suite in texts]
-    return Experiment(grid, named, samples, options, budget)
-
-
-def read_suites(
-    suites: Iterable[SuiteLike],
-    namings: Sequence[str],
-    options: Options,
-    examples: Examples = None,
-    check: Callable[[Task], object] = lambda task: None,
-) -> list[SuiteText]:
-    """Reads every problem, so that a faulty one is refused before anything is paid for."""
-    for naming in namings:
-        one_of("naming", naming, NAMINGS)
-    found: dict[str, SuiteText] = {}
-    for given in suites:
-        suite = given if isinstance(given, Suite) else load_suite(given)
-        text = _suite_text(suite, options, examples, check)
-        if found.setdefault(text.name, text) != text:
-            raise InputError(f"two different suites are named {quote(text.name)}; rename a folder")
-        for naming in namings:
-            posed(text.domain, text.phrasing, text.problems[0], naming, options)
-    return list(found.values())
+    texts = [read_suites(suites, namings, options, examples, checks[options]) for options in grid]
+    cells = [
+        cell
+        for versions in zip(*texts, strict=True)
+        for suite, options in zip(versions, grid, strict=True)
+        for cell in _planned(suite, list(methods(suite, options)), holdings)
+    ]
+    _warn_of_unasked(cells)
+    return Experiment(store, holdings, cells, samples)
 
 
-def _suite_text(
-    suite: Suite, options: Options, examples: Examples, check: Callable[[Task], object]
-) -> SuiteText:
-    if not suite.problems:
-        raise InputError(f"the suite {quote(suite.name)} has no problems")
-    first = suite.task(next(iter(suite.problems)))
-    if not options.shots:
-        examples = ()
-    elif examples is None:
-        examples = examples_of(suite)
-    elif isinstance(examples, Path):
-        examples = examples_in(examples, first)
-    problems = []
-    for name, source in suite.problems.items():
-        check(task := suite.task(name))
-        chosen = choose_examples(task, examples, options.shots, options.seed)
-        shown = tuple((write_problem(e.task.problem), write_plan(e.plan)) for e in chosen)
-        known = suite.optimal.get(name), name in suite.unsolvable
-        problems.append(SuiteProblem(name, source.text, shown, *known))
-    phrasing = phrasing_text(phrasing_of(first))
-    return SuiteText(suite.name, suite.domain.text, phrasing, tuple(problems))
+def _by_model(given: Any) -> Mapping[str, Any]:
+    return given if isinstance(given, Mapping) else {} if given is None else {EVERY_MODEL: given}
 
 
-def _by_name(models: Models) -> dict[str, Model]:
-    given: list[tuple[str | None, str | Model]]
-    if isinstance(models, Mapping):
-        given = list(models.items())
-    else:
-        given = [
-            (None, m) for m in ([models] if isinstance(models, str) or callable(models) else models)
-        ]
-    found: dict[str, Model] = {}
-    for name, entry in given:
-        model = model_named(entry) if isinstance(entry, str) else entry
-        name = name or getattr(model, "name", None) or getattr(model, "__name__", None)
-        if not isinstance(name, str) or name == "<lambda>":
-            # The store knows a callable by its name alone, and would take two lambdas for one.
-            raise InputError('this model has no name to record; pass models={"a name": model}')
-        if name in found:
-            raise InputError(f"the model {quote(name)} is given twice")
-        if isinstance(model, Endpoint):
-            # Settled here, so that a worker's environment cannot send a trial to another endpoint.
-            model = replace(model, base_url=url_of(model))
-        found[name] = model
-    return found
+def _usual_strategy(options: Options) -> dict[str, str | Strategy]:
+    allowed = kind_named(options.question).strategies
+    return named_strategies("backprompt" if not allowed or "backprompt" in allowed else allowed[0])
 
 
-def _model_settings(name: str, model: Model) -> dict[str, Any]:
-    if not isinstance(model, Endpoint):
-        return {}
-    return endpoint_settings(model) | ({} if model.name == name else {"served_as": model.name})
+def _planned(
+    suite: SuiteText, methods: Sequence[tuple[Setup, Method]], holdings: Holdings
+) -> Iterator[PlannedCell]:
+    """The cells of one suite under one set of options, each tried as far as its first call."""
+    options, unasked = methods[0][1].options, {}
+    for problem in suite.problems if options.question != "plan" else ():
+        # Deciding a question takes a search, which a problem that has been asked can do without.
+        if not any(Trial(setup, problem, 1).key in holdings.judged for setup, _ in methods):
+            try:
+                posed(suite.domain, suite.phrasing, problem, ORIGINAL, options)
+            except Unaskable as reason:
+                unasked[problem.name] = str(reason)
+    first = next((problem for problem in suite.problems if problem.name not in unasked), None)
+    for setup, method in methods:
+        if first and isinstance(method.strategy, str):  # a user's function may do anything
+            no_calls = replace(method, budget=replace(method.budget, calls=0))
+            run_job(Job(Trial(setup, first, 1), no_calls))
+        yield PlannedCell(setup, method, suite.problems, unasked)
+
+
+def _warn_of_unasked(cells: Iterable[PlannedCell]) -> None:
+    names: dict[tuple[str, str, str], dict[str, None]] = {}
+    for cell in cells:
+        for name, reason in cell.unasked.items():
+            group = cell.method.options.question, cell.setup.suite, reason
+            names.setdefault(group, {})[name] = None
+    for (kind, suite, reason), problems in names.items():
+        some = ", ".join([*problems][:3] + ["..."] * (len(problems) > 3))
+        place = f"{counted(len(problems), 'problem')} of {suite} ({some})"
+        _log.warning("the question %s is not asked about %s: %s", kind, place, reason)
 
 
 def _check(
-    models: Collection[Model], strategies: Sequence[str], options: Options, task: Task | None
+    entries: Sequence[ModelEntry],
+    strategies: Mapping[str, str | Strategy],
+    options: Options,
+    task: Task | None,
 ) -> None:
-    for model, strategy in product(models, strategies):
-        check_use(model, strategy, options, task)
-    for model in models:
+    for entry, strategy in product(entries, strategies.values()):
+        check_use(entry.model, strategy, options, task)
+    for model in (entry.model for entry in entries):
         if task and isinstance(model, Baseline):
             try:
                 if task.temporal or model.name != "baseline:random":

@@ -1,6 +1,7 @@
 """Options with several values each, multiplied out."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from itertools import product
 from typing import Any
 
@@ -25,3 +26,10 @@ def _values(name: str, value: Any) -> list[Any]:
     if not (values := list(value)):
         raise InputError(f"{name} needs at least one value")
     return values
+
+
+def grid_settings(grid: Iterable[Options]) -> dict[str, Any]:
+    """Each option's value, or the list of its values if it has several."""
+    rows = [asdict(options) for options in dict.fromkeys(grid)]
+    values = {name: list(dict.fromkeys(row[name] for row in rows)) for name in rows[0]}
+    return {name: some if len(some) > 1 else some[0] for name, some in values.items()}

@@ -59,15 +59,15 @@ class Tariff:
         read, written = reply.input_tokens, reply.output_tokens
         if read is None or written is None:
             return None
-        cached = min(getattr(reply, "cached_tokens", None) or 0, read)
+        cached = min(reply.cached_tokens or 0, read)
         if price := self.given:
             fresh = read - cached
             return (fresh * price.input + written * price.output + cached * price.cached) / 1e6
         # The name in the reply is the more exact: the other may be an alias or a deployment.
-        served = getattr(reply, "model", None)
-        if not (
-            listing := (served and _listing(served, self.url)) or _listing(self.model, self.url)
-        ):
+        listing = (reply.model and _listing(reply.model, self.url)) or _listing(
+            self.model, self.url
+        )
+        if not listing:
             return None
         from genai_prices import Usage, calc_price
 

@@ -1,4 +1,4 @@
-"""A trial: its identity, its running and its result. The same code runs in a thread or on a worker.
+"""A trial: its identity, its question and its result.
 
 The keys are part of the store's format: were one computed differently, no old store would resume.
 """
@@ -6,25 +6,22 @@ The keys are part of the store's format: were one computed differently, no old s
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, Self
 
 from soundplan import __version__
-from soundplan.modulo import Baseline, Budget, Endpoint, ModelError, Result
+from soundplan.modulo import Endpoint, Result
 from soundplan.modulo.meter import Exchange, Used
 from soundplan.modulo.models.credentials import address, public_query
-from soundplan.modulo.models.protocol import Model
 from soundplan.modulo.models.settings import public_settings
-from soundplan.modulo.solving import solve_question
 from soundplan.pddl import parse, write_plan
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Phrasing
 from soundplan.questions.kinds import pose
 from soundplan.questions.options import Options
 from soundplan.questions.question import Question
-from soundplan.questions.replies import Message, Reply
 
 ORIGINAL = "original"
 """The naming that renames nothing."""
@@ -94,22 +91,6 @@ class PaidCall(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
-    """A trial with all that a worker needs to run it."""
-
-    trial: Trial
-    model: Model
-    options: Options
-    budget: Budget
-
-    @property
-    def most_calls(self) -> int:
-        """0 where there is no limit, so that nothing is reserved."""
-        calls = self.budget.calls
-        return 1 if self.trial.setup.strategy == "once" and calls != 0 else calls or 0
-
-
-@dataclass(frozen=True, slots=True)
 class TrialResult:
     """The loop's result as plain data. `rounds` are as in `solve --json`."""
 
@@ -146,30 +127,20 @@ class TrialResult:
         return str(self.rounds[-1]["flaws"][0]["kind"]) if self.rounds else self.outcome
 
 
-def run_job(job: Job, abandoned: Callable[[], bool] = lambda: False) -> TrialResult:
-    """Once a job is `abandoned`, nobody will store its trial, so it pays for no further call."""
-    setup, model = job.trial.setup, job.model
-    if isinstance(model, Baseline):
-        # Seeded by its trial, so that samples differ and their order does not matter.
-        model = Baseline(model.name, int(job.trial.key, 16))
-
-    def ask(messages: list[Message]) -> str | Reply:
-        if abandoned():
-            raise ModelError("the run was stopped")
-        return model(messages)
-
-    question = posed(setup.domain, setup.phrasing, job.trial.problem, setup.naming, job.options)
-    result = solve_question(question, ask, job.budget, setup.strategy)
-    return TrialResult.of(result, question, 1)
-
-
 @lru_cache(maxsize=32)
 def posed(
     domain: str, phrasing: str, problem: SuiteProblem, naming: str, options: Options
 ) -> Question:
-    examples = [(parse(domain, text), plan) for text, plan in problem.examples]
-    task = parse(domain, problem.text)
+    """Raises `Unaskable`. The texts were accepted when their suite was read, perhaps leniently."""
+    # A task remembers the searches that other kinds need. For a plan it is not worth its memory.
+    read = _read if options.question == "plan" else _read_once
+    examples = [(read(domain, text), plan) for text, plan in problem.examples]
+    task = read(domain, problem.text)
     return pose(task, options, naming, examples, _phrasing(phrasing), problem.unsolvable)
+
+
+_read = partial(parse, lenient=True)
+_read_once = lru_cache(maxsize=512)(_read)
 
 
 @lru_cache(maxsize=32)

@@ -107,6 +107,6 @@ def test_a_faulty_address_is_refused(suite, store, address):
 
 def test_a_missing_extra_is_named(suite, store, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"soundplan\[dask\]"):
+    with pytest.raises(InputError, match=r"\.\[dask\]"):
         evaluate(suite, reciter, store=store, scheduler="tcp://127.0.0.1:9")
     assert not store.exists()

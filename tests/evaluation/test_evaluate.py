@@ -161,7 +161,7 @@ def test_an_outage_is_no_failure_and_is_made_up_later(suite, store):
     assert (cell.solved, cell.total, cell.errors, cell.failures) == (2, 2, 1, {})
     model = Counted(learner)
     evaluate(suite, {"m": model}, store=store)
-    assert (len(model.calls), counts(store)) == (2, [(3, 3, 0)])
+    assert (len(model.calls), counts(store)) == (1, [(3, 3, 0)])
 
 
 @pytest.mark.parametrize("error", [ModelError("no quota", fatal=True), KeyError("a bug")])

@@ -28,7 +28,6 @@ _AS_THEY_ARE = (
     *("reasoning_tokens", "cached_tokens", "model"),
 )
 """The fields of a reply that are columns of a call. Its two texts are kept in `texts`."""
-_TOTALS = ("calls", "steps", "input_tokens", "output_tokens", "seconds")
 
 
 class Writer:
@@ -71,18 +70,10 @@ class Writer:
 
         Those whose names are `undecided` are not to be asked.
         """
-        rows = [
-            (
-                _plain(p.name),
-                self._problem(p),
-                0 if left else samples,
-                p.optimal,
-                p.unsolvable,
-                left,
-            )
-            for p in problems
-            for left in [p.name in undecided]
-        ]
+        rows = []
+        for p in problems:
+            known = p.optimal, p.unsolvable, p.name in undecided
+            rows.append((_plain(p.name), self._problem(p), 0 if known[-1] else samples, *known))
         clash = "SELECT 1 FROM members WHERE cell = ? AND name = ? AND problem != ?"
         query = "SELECT id FROM cells WHERE setup = ? ORDER BY id DESC"
         for setup in map(self._setup, setups):
@@ -103,7 +94,7 @@ class Writer:
         self.withdraw(trial)
         if result.outcome != OUTAGE:
             self._database.execute("DELETE FROM pending_calls WHERE trial = ?", (trial.key,))
-        setup, used = self._setup(trial.setup), result.used.to_json()
+        setup = self._setup(trial.setup)
         replies = [call.reply for call in result.transcript]
         started, options = self._run_row
         self._run = self._run or self._insert("runs", started=started, options=options)
@@ -117,9 +108,7 @@ class Writer:
             version=result.version,
             outcome=result.outcome,
             failure=result.failure,
-            **{name: used[name] for name in _TOTALS},
-            reasoning_tokens=_total(replies, "reasoning_tokens"),
-            cached_tokens=_total(replies, "cached_tokens"),
+            **result.used.to_json(),
             dollars=self._tariff(setup).dollars(replies),
             wording=result.wording,
             reason=result.reason,
@@ -158,14 +147,10 @@ class Writer:
             LEFT JOIN texts thought ON thought.id = reasoning WHERE trial = ? ORDER BY number""",
             (trial.key,),
         ).fetchall():
-            told = dict(zip(_AS_THEY_ARE, rest, strict=True), reasoning=reasoning)
-            reply = Reply(text, **{name: v for name, v in told.items() if v is not None})
+            reply = _reply(text, rest, reasoning)
             messages = conversations[prompt] = self._conversation(prompt, conversations)
             calls.append(PaidCall(number, Exchange(messages, reply), seconds))
         return tuple(calls)
-
-    def tariff(self, setup: Setup) -> Tariff:
-        return self._tariff(self._setup(setup))
 
     def set_price(self, setup: Setup, price: Price) -> None:
         """Charge the setup's trials at `price`: those that are stored, and those to come."""
@@ -183,8 +168,7 @@ class Writer:
         )
         costs = []
         for (trial, started), rows in groupby(calls, key=lambda row: row[:2]):
-            told = (zip(_AS_THEY_ARE, row[2:], strict=True) for row in rows)
-            replies = [Reply("", **{k: v for k, v in row if v is not None}) for row in told]
+            replies = [_reply("", row[2:]) for row in rows]
             costs.append((tariff.dollars(replies, datetime.fromisoformat(started)), trial))
         self._database.executemany("UPDATE trials SET dollars = ? WHERE id = ?", costs)
 
@@ -197,12 +181,11 @@ class Writer:
         last, reply = 0, call.reply
         for message in call.messages:
             last = self._message(last, message["role"], message["content"])
-        reasoning = getattr(reply, "reasoning", None)
         return {
             "prompt": last,
             "reply": self._text(reply.text),
-            "reasoning": self._text(reasoning) if reasoning else None,
-            **{name: getattr(reply, name, None) for name in _AS_THEY_ARE},
+            "reasoning": self._text(reply.reasoning) if reply.reasoning else None,
+            **{name: getattr(reply, name) for name in _AS_THEY_ARE},
         }
 
     def _conversation(
@@ -259,9 +242,8 @@ class Writer:
         return self._database.execute(query, values).lastrowid or 0
 
 
-def _total(replies: list[Reply], name: str) -> int | None:
-    counts: list[Any] = [getattr(reply, name, None) for reply in replies]
-    return None if None in counts else sum(counts)
+def _reply(text: str, columns: Iterable[Any], reasoning: str | None = None) -> Reply:
+    return Reply(text, reasoning=reasoning, **dict(zip(_AS_THEY_ARE, columns, strict=True)))
 
 
 def _plain(text: str) -> str:

@@ -1,0 +1,104 @@
+"""Running one trial, on from its stored calls. The same code runs in a thread or on a worker."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from soundplan.evaluation.prices import Tariff
+from soundplan.evaluation.trials import PaidCall, Trial, TrialResult, posed
+from soundplan.modulo import Baseline, Budget, Meter, ModelError, Reply
+from soundplan.modulo.models.protocol import Model, fields_for
+from soundplan.modulo.run import Strategy
+from soundplan.modulo.solving import solve_question
+from soundplan.questions.options import WORDING, Options
+from soundplan.questions.question import Question
+from soundplan.questions.replies import Message
+
+STOPPED = "the run was stopped"
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    """How the trials of a cell are run, and how their calls are charged."""
+
+    model: Model
+    strategy: str | Strategy
+    options: Options
+    budget: Budget
+    tariff: Tariff
+
+    @property
+    def most_calls(self) -> int:
+        """Of one trial. 0 where there is no limit, so that nothing is reserved."""
+        calls = self.budget.calls
+        return 1 if self.strategy == "once" and calls != 0 else calls or 0
+
+    @property
+    def free(self) -> bool:
+        return isinstance(self.model, Baseline)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """A trial with all that a worker needs to run it. `paid` are the calls of earlier runs."""
+
+    trial: Trial
+    method: Method
+    paid: tuple[PaidCall, ...] = ()
+
+    @property
+    def question(self) -> Question:
+        setup, options = self.trial.setup, self.method.options
+        return posed(setup.domain, setup.phrasing, self.trial.problem, setup.naming, options)
+
+
+def run_job(job: Job, keep: Callable[[PaidCall], bool] = lambda call: True) -> TrialResult:
+    """`keep` is given each new call as it returns, and says whether another may be made."""
+    question, method, model = job.question, job.method, job.method.model
+    if isinstance(model, Baseline):
+        # Seeded by its trial, so that samples differ and their order does not matter.
+        model = Baseline(model.name, int(job.trial.key, 16))
+    meter = _ResumingMeter(model, method.budget, job.paid, keep)
+    result = solve_question(question, model, method.budget, method.strategy, meter=meter)
+    return TrialResult.of(result, question, WORDING)
+
+
+class _ResumingMeter(Meter):
+    """Takes stored replies in turn, for as long as the strategy sends the very same messages.
+
+    A stored call counts against the trial's budget as it did when it was made.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        budget: Budget,
+        paid: Iterable[PaidCall],
+        keep: Callable[[PaidCall], bool],
+    ) -> None:
+        super().__init__(self._answer, budget)
+        self._source, self._paid, self._keep = model, deque(paid), keep
+        self._may_call = True
+
+    def ask(self, messages: Iterable[Message], **fields: Any) -> Reply:
+        sent, started = tuple(messages), time.monotonic()
+        if self._paid and self._paid[0].exchange.messages != sent:
+            self._paid.clear()
+        reply = super().ask(sent, **fields)
+        if self._paid:
+            self.count_seconds(self._paid.popleft().seconds)
+        else:
+            seconds = time.monotonic() - started
+            self._may_call = self._keep(
+                PaidCall(len(self.transcript), self.transcript[-1], seconds)
+            )
+        return reply
+
+    def _answer(self, messages: list[Message], **fields: Any) -> str | Reply:
+        if self._paid:
+            return self._paid[0].exchange.reply
+        if not self._may_call:
+            raise ModelError(STOPPED)
+        return self._source(messages, **fields_for(self._source, fields))

@@ -1,0 +1,127 @@
+"""The models and strategies of an experiment, under the names and settings that a store records."""
+
+import logging
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias, TypeVar
+
+from soundplan.evaluation.prices import Price, Tariff
+from soundplan.evaluation.store.holdings import Holdings
+from soundplan.evaluation.trials import endpoint_settings
+from soundplan.modulo import Baseline
+from soundplan.modulo.models import model_named
+from soundplan.modulo.models.endpoint import Endpoint, url_of
+from soundplan.modulo.models.protocol import Model
+from soundplan.modulo.run import Strategy
+from soundplan.modulo.strategies import STRATEGIES
+from soundplan.pddl import InputError
+from soundplan.wording import quote
+
+T = TypeVar("T")
+Several: TypeAlias = str | T | Iterable[str | T] | Mapping[str, str | T]
+"""One, a list, or a mapping from the names to record."""
+
+EVERY_MODEL = ""
+"""In a mapping by the names of models, the key of the value for those that it does not name."""
+
+_OPENAI = "https://api.openai.com/v1"
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    """`settings` are the model's part of a trial's identity. `price` is one that the user gave."""
+
+    name: str
+    model: Model
+    settings: Mapping[str, Any]
+    price: Price | None = None
+
+
+def model_entries(
+    models: Several[Model],
+    prices: Mapping[str, Price],
+    same_as: Mapping[str, str],
+    holdings: Holdings,
+) -> list[ModelEntry]:
+    """`same_as` has the URL under which the store knows a model that has moved."""
+    entries: dict[str, ModelEntry] = {}
+    for label, given in _labelled(models):
+        model = model_named(given) if isinstance(given, str) else given
+        name = _name(label, model, "model", "models")
+        if name in entries:
+            raise InputError(f"the model {quote(name)} is given twice")
+        settings: dict[str, Any] = {}
+        if isinstance(model, Endpoint):
+            # Settled here, so that a worker's environment cannot send a trial to another endpoint.
+            model = replace(model, base_url=url_of(model))
+            earlier = same_as.get(name, same_as.get(EVERY_MODEL))
+            settings = _settings(name, model, earlier, holdings.endpoints.get(name, set()))
+        entries[name] = ModelEntry(name, model, settings, prices.get(name))
+    endpoints = [name for name, entry in entries.items() if isinstance(entry.model, Endpoint)]
+    for name in prices.keys() - {EVERY_MODEL, *entries}:
+        raise InputError(f"there is a price for {quote(name)}, which is none of the models")
+    if same_as and (not endpoints or same_as.keys() - {EVERY_MODEL, *endpoints}):
+        raise InputError("only a model of this run that has an endpoint can have an earlier URL")
+    return _with_price(list(entries.values()), prices.get(EVERY_MODEL))
+
+
+def named_strategies(strategies: Several[Strategy]) -> dict[str, str | Strategy]:
+    """A shipped strategy is given by its name, even if it came as a function."""
+    shipped = {id(function): name for name, function in STRATEGIES.items()}
+    found: dict[str, str | Strategy] = {}
+    for label, given in _labelled(strategies):
+        strategy = shipped.get(id(given), given)
+        name = _name(label, strategy, "strategy", "strategies")
+        if name in STRATEGIES and strategy != name:
+            raise InputError(f"{quote(name)} is the name of a shipped strategy; choose another")
+        if found.setdefault(name, strategy) != strategy:
+            raise InputError(f"two strategies are named {quote(name)}")
+    return found
+
+
+def _labelled(given: Any) -> list[tuple[str | None, Any]]:
+    if isinstance(given, Mapping):
+        return list(given.items())
+    return [
+        (None, one) for one in ([given] if isinstance(given, str) or callable(given) else given)
+    ]
+
+
+def _name(label: str | None, thing: object, what: str, argument: str) -> str:
+    own = thing if isinstance(thing, str) else getattr(thing, "name", None)
+    name = label or own or getattr(thing, "__name__", None)
+    if not isinstance(name, str) or name == "<lambda>":
+        # The store knows a callable by its name alone, and would take two lambdas for one.
+        advice = f'pass {argument}={{"a name": {what}}}'
+        raise InputError(f"this {what} has no name to record; {advice}")
+    return name
+
+
+def _settings(
+    name: str, model: Endpoint, earlier: str | None, stored: Set[str | None]
+) -> dict[str, Any]:
+    settings = endpoint_settings(model) | ({} if model.name == name else {"served_as": model.name})
+    places = {place or _OPENAI: place for place in sorted(stored, key=str)}
+    known = f"the store has trials of {quote(name)} at {' and '.join(places)}"
+    if earlier is None:
+        if stored and settings.get("endpoint") not in stored:
+            advice = "if this is the same model, --same-as with that URL goes on with them"
+            _log.warning("%s, which this run does not reuse; %s", known, advice)
+        return settings
+    if earlier not in places:
+        earlier = endpoint_settings(replace(model, base_url=earlier))["endpoint"]
+    if stored and earlier not in places:
+        raise InputError(f"{known}, and none at {earlier}")
+    settings["endpoint"] = places.get(earlier, earlier)
+    return {key: value for key, value in settings.items() if value is not None}
+
+
+def _with_price(entries: list[ModelEntry], price: Price | None) -> list[ModelEntry]:
+    """A price that names no model is for those with no list price or, if all have one, for all."""
+    if price is None:
+        return entries
+    unpriced = [e for e in entries if not (e.price or isinstance(e.model, Baseline))]
+    unlisted = [e for e in unpriced if not Tariff.of(e.name, e.settings).known]
+    names = {entry.name for entry in unlisted or unpriced}
+    return [replace(entry, price=price) if entry.name in names else entry for entry in entries]

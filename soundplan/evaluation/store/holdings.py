@@ -1,0 +1,53 @@
+"""What a store holds already, as far as that shapes the next run."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+
+from soundplan.evaluation.prices import Price
+from soundplan.evaluation.store.file import is_store, reading
+from soundplan.evaluation.trials import OUTAGE
+from soundplan.pddl.source import PathLike
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """`judged` and `unjudged` are keys of trials, and `prices` are by the key of a setup.
+
+    By the name of each model that `eval` ran, `endpoints` has where (None is OpenAI), and
+    `reply_tokens` the mean length of its replies.
+    """
+
+    judged: Set[str] = frozenset()
+    unjudged: Set[str] = frozenset()
+    prices: Mapping[str, Price] = field(default_factory=dict)
+    endpoints: Mapping[str, Set[str | None]] = field(default_factory=dict)
+    reply_tokens: Mapping[str, int] = field(default_factory=dict)
+
+
+def holdings_of(store: PathLike) -> Holdings:
+    if not is_store(store):
+        return Holdings()
+    keys: dict[bool, set[str]] = {False: set(), True: set()}
+    endpoints: defaultdict[str, set[str | None]] = defaultdict(set)
+    with reading(store) as database:
+        for key, outcome in database.execute("SELECT key, outcome FROM trials"):
+            keys[outcome == OUTAGE].add(key)
+        prices = database.execute(
+            "SELECT key, price FROM setups WHERE price IS NOT NULL"
+        ).fetchall()
+        for model, endpoint in database.execute(
+            """SELECT model, json_extract(settings, '$.endpoint') FROM setups
+            WHERE json_type(settings, '$.answers') IS NULL AND NOT EXISTS (
+                SELECT 1 FROM trials WHERE setup = setups.id
+                GROUP BY setup HAVING max(calls) = 0)"""
+        ):
+            endpoints[model].add(endpoint)
+        lengths = database.execute(
+            """SELECT model, sum(output_tokens) / sum(calls)
+            FROM trials JOIN setups ON setups.id = setup
+            WHERE output_tokens IS NOT NULL AND calls GROUP BY model"""
+        ).fetchall()
+    given = {key: Price(*json.loads(price)) for key, price in prices}
+    return Holdings(keys[False], keys[True], given, dict(endpoints), dict(lengths))

@@ -1,0 +1,96 @@
+"""Suites as text alone, with their worked examples, ready to be stored or sent to a worker."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from soundplan.domains.catalogue import load_suite
+from soundplan.domains.examples import examples_in, examples_of
+from soundplan.domains.suite import Suite
+from soundplan.evaluation.trials import (
+    ORIGINAL,
+    SuiteProblem,
+    option_settings,
+    phrasing_text,
+    posed,
+)
+from soundplan.mystery.schemes import SCHEMES
+from soundplan.pddl import InputError, Task, write_plan, write_problem
+from soundplan.pddl.source import PathLike
+from soundplan.prose import phrasing_of
+from soundplan.questions.examples import ExampleLike, choose_examples
+from soundplan.questions.kinds import wording_settings
+from soundplan.questions.options import Options, one_of
+from soundplan.questions.question import Unaskable
+from soundplan.wording import quote
+
+NAMINGS = (ORIGINAL, *SCHEMES)
+
+SuiteLike = Suite | PathLike
+Examples = Sequence[ExampleLike] | Path | None
+"""The pool of worked examples, or its folder. None is each suite's own problems."""
+
+
+class SuiteText(NamedTuple):
+    name: str
+    domain: str
+    phrasing: str
+    problems: tuple[SuiteProblem, ...]
+
+    def settings(self, naming: str, options: Options) -> dict[str, Any]:
+        """The part of a trial's identity that its options and the words of its question make."""
+        plain = posed(self.domain, self.phrasing, self.problems[0], ORIGINAL, Options())
+        words = wording_settings(naming, options, plain.original, plain.phrasing)
+        return option_settings(options) | words
+
+
+def load_suites(suites: Iterable[SuiteLike], lenient: bool = False) -> list[Suite]:
+    found = (given if isinstance(given, Suite) else load_suite(given) for given in suites)
+    return [replace(suite, domain=suite.domain.leniently(lenient)) for suite in found]
+
+
+def read_suites(
+    suites: Iterable[SuiteLike],
+    namings: Sequence[str],
+    options: Options,
+    examples: Examples = None,
+    check: Callable[[Task], object] = lambda task: None,
+    lenient: bool = False,
+) -> list[SuiteText]:
+    """Reads every problem, so that a faulty one is refused before anything is paid for."""
+    for naming in namings:
+        one_of("naming", naming, NAMINGS)
+    found: dict[str, SuiteText] = {}
+    for suite in load_suites(suites, lenient):
+        text = _suite_text(suite, options, examples, check)
+        if found.setdefault(text.name, text) != text:
+            raise InputError(f"two different suites are named {quote(text.name)}; rename a folder")
+        for naming in namings:
+            with suppress(Unaskable):
+                posed(text.domain, text.phrasing, text.problems[0], naming, options)
+    return list(found.values())
+
+
+def _suite_text(
+    suite: Suite, options: Options, examples: Examples, check: Callable[[Task], object]
+) -> SuiteText:
+    if not suite.problems:
+        raise InputError(f"the suite {quote(suite.name)} has no problems")
+    first = suite.task(next(iter(suite.problems)))
+    if not options.shots:
+        examples = ()
+    elif examples is None:
+        examples = examples_of(suite)
+    elif isinstance(examples, Path):
+        examples = examples_in(examples, first)
+    problems = []
+    for name, source in suite.problems.items():
+        check(task := suite.task(name))
+        chosen = choose_examples(task, examples, options.shots, options.seed)
+        shown = tuple((write_problem(e.task.problem), write_plan(e.plan)) for e in chosen)
+        known = suite.optimal.get(name), name in suite.unsolvable
+        problems.append(SuiteProblem(name, source.text, shown, *known))
+    phrasing = phrasing_text(phrasing_of(first))
+    return SuiteText(suite.name, suite.domain.text, phrasing, tuple(problems))
