@@ -22,6 +22,7 @@ COMMANDS = (
     "generate",
     "mystery",
     "restore",
+    "phrasing",
     "solve",
     "eval",
     "prompts",

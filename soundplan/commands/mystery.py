@@ -9,8 +9,10 @@ from soundplan.commands.files import write_files
 from soundplan.commands.inputs import in_order, lenient_option, other_than, tasks_of, text_of
 from soundplan.commands.terminal import say
 from soundplan.mystery.schemes import SCHEMES, make_renaming
+from soundplan.mystery.sentences import renamed_phrasing
 from soundplan.pddl import InputError, read_plan, write_domain, write_plan, write_problem
 from soundplan.pddl.plans import write_wait
+from soundplan.prose.phrasing import FILE_NAME
 
 
 @click.command("mystery")
@@ -31,7 +33,8 @@ def command(
 ) -> None:
     """Strip a domain, its problems and their plans of familiar words.
 
-    Writes domain.pddl, each problem and plan under its own file name, and renaming.json.
+    Writes domain.pddl, each problem and plan under its own file name, renaming.json, and
+    sentences in the new names as phrasing.json.
 
     \b
     Example:
@@ -49,6 +52,9 @@ def command(
         out / "domain.pddl": write_domain(renamed[0].domain),
         out / "renaming.json": json.dumps(renaming.to_json(), indent=2) + "\n",
     }
+    if not _keeps_phrasing(out, texts[out / "domain.pddl"]):
+        sentences = renamed_phrasing(renamed[0].domain, renaming)
+        texts[out / FILE_NAME] = json.dumps(sentences, indent=2) + "\n"
 
     def add(argument: str, default: str, text: str) -> None:
         path = out / (Path(argument).name if Path(argument).is_file() else default)
@@ -68,3 +74,9 @@ def command(
     write_files(texts, inputs=(domain, *problems, *plans))
     for path in texts:
         say(str(path))
+
+
+def _keeps_phrasing(out: Path, domain: str) -> bool:
+    """One that is there may be the user's work, so it goes only with the domain that it is for."""
+    old = out / "domain.pddl"
+    return (out / FILE_NAME).exists() and (not old.is_file() or old.read_bytes() == domain.encode())

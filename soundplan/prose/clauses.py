@@ -102,7 +102,8 @@ def clause(formula: Formula, names: Names) -> str:
         case When(condition, body):
             # A process's effect lasts while its condition does, and follows no step.
             lasts = not moments(condition) and Continuous in map(type, walk(body))
-            return f"{'for as long as' if lasts else 'if beforehand'} {inner(condition)}, then {inner(body)}"
+            opening = "for as long as" if lasts else "if beforehand"
+            return f"{opening} {inner(condition)}, then {inner(body)}"
         case Forall(variables, body):
             return f"for every {typed(variables)}, {inner(body)}"
         case Exists(variables, body):

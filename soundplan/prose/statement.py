@@ -5,13 +5,15 @@ The fixed wording avoids words that domains use as names, so that it gives away 
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import Atom, Fact, Formula, Not, Update
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step, Unreadable
-from soundplan.pddl.task import Action, Signature, Task
+from soundplan.pddl.task import Action, Domain, Signature, Task
 from soundplan.pddl.trees import conjuncts
 from soundplan.prose.clauses import amount, clause, figure, of_type, series, typed
 from soundplan.prose.phrasing import Phrasing
+from soundplan.wording import quote
 
 RULES_HEADING = "These facts are derived, and are true only where a rule makes them so:"
 START_HEADING = "Initially these facts are true, and any other is false:"
@@ -29,9 +31,18 @@ _PROCESSES, _EVENTS, _TIMETABLE = TIMED_HEADINGS = (
 )
 
 
+def require_english(domain: Domain) -> None:
+    """Object fluents are kept as predicates and guards, which would misstate the task."""
+    for name in sorted(domain.object_functions):
+        raise InputError(
+            f"the value of the function {quote(name)} is an object, which cannot be stated in "
+            "English; use the form pddl"
+        )
+
+
 def describe_domain(task: Task, phrasing: Phrasing) -> str:
     """The types, and the actions, processes and events as their schemas give them."""
-    domain = task.domain
+    require_english(domain := task.domain)
     subtypes = [
         f"everything of type {name} is also of type {parent}"
         for name, parents in domain.types
@@ -60,6 +71,7 @@ def describe_domain(task: Task, phrasing: Phrasing) -> str:
 
 def describe_problem(task: Task, phrasing: Phrasing) -> str:
     """The objects, the initial state, the goal, the constraints and the metric."""
+    require_english(task.domain)
     problem = task.problem
     groups: dict[tuple[str, ...], list[str]] = {}
     for name, types in task.objects.items():

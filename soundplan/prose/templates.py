@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from soundplan.pddl.formulas import Atom, Not
+from soundplan.pddl.formulas import Atom, Not, Typed
 from soundplan.pddl.task import Action, Domain
 from soundplan.pddl.trees import effect_leaves, walk
 from soundplan.prose.english import PREPOSITIONS
@@ -23,13 +23,15 @@ def improved(domain: Domain, phrasing: Phrasing) -> Phrasing:
         return phrasing
     kinds = {*domain.type_names, *(() if domain.types else domain.static)}
     actions = {action.name: _step(action) for action in domain.actions}
-    facts = {name: _fact(name, len(terms), name in kinds) for name, terms in domain.predicates}
+    facts = {name: _fact(name, terms, name in kinds) for name, terms in domain.predicates}
+    amounts = {name: re.sub("[-_]+", " ", text) for name, text in plain.functions.items()}
     is_simple = len(actions) == len(domain.actions)
     return replace(
         plain,
         # Of two actions with one name, the reader tells which is meant only in their plain form.
         actions={**plain.actions, **(_distinct(actions, plain.actions) if is_simple else {})},
         predicates=_distinct(facts, plain.predicates),
+        functions=_distinct(amounts, plain.functions),
     )
 
 
@@ -43,29 +45,52 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^-_?]+", name) or [name]
 
 
-def _fact(name: str, arity: int, is_kind: bool) -> str:
+def _fact(name: str, parameters: tuple[Typed, ...], is_kind: bool) -> str:
     words = _words(name)
+    if len(parameters) < 2:
+        return _property(words, is_kind) if parameters else " ".join(words)
+    rest = ", ".join(["{}"] * (len(parameters) - 1))
+    said = len(parameters) == 2 and _relation(words, *(types for _, types in parameters))
+    return said or f"{{}} has the relation {' '.join(words)} to {rest}"
+
+
+def _is_verb(word: str) -> bool:
+    return word in _AUXILIARIES or bool(re.fullmatch(r"\w{2,}[^su]s", word))
+
+
+def _property(words: list[str], is_kind: bool) -> str:
     first, last, said = words[0], words[-1], " ".join(words)
-    is_verb = first in _AUXILIARIES or bool(re.fullmatch(r"\w{2,}[^su]s", first))
-    if arity == 0:
-        return said
-    if arity == 1:
-        if first == _AT and words[1:]:  # by custom, the argument of at-robot is the place
-            return f"the {' '.join(words[1:])} is at {{}}"
-        if last in _LINKS and words[1:] and not is_verb:
-            return f"the {' '.join(words[:-1])} is {last} {{}}"
-        if is_kind and not is_verb and first not in _LINKS:
-            return f"{{}} is {'an' if said[0] in 'aeiou' else 'a'} {said}"
-        if name in _LINKS or first.endswith("ing"):  # nothing tells who acts
-            return f"something is {said} {{}}"
-        return f"{{}} {said}" if is_verb else f"{{}} is {said}"
-    if arity == 2 and is_verb:
+    if said in ("have", "has"):
+        return "something has {}"
+    if first == _AT and words[1:]:  # by custom, the argument of at-robot is the place
+        return f"the {' '.join(words[1:])} is at {{}}"
+    if _is_verb(first) and last != _AT:
+        return f"{{}} {said}"
+    if last in _LINKS and words[1:]:
+        return f"the {' '.join(words[:-1])} is {last} {{}}"
+    if is_kind and first not in _LINKS:
+        return f"{{}} is {'an' if said[0] in 'aeiou' else 'a'} {said}"
+    if said in _LINKS or first.endswith("ing"):  # nothing tells who acts
+        return f"something is {said} {{}}"
+    return f"{{}} is {said}"
+
+
+def _relation(words: list[str], left: tuple[str, ...], right: tuple[str, ...]) -> str | None:
+    """None where the name does not tell how the two are related."""
+    first, last, said = words[0], words[-1], " ".join(words)
+    if first == _AT and words[1:]:  # at-robot
+        return f"{' '.join(words[1:])} {{}} is at {{}}"
+    if first in left and words[1:]:  # robot-at, tank-level
+        return f"{first} " + (
+            _relation(words[1:], (), ()) or f"{{}} has {' '.join(words[1:])} {{}}"
+        )
+    if _is_verb(first):
         return f"{{}} {said} {{}}"
-    if arity == 2 and (first in _LINKS or last in _LINKS or last.endswith("ing")):
+    if first in _LINKS or last in _LINKS or last.endswith("ing"):
         return f"{{}} is {said} {{}}"
-    if arity == 2 and last.endswith("ed"):
-        return f"{{}} is {said} to {{}}"
-    return f"{{}} has the relation {said} to " + ", ".join(["{}"] * (arity - 1))
+    if last.endswith("ed"):
+        return f"{{}} is {said} {'to' if left == right else 'with'} {{}}"
+    return None
 
 
 def _step(action: Action) -> str:

@@ -22,6 +22,7 @@ class ExecuteQuestion(Quiz):
     kind = "execute"
     asks = "Say which facts differ between the initial state and the state after the last step."
     needs = ("steps",)
+    about_facts = True
 
     @classmethod
     def draw(cls, task: Task, rng: Random) -> Given:

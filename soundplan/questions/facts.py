@@ -27,6 +27,7 @@ class FactQuiz(Quiz):
     """
 
     allows: ClassVar[tuple[str, ...]] = ("predicates",)
+    about_facts = True
 
     @classmethod
     @abstractmethod

@@ -14,6 +14,7 @@ from soundplan.mystery.schemes import make_renaming
 from soundplan.mystery.sentences import renamed_phrasing
 from soundplan.pddl import InputError, Task, write_problem
 from soundplan.prose import Phrasing, phrasing_of
+from soundplan.prose.statement import require_english
 from soundplan.prose.templates import improved
 from soundplan.questions.examples import EXAMPLE_KINDS, Example, ExampleLike, choose_examples
 from soundplan.questions.given import Given
@@ -86,6 +87,8 @@ def pose(
     same under every naming and form.
     """
     check_question(options)
+    if options.form == "english":
+        require_english(task.domain)
     kind, seed = kind_named(options.question), options.seed
     given = _drawn(kind, task, seed)
     chosen = choose_examples(task, examples, options.shots, seed, lambda e: _askable(kind, e, seed))
@@ -125,7 +128,7 @@ def question_of(
     cls = kind_named(kind)
     if cls is PlanQuestion:
         return PlanQuestion(task, phrasing, options, renaming, unsolvable=unsolvable)
-    require_states(task)
+    require_states(task, cls.about_facts)
     for part in (field.name for field in fields(given)):
         field, is_there = "given" if part == "steps" else part, getattr(given, part) is not None
         if part in cls.needs and not is_there:
@@ -151,7 +154,7 @@ def _words(task: Task, phrasing: Phrasing, renaming: Renaming | None, english: b
 def _drawn(kind: type[Question], task: Task, seed: int) -> Given:
     if kind is PlanQuestion:
         return Given()
-    require_states(task)
+    require_states(task, kind.about_facts)
     known: dict[tuple[str, int], Given] = task.memo.setdefault("drawn", {})
     if (kind.kind, seed) not in known:
         rng = Random(f"{seed} {kind.kind} {write_problem(task.problem)}")

@@ -63,7 +63,10 @@ class Unaskable(InputError):
     """The question cannot be decided within the limit, or makes no sense for the problem."""
 
 
-def require_states(task: Task) -> None:
+def require_states(task: Task, facts: bool) -> None:
+    """With `facts`, a state must be one that atoms of the task's own predicates describe."""
+    if facts and task.domain.object_functions:
+        raise Unaskable("it is about facts, and the task has functions whose values are objects")
     if task.temporal or has_hard_constraints(task):
         raise Unaskable("it needs the states of a task that has neither time nor constraints")
 
@@ -82,6 +85,7 @@ class Question(View, ABC):
     strategies: ClassVar[tuple[str, ...] | None] = None  # None for all
     outputs: ClassVar[tuple[str, ...] | None] = None
     hints: ClassVar[bool] = True
+    about_facts: ClassVar[bool] = False  # whether it or its answer names the facts of a state
 
     given: Given = field(default=Given(), kw_only=True)
     worked: tuple["Question", ...] = field(default=(), kw_only=True)

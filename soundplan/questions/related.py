@@ -18,7 +18,7 @@ _FURTHER = (2, 6)  # steps
 
 
 def related_example(kind: str, task: Task, seed: int) -> Example:
-    require_states(task)
+    require_states(task, facts=True)
     return _MAKERS[kind](task, Random(seed))
 
 
@@ -27,9 +27,11 @@ def _reuse(task: Task, rng: Random) -> Example:
     plan = needed_plan(task)
     end = states_along(task, plan)[-1]
     walks = [random_walk(task, end, rng.randint(*_FURTHER), rng) for _ in range(_TRIES)]
-    # Best is one that undoes the goal, since a copy of the whole example then fails.
+    # Best is one that undoes the goal, since a copy of the whole example then fails. One that
+    # comes back to a state would be a poor example of a plan.
     for further, last in sorted(walks, key=lambda walk: is_goal(task, walk[1])):
-        if last.facts - end.facts:
+        visited = [state.facts for state in states_along(task, (*plan, *further))]
+        if last.facts - end.facts and len({*visited}) == len(visited):
             return _example(task, _described(task, last), (*plan, *further))
     raise Unaskable("no step leads on from the goal, so no longer plan can be shown")
 

@@ -27,6 +27,7 @@ class ReplanQuestion(PlanQuestion):
     allows = ("change",)
     strategies = RETRIES
     hints = False
+    about_facts = True
 
     @classmethod
     def draw(cls, task: Task, rng: Random) -> Given:

@@ -102,7 +102,7 @@ def test_check_exits_with_2_for_an_error_and_0_for_a_warning():
 def test_a_renamed_plan_is_valid_there_and_restores_to_the_original():
     assert run("mystery domain.pddl p.pddl --plan good.plan --out m --seed 3").exit_code == 0
     names = {path.name for path in Path("m").iterdir()}
-    assert names == {"domain.pddl", "p.pddl", "good.plan", "renaming.json"}
+    assert names == {"domain.pddl", "p.pddl", "good.plan", "renaming.json", "phrasing.json"}
     assert ";" not in Path("m/domain.pddl").read_text()
     assert run("validate m/domain.pddl m/p.pddl m/good.plan").exit_code == 0
     assert run("restore m/renaming.json m/good.plan").stdout == SUSSMAN_PLAN
