@@ -48,7 +48,8 @@ def test_strategies_are_compared_problem_by_problem(tmp_path, store):
     assert (first.second_better, first.first_better, first.p_value) == (6, 0, 2 / 2**6)
     assert report.cells[1].by_calls == {2: 1}
     report = evaluate(suite, learner, store=store, strategies="resample", budget=Budget(calls=2))
-    assert [c.first for c in report.comparisons if 3 in c.cells] == ["once"]
+    found = [(c.kind, c.first) for c in report.comparisons if 3 in c.cells]
+    assert found == [("strategy", "once"), ("budget calls", "10")]
 
 
 def test_several_samples_are_bootstrapped(suite, store):
@@ -116,13 +117,13 @@ def open_first_trial(page, cell):
 
 
 def test_the_page_has_its_plots_and_tables(page):
-    assert page.locator("figure:has(svg) h2").all_text_contents() == [
+    assert page.locator("#plots h2").all_text_contents() == [
         *("Pass rate", "Success by plan length", "Success by calls spent"),
         *("Failures by kind", "Tokens used"),
     ]
-    by_calls = page.locator("svg").nth(2).text_content()
-    assert "resample (baseline)" in by_calls
-    assert "pass@k of once (baseline)" in by_calls
+    by_calls = page.locator("#by-calls").text_content()
+    assert "(baseline)" in by_calls
+    assert "pass@k of once" in by_calls
     assert "60/60" in page.locator("table").first.inner_text()
 
 
@@ -131,7 +132,7 @@ def test_a_conversation_shows_each_message_once_and_marks_the_failing_step(page)
     assert page.locator(".story .reply mark").all_text_contents() == ["(light dud)"]
     story = page.locator(".story").text_content()
     assert story.count("Here is the planning domain") == 1
-    assert story.index("That plan is not valid") < story.index("The plan is valid.")
+    assert story.index("The plan is valid.") < story.index("That plan is not valid")
 
 
 def test_model_text_stays_text_in_the_page(page):

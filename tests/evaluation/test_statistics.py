@@ -3,7 +3,14 @@ from random import Random
 
 import pytest
 
-from soundplan.evaluation.statistics import Score, contrast, mcnemar, pass_at, pass_interval, wilson
+from soundplan.evaluation.statistics import (
+    Score,
+    contrast,
+    mcnemar,
+    pass_at_k,
+    pass_interval,
+    wilson,
+)
 
 
 @pytest.mark.parametrize(("solved", "total"), [(41, 50), (0, 10), (10, 10), (1, 3), (587, 600)])
@@ -36,14 +43,14 @@ def test_pass_at_k_is_the_share_of_subsets_that_hold_a_pass(k):
     problems = [[True] * solved + [False] * (6 - solved) for solved in (0, 1, 1, 4)]
     subsets = [any(subset) for samples in problems for subset in combinations(samples, k)]
     scores = [Score(sum(samples), 6) for samples in problems]
-    assert pass_at(k, scores) == pytest.approx(sum(subsets) / len(subsets))
+    assert pass_at_k(scores)[k] == pytest.approx(sum(subsets) / len(subsets))
 
 
 def test_copies_of_one_result_do_not_narrow_the_interval():
     interval, method = pass_interval([Score(20 * (n < 41), 20) for n in range(50)])
     assert method == "bootstrap"
     assert interval == pytest.approx((0.692, 0.902), abs=0.03)
-    assert pass_interval([Score(20, 20)] * 10).interval == pytest.approx(wilson(10, 10))
+    assert pass_interval([Score(20, 20)] * 10).interval == pytest.approx((0.025**0.1, 1), abs=0.01)
 
 
 def test_the_bootstrap_depends_on_its_seed_and_not_on_order():

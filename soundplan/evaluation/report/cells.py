@@ -1,12 +1,17 @@
-"""The figures of one cell."""
+"""The figures of one cell, or of several that are pooled."""
 
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import fsum
 from typing import Any
 
-from soundplan.evaluation.statistics import Interval, Score, pass_at, pass_interval
-from soundplan.evaluation.store.reader import UNKNOWN, CellTrials, Member, Row
+from soundplan.evaluation.report.facets import NAMES, PLAN
+from soundplan.evaluation.report.pooling import CellPool, by_seed
+from soundplan.evaluation.statistics import Interval, Score, pass_at_k, pass_interval
+from soundplan.evaluation.store.reader import UNKNOWN, Member, Row
+
+_SUMMED = ("calls", "steps", "input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,13 @@ class Cell:
     inferred: int
     reading_unknown: int
     unreadable: int
+    question: str
+    rate_range: Interval  # if every unjudged trial were to fail, and if every one were to pass
+    undecided: int  # problems of which the question was not asked
+    dollars_per_solved: float | None
+    wordings: tuple[int, ...]
+    cells: tuple[int, ...]  # the places in the report of the cells that it counts
+    pooled_over: tuple[str, ...]
 
     @property
     def label(self) -> str:
@@ -48,39 +60,51 @@ class Cell:
         )
 
 
-def score_of(member: Member) -> Score:
-    return Score(sum(map(member.passes, member.judged)), len(member.judged))
-
-
-def cell_of(group: CellTrials, variant: str, seed: int) -> Cell:
-    members = group.members.values()
+def cell_of(pool: CellPool, variant: str, seed: int) -> Cell:
+    members = [member for group in pool.cells.values() for member in group.members.values()]
     judged = [(member, row) for member in members for row in member.judged]
-    scores = [score_of(member) for member in members if member.judged]
     passed = [row for member, row in judged if member.passes(row)]
     failures = Counter(row.failure or "" for member, row in judged if not member.passes(row))
-    interval, method = pass_interval(scores, seed)
-    fewest = min((score.samples for score in scores), default=0)
+    scores = [problem.score for problem in pool.problems.values() if problem.score.samples]
+    seeds = by_seed((key, problem.by_seed) for key, problem in pool.problems.items())
+    interval, method = pass_interval(scores, seed, seeds)
+    errors = sum(problem.unjudged for problem in pool.problems.values())
+    used, facets = _used([row for _, row in judged]), pool.facets
     return Cell(
-        *(group.suite, group.naming, group.model, group.strategy, variant),
+        *(facets["suite"], facets["naming"], facets["model"], facets["strategy"], variant),
         solved=len(passed),
         total=len(judged),
-        errors=sum(len(member.rows) for member in members) - len(judged),
+        errors=errors,
         pending=sum(max(0, member.samples - len(member.rows)) for member in members),
         problems=len(scores),
         rate=len(passed) / len(judged) if judged else None,
         interval=interval,
         interval_method=method,
-        pass_at_k={k: pass_at(k, scores) for k in range(1, fewest + 1)},
+        pass_at_k=pass_at_k(scores),
         by_length=_by_length(judged),
         by_calls=_by_calls(passed, len(judged)),
         failures=dict(sorted(failures.items(), key=lambda item: (-item[1], item[0]))),
-        used=_used([row for _, row in judged]),
-        settings=group.settings,
+        used=used,
+        settings={key: value for key, value in facets.items() if key not in NAMES},
         versions=tuple(sorted({row.version for _, row in judged})),
         inferred=sum(row.reading == "inferred" for row in passed),
         reading_unknown=sum(row.reading in (UNKNOWN, None) for row in passed),
         unreadable=failures["unreadable"],
+        question=str(facets.get("question", PLAN)),
+        rate_range=(
+            len(passed) / (len(judged) + errors),
+            (len(passed) + errors) / (len(judged) + errors),
+        ),
+        undecided=sum(member.undecided for member in members),
+        dollars_per_solved=_share(used["dollars"], len(passed)),
+        wordings=tuple(sorted({row.wording for _, row in judged if row.wording is not None})),
+        cells=tuple(pool.cells),
+        pooled_over=pool.over,
     )
+
+
+def _share(dollars: float | None, count: int) -> float | None:
+    return None if dollars is None or not count else dollars / count
 
 
 def _by_length(judged: list[tuple[Member, Row]]) -> dict[int, Score]:
@@ -101,7 +125,10 @@ def _by_calls(passed: list[Row], total: int) -> dict[int, float]:
 def _used(rows: list[Row]) -> dict[str, Any]:
     """A sum is None if any of its terms is unknown."""
     used: dict[str, Any] = {}
-    for name in ("calls", "steps", "input_tokens", "output_tokens", "seconds"):
+    for name in (*_SUMMED, "dollars"):
         amounts = [getattr(row, name) for row in rows]
-        used[name] = None if None in amounts else round(sum(amounts), 3)
-    return used | {"most_calls": max((row.calls for row in rows), default=0)}
+        used[name] = None if None in amounts else round(sum(amounts), 12)
+    return used | {
+        "seconds": round(fsum(row.seconds for row in rows), 3),
+        "most_calls": max((row.calls for row in rows), default=0),
+    }

@@ -1,21 +1,34 @@
 """Cells that differ in one thing, compared problem by problem."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any
+from statistics import fmean
 
-from soundplan.evaluation.report.cells import score_of
-from soundplan.evaluation.report.variants import changed_problems
-from soundplan.evaluation.statistics import Interval, contrast
-from soundplan.evaluation.store.reader import CellTrials
+from soundplan.evaluation.report.facets import (
+    NAMES,
+    OF_MODEL,
+    OF_NAMING,
+    OF_SUITE,
+    differing,
+    shown,
+)
+from soundplan.evaluation.report.pooling import CellPool, ProblemResult, by_seed
+from soundplan.evaluation.statistics import Interval, contrast, holm
+from soundplan.evaluation.trials import ORIGINAL
+
+_FIRST_KINDS = ("naming", "strategy", "model")
+_COMES_WITH = {"naming": OF_NAMING | {"file"}, "model": OF_MODEL | {"file"}, "form": OF_NAMING}
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """`kind` is what differs, "naming" or "strategy", and `cells` are places in the report.
+    """`kind` is the name or setting that differs, and `cells` are places in the report.
 
-    `difference` is the rate of `second` less that of `first`, on the problems that both have.
+    `difference` is the rate of `second` less that of `first`, on the problems that both have
+    judged. `difference_range` is as far as it could move on those that both have, were the
+    `unjudged` trials judged.
     """
 
     kind: str
@@ -29,40 +42,96 @@ class Comparison:
     interval: Interval
     p_value: float
     test: str
+    p_holm: float
+    unjudged: int
+    difference_range: Interval
+
+    @property
+    def is_gap(self) -> bool:
+        return (self.kind, self.first) == ("naming", ORIGINAL)
 
 
-def comparisons_of(groups: Sequence[CellTrials], seed: int) -> list[Comparison]:
-    found = []
-    for kind, (i, first), (j, second) in _pairs(groups):
-        shared = [(m, second.members[n]) for n, m in first.members.items() if n in second.members]
-        pairs = [(score_of(a), score_of(b)) for a, b in shared if a.judged and b.judged]
-        if pairs and not changed_problems(first, second):
-            leads = [a.solved * b.samples - b.solved * a.samples for a, b in pairs]
-            lost, won = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
-            names = str(getattr(first, kind)), str(getattr(second, kind))
-            figures = contrast(pairs, seed)._asdict()
-            found.append(Comparison(kind, *names, (i, j), len(pairs), lost, won, **figures))
-    return sorted(found, key=lambda comparison: comparison.kind)
+def comparisons_of(pools: Sequence[CellPool], seed: int) -> list[Comparison]:
+    """They are one family for Holm's correction."""
+    found = [
+        comparison
+        for kind, i, j in _pairs(pools)
+        if (comparison := _compared(kind, pools[i], pools[j], (i, j), seed))
+    ]
+    found.sort(key=lambda c: ((*_FIRST_KINDS, c.kind).index(c.kind), c.kind, not c.is_gap, c.cells))
+    corrected = holm([comparison.p_value for comparison in found])
+    return [replace(c, p_holm=p) for c, p in zip(found, corrected, strict=True)]
 
 
-def _pairs(
-    groups: Sequence[CellTrials],
-) -> Iterator[tuple[str, tuple[int, CellTrials], tuple[int, CellTrials]]]:
-    for one, other in combinations(enumerate(groups), 2):
-        a, b = one[1], other[1]
-        if (a.suite, a.model) != (b.suite, b.model):
-            continue
-        if a.naming == b.naming and a.strategy != b.strategy:
-            # A single attempt is the same under any budget of calls.
-            ignored = "budget calls" if "once" in (a.strategy, b.strategy) else ""
-            if _without(a, ignored) == _without(b, ignored):
-                yield "strategy", one, other
-        elif a.naming != b.naming and (a.strategy, a.settings) == (b.strategy, b.settings):
-            if a.naming == "original":
-                yield "naming", one, other
-            elif b.naming == "original":
-                yield "naming", other, one
+def _pairs(pools: Sequence[CellPool]) -> Iterator[tuple[str, int, int]]:
+    alike: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for place, pool in enumerate(pools):
+        alike[pool.over, "suite" in pool.over or pool.facets["suite"]].append(place)
+    for places in alike.values():
+        for i, j in combinations(places, 2):
+            if kind := _sole_difference(pools[i], pools[j]):
+                backward = kind == "naming" and pools[j].facets[kind] == ORIGINAL
+                yield (kind, j, i) if backward else (kind, i, j)
 
 
-def _without(group: CellTrials, ignored: str) -> dict[str, Any]:
-    return {key: value for key, value in group.settings.items() if key != ignored}
+def _sole_difference(one: CellPool, other: CellPool) -> str | None:
+    keys = set(differing([one.facets, other.facets])).difference(one.over)
+    if "suite" in one.over or _named_elsewhere(one, other):
+        keys -= OF_SUITE
+    if "once" in (one.facets["strategy"], other.facets["strategy"]):
+        keys.discard("budget calls")  # a single attempt is the same under any budget of calls
+    for kind in keys & _COMES_WITH.keys():
+        keys -= _COMES_WITH[kind]
+    return keys.pop() if len(keys) == 1 else None
+
+
+def _named_elsewhere(one: CellPool, other: CellPool) -> bool:
+    """Answers to a renaming that is not ours come with tasks of their own, in the new names."""
+    both = one.facets, other.facets
+    return both[0]["naming"] != both[1]["naming"] and all("answers" in facets for facets in both)
+
+
+def _compared(
+    kind: str, first: CellPool, second: CellPool, places: tuple[int, int], seed: int
+) -> Comparison | None:
+    shared = {k: (a, b) for k, a in first.problems.items() if (b := second.problems.get(k))}
+    judged = {k: (a, b) for k, (a, b) in shared.items() if a.score.samples and b.score.samples}
+    if len({suite for suite, _ in judged}) < (2 if "suite" in first.over else 1):
+        return None
+    elsewhere = _named_elsewhere(first, second)
+    if not all(_same_problem(kind, a, b, elsewhere) for a, b in shared.values()):
+        return None
+    pairs = [(a.score, b.score) for a, b in judged.values()]
+    leads = [a.solved * b.samples - b.solved * a.samples for a, b in pairs]
+    changes = ((key, _changes(a, b)) for key, (a, b) in judged.items()) if first.over else ()
+    figures = contrast(pairs, seed, by_seed(changes))
+    reach = figures.difference, figures.difference
+    if unjudged := sum(a.unjudged + b.unjudged for a, b in shared.values()):
+        ends = [(a.extremes, b.extremes) for a, b in shared.values()]
+        reach = fmean(b[0] - a[1] for a, b in ends), fmean(b[1] - a[0] for a, b in ends)
+    return Comparison(
+        *(kind, shown(kind, first.facets), shown(kind, second.facets), places, len(pairs)),
+        first_better=sum(lead > 0 for lead in leads),
+        second_better=sum(lead < 0 for lead in leads),
+        **figures._asdict(),
+        p_holm=figures.p_value,
+        unjudged=unjudged,
+        difference_range=reach,
+    )
+
+
+def _same_problem(kind: str, one: ProblemResult, other: ProblemResult, elsewhere: bool) -> bool:
+    """A setting may choose the worked examples, and a name may not."""
+    if one.texts[0] != other.texts[0]:
+        return elsewhere or (kind == "domain" and one.texts[1] == other.texts[1])
+    unknown = None in (one.version, other.version)
+    return one.texts == other.texts and (
+        kind not in NAMES or unknown or one.version == other.version
+    )
+
+
+def _changes(first: ProblemResult, second: ProblemResult) -> dict[Hashable, float]:
+    """Under each seed. Where one side lacks a seed, its rate over its own seeds stands in."""
+    a, b = (side.score.solved / side.score.samples for side in (first, second))
+    most = max(first.by_seed, second.by_seed, key=len)
+    return {seed: second.by_seed.get(seed, b) - first.by_seed.get(seed, a) for seed in most}

@@ -1,32 +1,38 @@
-"""Matplotlib figures as SVG that takes its ink from the page, so one drawing suits both themes."""
+"""Matplotlib figures one column of a paper wide, so that they also fit a phone.
+
+On the page they take their ink from the text, so that one drawing suits both themes.
+"""
 
 import io
 import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from math import ceil
 from typing import Any
 
-from soundplan.wording import printable
+from soundplan.evaluation.report.table import tidy
+from soundplan.wording import shorten
 
 INK = "#010203"  # stands for the colour of the page's text
-PALETTE = ("#2b7fd4", "#e8802a", "#1fa583", "#c9569e", "#8f6fdb", "#c2a51e", "#4fb6d6", "#8a8f98")
+LINE = 0.17  # inches for a line of text
+SMALL = 7.5  # points
+WIDTH = 4.6  # inches
+ACROSS = 62  # characters that fit the width
 
-_WIDTH = 10.5  # inches
-_LEGEND = 0.35
+_MARGIN = 0.06
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "soundplan",
-    "font.size": 9,
+    "pdf.fonttype": 42,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "font.size": 8.5,
     "text.parse_math": False,
-    "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "figure.constrained_layout.h_pad": 0.08,
     "axes.grid": True,
     "grid.alpha": 0.13,
+    "legend.frameon": False,
     **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "grid.color"), INK),
     **dict.fromkeys(("xtick.color", "ytick.color"), INK),
 }
@@ -37,55 +43,76 @@ def canvas() -> Iterator[None]:
     import matplotlib.style
 
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        # The browser draws the text, with its own fonts.
+        # A browser draws an SVG's text with its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
 
 
-def bars(labels: Sequence[str], row_height: float) -> Any:
-    """Axes with a row for each label, from the top down."""
-    axes = _figure(0.5 + row_height * len(labels)).subplots()
-    axes.set_yticks(range(len(labels)), [_abridged(label, 80) for label in labels])
-    axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
-    axes.grid(axis="y", visible=False)
-    return axes
-
-
-def lines(titles: Sequence[str], across: str) -> list[Any]:
-    """A panel for each title, with a share upward and a whole number across."""
-    columns = min(3 if len(titles) != 4 else 2, len(titles))
-    rows = ceil(len(titles) / columns)
-    figure = _figure(2.1 * rows)
-    grid = [figure.add_subplot(rows, columns, place + 1) for place in range(len(titles))]
-    for axes, title in zip(grid, titles, strict=True):
-        axes.set_title(textwrap.fill(_abridged(title, 120), 130 // columns))
-        axes.set(xlabel=across, ylim=(-0.06, 1.06), yticks=(0, 0.5, 1))
-        axes.yaxis.set_major_formatter("{x:.0%}")
-        axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
-    return grid
-
-
-def svg_of(figure: Any, legend: Mapping[str, Any]) -> str:
-    labels = [_abridged(tidy(label), 30) for label in legend]
-    figure.legend(legend.values(), labels, loc="outside upper left", ncols=6, frameon=False)
-    drawn = io.StringIO()
-    unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    figure.savefig(drawn, format="svg", transparent=True, metadata=unsigned)
-    svg = drawn.getvalue()
-    return svg[svg.index("<svg") :].replace(f": {INK}", ": currentColor")
-
-
-def tidy(label: str) -> str:
-    return " ".join(printable(label).split())
-
-
-def _figure(height: float) -> Any:
+def frame(
+    title: str,
+    colours: Mapping[str, str],
+    height: float,
+    *,
+    left: float = 0.5,
+    right: float = 0.2,
+    above: float = 0,
+    below: float = 0.3,
+) -> Any:
+    """Axes of `height` inches under a title and a key to the colours. Margins are in inches."""
     from matplotlib.figure import Figure
 
-    return Figure((_WIDTH, height + _LEGEND), layout="constrained")
+    heading, key = wrapped(title, ACROSS - 8), _key_lines(colours)
+    total = (len(heading) + len(key) + 1) * LINE + above + height + below
+    figure = Figure((WIDTH, total))
+    for n, line in enumerate(heading, 1):
+        write(figure, _MARGIN, total - n * LINE, line, fontweight="bold")
+    for n, entries in enumerate(key, len(heading) + 1):
+        for x, name, colour in entries:
+            write(figure, x, total - n * LINE, f"■ {name}", color=colour)
+    box = left / WIDTH, below / total, (WIDTH - left - right) / WIDTH, height / total
+    return figure.add_axes(box)
 
 
-def _abridged(text: str, width: int) -> str:
-    """Long names tend to differ at their ends."""
-    return text if len(text) <= width else f"{text[: width // 2 - 1]}…{text[-width // 2 :]}"
+def write(figure: Any, x: float, y: float, text: str, **style: Any) -> None:
+    """At so many inches from the lower left corner."""
+    figure.text(x / WIDTH, y / figure.get_figheight(), text, **style)
+
+
+def footnote(figure: Any, lines: Sequence[str]) -> None:
+    for n, line in enumerate(reversed(lines)):
+        write(figure, _MARGIN, _MARGIN + n * LINE, line, fontsize=SMALL)
+
+
+def wrapped(text: str, width: int = ACROSS) -> list[str]:
+    """Nothing is abridged but what would fill a page: long names tend to differ at their ends."""
+    text = tidy(text)
+    text = text if len(text) <= 4 * width else f"{text[: 2 * width]}…{text[-2 * width :]}"
+    return textwrap.wrap(text, width, break_on_hyphens=False)
+
+
+def svg_of(figure: Any, inline: bool = False) -> str:
+    """`inline` is for a page."""
+    drawn = io.StringIO()
+    unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    figure.savefig(drawn, format="svg", transparent=inline, metadata=unsigned)
+    svg = drawn.getvalue()
+    return svg[svg.index("<svg") :].replace(f": {INK}", ": currentColor") if inline else svg
+
+
+def pdf_of(figure: Any) -> bytes:
+    drawn = io.BytesIO()
+    figure.savefig(drawn, format="pdf", metadata={"CreationDate": None})
+    return drawn.getvalue()
+
+
+def _key_lines(colours: Mapping[str, str]) -> list[list[tuple[float, str, str]]]:
+    lines: list[list[tuple[float, str, str]]] = []
+    x = WIDTH
+    for naming, colour in colours.items():
+        name = shorten(tidy(naming), ACROSS - 6)
+        if x + (width := (len(name) + 4) * WIDTH / ACROSS) > WIDTH:
+            lines.append([])
+            x = _MARGIN
+        lines[-1].append((x, name, colour))
+        x += width
+    return lines

@@ -1,18 +1,22 @@
 """The report as one HTML page that needs no network."""
 
-import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from soundplan import __version__
-from soundplan.evaluation.report.plots import plots_of
+from soundplan.evaluation.report.bundles import TrialBundles, embedded
+from soundplan.evaluation.report.drawing import canvas, svg_of
+from soundplan.evaluation.report.files import FileNames
+from soundplan.evaluation.report.overview import Ranking, findings_of, rankings_of, side_by_side
+from soundplan.evaluation.report.plots import PLOTS
 from soundplan.evaluation.report.summary import Report
-from soundplan.evaluation.report.tables import tables_of
-from soundplan.evaluation.store.reader import CellTrials, Member, Row, read_transcript
-
-_BUNDLE = 200  # conversations; the browser parses a bundle only when one of them is opened
+from soundplan.evaluation.report.table import latex_of
+from soundplan.evaluation.report.tables import cautions_of, tables_of
+from soundplan.evaluation.report.terms import terms_in
+from soundplan.evaluation.store.reader import CellTrials
+from soundplan.wording import counted
 
 
 def page_of(
@@ -20,80 +24,36 @@ def page_of(
 ) -> str:
     import jinja2
 
-    members = [(n, m) for n, group in enumerate(groups) for m in group.members.values()]
-    transcripts = {row.id for _, member in members for row in member.rows}
-    places = {trial: place for place, trial in enumerate(sorted(transcripts))}
-    trials = [
-        [
-            cell,
-            member.name,
-            row.sample,
-            _verdict(member, row),
-            row.calls,
-            places[row.id],
-            row.reading,
-        ]
-        for cell, member in members
-        for row in member.rows
-    ]
+    rankings, tables = rankings_of(report), tables_of(report)
+    overview = [(findings_of(ranking), side_by_side(ranking)) for ranking in rankings]
+    shown = [*(table for _, table in overview), *tables]
+    bundles = TrialBundles(groups, database)
     folder = jinja2.FileSystemLoader(Path(__file__).parent)
     templates = jinja2.Environment(loader=folder, autoescape=True, trim_blocks=True)
     return templates.get_template("page.html").render(
         title=title,
         version=__version__,
+        extent=f"{counted(len(bundles.trials), 'trial')} in {counted(len(report.cells), 'cell')}",
         cells=report.cells,
-        count=len(places),
-        tables=tables_of(report.cells, report.comparisons),
-        plots=plots_of(report.cells),
-        index=_embedded({"trials": trials, "bundle": _BUNDLE}),
-        bundles=_bundles(database, list(places)),
+        cautions=cautions_of(report),
+        overview=overview,
+        plots=list(_plots(rankings)),
+        tables=tables,
+        terms=terms_in("\n".join(["trial cell", *(table.text() for table in shown)])),
+        names=FileNames(),
+        forms=lambda table: embedded({"csv": table.csv(), "tex": latex_of([table])}),
+        index=bundles.index(report),
+        bundles=bundles,
     )
 
 
-def _verdict(member: Member, row: Row) -> str:
-    return "solved" if member.passes(row) else row.failure or "unjudged"
-
-
-def _bundles(database: sqlite3.Connection, trials: Sequence[int]) -> Iterator[str]:
-    for start in range(0, len(trials), _BUNDLE):
-        yield _embedded(_bundle(database, trials[start : start + _BUNDLE]))
-
-
-def _bundle(database: sqlite3.Connection, trials: Sequence[int]) -> dict[str, Any]:
-    paragraphs: dict[str, int] = {}
-
-    def packed(text: str) -> list[int]:
-        """Prompts share most of their paragraphs, such as the domain."""
-        return [paragraphs.setdefault(part, len(paragraphs)) for part in text.split("\n\n")]
-
-    transcripts = []
-    for trial in trials:
-        transcript = read_transcript(database, trial)
-        calls = [
-            [call.repeated, [[role, packed(t)] for role, t in call.messages], packed(call.reply)]
-            for call in transcript.calls
-        ]
-        rounds = [
-            {
-                "call": round_["used"]["calls"],
-                "plan": packed("\n".join(round_["plan"])),
-                "flaws": [[_blamed(flaw), packed(flaw["message"])] for flaw in round_["flaws"]],
-                "mark": round_.get("mark"),
-                "reading": round_.get("reading"),
-            }
-            for round_ in transcript.rounds
-        ]
-        transcripts.append({"reason": transcript.reason, "calls": calls, "rounds": rounds})
-    return {"transcripts": transcripts, "paragraphs": list(paragraphs)}
-
-
-def _blamed(flaw: dict[str, Any]) -> int | None:
-    """The step that fails or, for an unmet goal, the first that undid a part of it."""
-    causes = (unmet["cause"] for unmet in flaw.get("unmet", ()) if unmet["cause"])
-    step: int | None = flaw["step"] or min(causes, default=None)
-    return step
-
-
-def _embedded(value: object) -> str:
-    """With no "<" in it, nothing that a model wrote can end its script element."""
-    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+def _plots(rankings: Sequence[Ranking]) -> Iterator[dict[str, Any]]:
+    names = FileNames()
+    for plot in PLOTS:
+        with canvas():
+            figures = [
+                (subject, names.new(plot.name, subject), svg_of(figure, inline=True))
+                for subject, figure in plot.figures(rankings)
+            ]
+        if figures:
+            yield {**plot._asdict(), "figures": figures, "left_out": plot.left_out(rankings)}

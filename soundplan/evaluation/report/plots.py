@@ -1,198 +1,354 @@
-"""The plots of a report."""
+"""The plots of a report. A colour is always a naming, and a point always has its count."""
 
+import colorsys
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from math import ceil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import cycle
+from math import ceil, sqrt
 from typing import Any, NamedTuple
 
+from soundplan.evaluation.report import numbers
 from soundplan.evaluation.report.cells import Cell
-from soundplan.evaluation.report.drawing import INK, PALETTE, bars, canvas, lines, svg_of, tidy
+from soundplan.evaluation.report.drawing import (
+    INK,
+    LINE,
+    SMALL,
+    WIDTH,
+    footnote,
+    frame,
+    wrapped,
+    write,
+)
+from soundplan.evaluation.report.overview import Ranking, Standing
+from soundplan.evaluation.report.table import one_line, tidy
+from soundplan.evaluation.statistics import Score
 
-_NAMES = ("suite", "model", "strategy", "naming", "variant")
-_MOST_PANELS = 12
-_MOST_ROWS = 80
-_MOST_LENGTHS = 12
-_NAMING_COLOURS = ("original", "deceptive", "classic", "random", "swap")
+Colours = Mapping[str, str]
+Drawn = Iterator[tuple[str, Any]]
+"""Matplotlib figures, each with what it is of."""
+
+_PALETTE = ("#2b7fd4", "#d9701a", "#1a9474", "#c9569e", "#8f6fdb", "#a88d12", "#cf4444", "#7b818b")
+_USUAL_NAMINGS = {"original": 0, "deceptive": 1, "classic": 2, "random": 3, "swap": 4}
+_MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+_MOST_LENGTHS = 8
+_ROWS_IN_A_FIGURE = 44
+_POINTS_IN_A_FIGURE = 16
 
 
 class Plot(NamedTuple):
+    """`draw` gives one ranking's figures. A cell has a place in them if it `fits`."""
+
+    name: str
     title: str
     caption: str
-    svg: str
+    draw: Callable[[Ranking, Colours], Drawn]
+    fits: Callable[[Cell], object] = lambda cell: True
+    lack: str = ""  # what the others lack
+
+    def figures(self, rankings: Sequence[Ranking]) -> Drawn:
+        """Call it on a `canvas`."""
+        colours = _colours([naming for ranking in rankings for naming in ranking.namings])
+        for ranking in rankings:
+            standings = [
+                Standing(standing.label, cells)
+                for standing in ranking.standings
+                if (cells := {n: cell for n, cell in standing.cells.items() if self.fits(cell)})
+            ]
+            used = {n: colours[n] for n in ranking.namings if any(n in s.cells for s in standings)}
+            if standings:
+                yield from self.draw(ranking._replace(standings=standings), used)
+
+    def left_out(self, rankings: Sequence[Ranking]) -> list[Cell]:
+        return [cell for ranking in rankings for cell in ranking.cells if not self.fits(cell)]
 
 
-def plots_of(cells: Sequence[Cell]) -> list[Plot]:
-    judged = [cell for cell in cells if cell.total]
-    if not judged:
-        return []
-    with canvas():
-        plots = [draw(judged) for draw in (_rates, _by_length, _by_calls, _failures, _tokens)]
-    return [plot for plot in plots if plot]
+def _rates(ranking: Ranking, colours: Colours) -> Drawn:
+    for axes, rows in _rows(f"Pass rate: {ranking.title}", ranking, colours, right=1.4):
+        axes.set(xlim=(0, 1), xticks=(0, 0.25, 0.5, 0.75, 1))
+        axes.xaxis.set_major_formatter("{x:.0%}")
+        for y, cell in rows:
+            colour, (low, high) = colours[cell.naming], cell.rate_range
+            axes.barh(y, low, 0.78, color=colour)
+            if cell.errors:
+                axes.barh(y, high - low, 0.78, low, fill=False, hatch="////", color=colour, lw=0)
+            if cell.total:
+                axes.plot(cell.interval, (y, y), color=INK, linewidth=0.9, clip_on=False)
+                axes.plot(cell.rate, y, "|", color=INK, markersize=5, clip_on=False)
+            rate = numbers.rate_of(cell).partition("\n")[0]
+            _beside(axes, y, rate, 0.56)
+            _beside(axes, y, numbers.count_of(cell), 1.35, fontsize=SMALL)
+        yield ranking.title, axes.figure
 
 
-def _rates(cells: Sequence[Cell]) -> Plot:
-    rows = _split(cells, "naming")
-    shown = dict(list(rows.items())[:_MOST_ROWS])
-    colours = _colours([cell.naming for cell in cells], _NAMING_COLOURS)
-    thickest = max(map(len, shown.values()))
-    axes = bars(list(shown), row_height=0.14 + 0.11 * thickest)
-    handles = {}
-    for row, group in enumerate(shown.values()):
-        for place, cell in enumerate(group):
-            y, colour = row + (place - (len(group) - 1) / 2) * 0.75 / thickest, colours[cell.naming]
-            axes.plot(cell.interval, (y, y), color=colour, linewidth=2, alpha=0.55)
-            (handles[cell.naming],) = axes.plot(cell.rate, y, "o", color=colour, markersize=5.5)
-    axes.set_xlim(-0.02, 1.02)
-    axes.xaxis.set_major_formatter("{x:.0%}")
-    caption = "Each dot is a cell's pass rate, and its line the 95% interval."
-    return Plot("Pass rate", caption + _left_off(rows, _MOST_ROWS), svg_of(axes.figure, handles))
+def _tokens(ranking: Ranking, colours: Colours) -> Drawn:
+    most = max(sum(_mean_tokens(cell)) for cell in ranking.cells)
+    for axes, rows in _rows(f"Tokens for a trial: {ranking.title}", ranking, colours, right=1.4):
+        axes.set_xlim(0, most or 1)
+        axes.locator_params(axis="x", nbins=4)
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        for y, cell in rows:
+            (read, written), colour = _mean_tokens(cell), colours[cell.naming]
+            axes.barh(y, read, 0.7, fill=False, edgecolor=colour)
+            axes.barh(y, written, 0.7, read, color=colour, edgecolor=colour)
+            _beside(axes, y, f"{read:,.0f} in, {written:,.0f} out", 1.35, fontsize=SMALL)
+        yield ranking.title, axes.figure
 
 
-def _by_length(cells: Sequence[Cell]) -> Plot | None:
-    panels = _split([cell for cell in cells if cell.by_length], "naming")
-    if not panels:
-        return None
-    colours = _colours([cell.naming for cell in cells], _NAMING_COLOURS)
-    shown = dict(list(panels.items())[:_MOST_PANELS])
-    handles = {}
-    grid = lines(list(shown), "optimal plan length")
-    for axes, group in zip(grid, shown.values(), strict=True):
-        for place, cell in enumerate(group):
-            points = _pooled(cell)
-            (handles[cell.naming],) = axes.plot(
-                list(points),
-                list(points.values()),
-                color=colours[cell.naming],
-                **_nested(place, group),
-            )
-    caption = "The share of trials solved, for problems whose shortest plan is known."
-    if any(len(cell.by_length) > _MOST_LENGTHS for cell in cells):
-        caption += " Where there are many lengths, neighbours are pooled."
-    caption += _left_off(panels, _MOST_PANELS)
-    return Plot("Success by plan length", caption, svg_of(grid[0].figure, handles))
+def _mean_tokens(cell: Cell) -> tuple[float, float]:
+    return cell.used["input_tokens"] / cell.total, cell.used["output_tokens"] / cell.total
 
 
-def _by_calls(cells: Sequence[Cell]) -> Plot | None:
-    panels = {
-        title: group
-        for title, group in _split(cells, "strategy").items()
-        if any(cell.used["most_calls"] > 1 or cell.strategy != "once" for cell in group)
-    }
-    if not panels:
-        return None
-    colours = _colours([cell.strategy for cell in cells], ("backprompt", "once"))
-    shown = dict(list(panels.items())[:_MOST_PANELS])
-    handles = {}
-    grid = lines(list(shown), "calls for one problem")
-    most = max(2, *(cell.used["most_calls"] for cell in cells))
-    for axes, group in zip(grid, shown.values(), strict=True):
-        resampled = any(cell.strategy == "resample" for cell in group)
-        for place, cell in enumerate(group):
-            style = {"color": colours[cell.strategy], **_nested(place, group)}
-            label, points = cell.strategy, _curve(cell, most)
-            if cell.strategy == "resample":
-                label, style = "resample (baseline)", _BASELINE
-            (handles[label],) = axes.plot(list(points), list(points.values()), **style)
-            if cell.strategy == "once" and len(cell.pass_at_k) > 1 and not resampled:
-                estimate = {k: rate for k, rate in cell.pass_at_k.items() if k <= most}
-                (handles["pass@k of once (baseline)"],) = axes.plot(
-                    list(estimate), list(estimate.values()), **_BASELINE
-                )
+def _failures(ranking: Ranking, colours: Colours) -> Drawn:
+    counts: Counter[str] = sum((Counter(cell.failures) for cell in ranking.cells), Counter())
+    if not (kinds := [kind for kind, _ in counts.most_common()]):
+        return
+    title, below = f"Failures by kind: {ranking.title}", 0.35 + 0.045 * max(map(len, kinds))
+    for axes, rows in _rows(title, ranking, colours, left=0.4, right=0.75, below=below):
+        axes.set_xlim(-0.04, len(kinds))
+        axes.set_xticks(range(len(kinds)), kinds, rotation=40, ha="center", fontsize=SMALL)
+        for y, cell in rows:
+            for kind, count in cell.failures.items():
+                x, width = kinds.index(kind), 0.5 * count / cell.total
+                axes.barh(y, width, 0.78, x, color=colours[cell.naming])
+                axes.text(x + width + 0.03, y, f"{count:,}", fontsize=SMALL - 1, va="center")
+            _beside(axes, y, f"of {cell.total:,}", 0.7, fontsize=SMALL, color=colours[cell.naming])
+        yield ranking.title, axes.figure
+
+
+def _rows(
+    title: str, ranking: Ranking, colours: Colours, left: float = 0.16, **margins: float
+) -> Iterator[tuple[Any, list[tuple[float, Cell]]]]:
+    """Axes with each standing's name, and under it a row for each cell. A long list is split."""
+    parts: list[list[tuple[list[str], Standing]]] = [[]]
+    for standing in ranking.standings:
+        if sum(map(_height, parts[-1])) + len(standing.cells) > _ROWS_IN_A_FIGURE:
+            parts.append([])
+        parts[-1].append((wrapped(standing.label), standing))
+    for part in filter(None, parts):
+        height = sum(map(_height, part))
+        axes = frame(title, colours, height * LINE, left=left, **margins)
+        axes.set(ylim=(height, 0), yticks=())
+        axes.spines["left"].set_visible(False)
+        y, rows, across = 0.0, [], axes.get_yaxis_transform()
+        for lines, standing in part:
+            for line in lines:
+                axes.text(0, y + 0.6, line, transform=across, va="center")
+                y += 1
+            for cell in standing.cells.values():
+                rows.append((y + 0.6, cell))
+                if cell.errors:
+                    y += 1
+                    note = numbers.unjudged_of(cell)
+                    axes.text(0, y + 0.6, note, transform=across, va="center", fontsize=SMALL)
+                y += 1
+            y += 0.4
+        yield axes, rows
+
+
+def _height(entry: tuple[list[str], Standing]) -> float:
+    lines, standing = entry
+    return len(lines) + sum(1 + bool(cell.errors) for cell in standing.cells.values()) + 0.4
+
+
+def _beside(axes: Any, y: float, text: str, inches: float, **style: Any) -> None:
+    """Text that ends so many inches to the right of the axes."""
+    x = 1 + inches / (axes.get_position().width * WIDTH)
+    axes.text(x, y, text, transform=axes.get_yaxis_transform(), ha="right", va="center", **style)
+
+
+def _against_cost(ranking: Ranking, colours: Colours) -> Drawn:
+    from matplotlib.ticker import LogLocator, NullFormatter
+
+    costs = [cell.used["dollars"] / cell.total for cell in ranking.cells]
+    numbered = list(enumerate(ranking.standings, 1))
+    for start in range(0, len(numbered), _POINTS_IN_A_FIGURE):
+        part = numbered[start : start + _POINTS_IN_A_FIGURE]
+        key = [line for n, s in part for line in wrapped(f"{n}  {s.label}: {_counts(s)}", 72)]
+        title = f"Pass rate against cost: {ranking.title}"
+        axes = _shares(title, colours, "dollars for a trial", len(key))
+        footnote(axes.figure, key)
+        if min(costs):
+            axes.set(xscale="log", xlim=(min(costs) / 2, max(costs) * 2))
+            steps = (1, 2, 5) if max(costs) < 8 * min(costs) else (1,)
+            axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=6))
+            axes.xaxis.set_minor_formatter(NullFormatter())
+        else:
+            axes.set_xlim(-0.05 * (max(costs) or 1), 1.1 * (max(costs) or 1))
+        axes.xaxis.set_major_formatter(lambda x, _: "$" + f"{x:,.12f}".rstrip("0").rstrip("."))
+        for n, standing in part:
+            points = [(c.used["dollars"] / c.total, c.rate) for c in standing.cells.values()]
+            axes.plot(*zip(*points, strict=True), color=INK, alpha=0.25, linewidth=0.8)
+            for (x, y), cell in zip(points, standing.cells.values(), strict=True):
+                axes.plot((x, x), cell.interval, color=colours[cell.naming], linewidth=1)
+                axes.plot(x, y, "o", color=colours[cell.naming], markersize=_size(cell.total))
+                axes.annotate(str(n), (x, y), (6, 2), textcoords="offset points", fontsize=SMALL)
+        yield ranking.title, axes.figure
+
+
+def _counts(standing: Standing) -> str:
+    return ", ".join(map(_count, standing.cells.values()))
+
+
+def _count(cell: Cell) -> str:
+    return one_line("\n".join(filter(None, (numbers.count_of(cell), numbers.unjudged_of(cell)))))
+
+
+def _by_length(ranking: Ranking, colours: Colours) -> Drawn:
+    lengths = sorted({length for cell in ranking.cells for length in cell.by_length})
+    size = ceil(len(lengths) / _MOST_LENGTHS)
+    bins = [lengths[start : start + size] for start in range(0, len(lengths), size)]
+    ticks = [f"{b[0]}\N{EN DASH}{b[-1]}" if len(b) > 1 else str(b[0]) for b in bins]
+    for standing in ranking.standings:
+        subject, cells = f"{ranking.title} · {standing.label}", standing.cells.values()
+        notes = [f"{tidy(c.naming)}: {numbers.unjudged_of(c)}" for c in cells if c.errors]
+        own = {naming: colours[naming] for naming in standing.cells}
+        axes = _shares(subject, own, "optimal plan length", len(cells) + len(notes))
+        axes.set_xlim(-0.5, len(bins) - 0.5)
+        axes.set_xticks(range(len(bins)), ticks, fontsize=SMALL)
+        footnote(axes.figure, notes)
+        box, height = axes.get_position(), (len(cells) + len(notes)) * LINE
+        for row, cell in enumerate(cells):
+            scores = {x: s for x, b in enumerate(bins) if (s := _summed(cell, b)).samples}
+            colour, shift = colours[cell.naming], (row - (len(cells) - 1) / 2) * 0.3 / len(cells)
+            rates = {x + shift: solved / total for x, (solved, total) in scores.items()}
+            axes.plot([*rates], [*rates.values()], color=colour, linewidth=1.1)
+            sizes = [_size(score.samples) ** 2 for score in scores.values()]
+            axes.scatter([*rates], [*rates.values()], sizes, color=colour, linewidths=0, zorder=3)
+            for x, score in scores.items():
+                across = (box.x0 + box.width * (x + 0.5) / len(bins)) * WIDTH
+                text, fit = f"{score.solved}/{score.samples}", 55 / (2 * len(str(cell.total)) + 1)
+                style = {"color": colour, "ha": "center", "fontsize": min(SMALL - 0.5, fit)}
+                write(axes.figure, across, height - (row + 0.6) * LINE, text, **style)
+        yield subject, axes.figure
+
+
+def _summed(cell: Cell, lengths: Sequence[int]) -> Score:
+    scores = [cell.by_length[length] for length in lengths if length in cell.by_length]
+    return Score(sum(s.solved for s in scores), sum(s.samples for s in scores))
+
+
+def _by_calls(ranking: Ranking, colours: Colours) -> Drawn:
+    most = max(2, *(cell.used["most_calls"] for cell in ranking.cells))
+    if all(cell.strategy == "once" for cell in ranking.cells):
+        return
+    panels: defaultdict[tuple[str, str], list[tuple[str, Cell]]] = defaultdict(list)
+    for standing in ranking.standings:
+        for naming, cell in standing.cells.items():
+            rest = standing.label.removeprefix(tidy(cell.model)).removeprefix(" · ")
+            panels[cell.model, naming].append((rest or cell.strategy, cell))
+    for (model, naming), entries in panels.items():
+        curves = list(_curves(entries, most))
+        labels = ["\n".join(wrapped(label, 64)) for label, _, _ in curves]
+        subject, colour = f"{ranking.title} · {model} · {naming}", colours[naming]
+        lines = sum(label.count("\n") + 1 for label in labels)
+        axes = _shares(subject, {naming: colour}, "calls for one problem", lines)
         axes.set_xlim(0.7, most + 0.3)
-    caption = "The share of trials solved within so many calls. " + (
-        "The dashed baseline asks afresh each time, so a strategy earns its feedback only above it."
-        if any("baseline" in label for label in handles)
-        else "Run the strategy resample too, for a baseline at equal budget."
-    )
-    caption += _left_off(panels, _MOST_PANELS)
-    return Plot("Success by calls spent", caption, svg_of(grid[0].figure, handles))
+        axes.xaxis.get_major_locator().set_params(integer=True)
+        handles = [
+            axes.plot(
+                *([*points], [*points.values()], "--" if is_baseline else "-"),
+                marker=marker,
+                markerfacecolor="none",
+                markevery=ceil(most / 20),
+                color=colour,
+                linewidth=1.1,
+                markersize=5,
+            )[0]
+            for (_, points, is_baseline), marker in zip(curves, cycle(_MARKERS))
+        ]
+        axes.figure.legend(handles, labels, loc="lower left", fontsize=SMALL, borderaxespad=0)
+        yield subject, axes.figure
 
 
-def _failures(cells: Sequence[Cell]) -> Plot | None:
-    kinds: Counter[str] = sum((Counter(cell.failures) for cell in cells), Counter())
-    if not kinds:
-        return None
-    named = [kind for kind, _ in kinds.most_common(len(PALETTE) - (len(kinds) > len(PALETTE)))]
-    failing = [cell for cell in cells if cell.failures]
-    parts = {kind: [c.failures.get(kind, 0) / c.total for c in failing] for kind in named}
-    if rest := kinds.keys() - named:
-        parts["other"] = [sum(c.failures.get(k, 0) for k in rest) / c.total for c in failing]
-    caption = "The share of a cell's trials that failed, by the first flaw of the last attempt."
-    svg = _stacked(_labels(failing, cells), parts, "{x:.0%}")
-    return Plot("Failures by kind", caption + _left_off(failing, _MOST_ROWS), svg)
+def _curves(
+    entries: Sequence[tuple[str, Cell]], most: int
+) -> Iterator[tuple[str, dict[int, float], bool]]:
+    """A curve ends at its cell's budget, as nothing is known of what more calls would solve."""
+    resampled = any(cell.strategy == "resample" for _, cell in entries)
+    for label, cell in entries:
+        budget = 1 if cell.strategy == "once" else cell.settings.get("budget calls", most)
+        points, share = {}, cell.by_calls.get(0, 0.0)
+        for calls in range(1, min(budget, most) + 1):
+            share = points[calls] = cell.by_calls.get(calls, share)
+        is_baseline = cell.strategy == "resample"
+        yield f"{label}{' (baseline)' * is_baseline}: {_count(cell)}", points, is_baseline
+        if cell.strategy == "once" and len(cell.pass_at_k) > 1 and not resampled:
+            estimate = {k: rate for k, rate in cell.pass_at_k.items() if k <= most}
+            yield f"pass@k of {label} (baseline)", estimate, True
 
 
-def _tokens(cells: Sequence[Cell]) -> Plot | None:
-    known = [cell for cell in cells if cell.used["input_tokens"] and cell.used["output_tokens"]]
-    if not known:
-        return None
-    parts = {k: [c.used[f"{k}_tokens"] / c.total for c in known] for k in ("input", "output")}
-    caption = "The mean for one trial, in cells where every reply gave its counts."
-    svg = _stacked(_labels(known, cells), parts, "{x:,.0f}")
-    return Plot("Tokens used", caption + _left_off(known, _MOST_ROWS), svg)
+def _shares(title: str, colours: Colours, across: str, lines_below: int) -> Any:
+    """Axes with a share upward."""
+    axes = frame(title, colours, 1.5, left=0.55, below=0.5 + lines_below * LINE)
+    axes.set(xlabel=across, ylim=(-0.08, 1.08), yticks=(0, 0.5, 1))
+    axes.yaxis.set_major_formatter("{x:.0%}")
+    return axes
 
 
-_BASELINE: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 1.3, "zorder": 3}
+def _size(trials: int) -> float:
+    """A point's width grows with its count, on one scale for every report."""
+    return min(11.0, 2 + 0.6 * sqrt(trials))
 
 
-def _stacked(labels: list[str], parts: dict[str, list[float]], ticks: str) -> str:
-    labels = labels[:_MOST_ROWS]
-    axes, left, handles = bars(labels, row_height=0.22), [0.0] * len(labels), {}
-    for (name, widths), colour in zip(parts.items(), PALETTE, strict=False):
-        widths = widths[:_MOST_ROWS]
-        handles[name] = axes.barh(range(len(labels)), widths, 0.7, left, color=colour)
-        left = [start + width for start, width in zip(left, widths, strict=True)]
-    axes.xaxis.set_major_formatter(ticks)
-    return svg_of(axes.figure, handles)
+def _colours(namings: Sequence[str]) -> dict[str, str]:
+    """The usual namings keep their colours from one report to the next, and no two share one."""
+    taken = {naming: _USUAL_NAMINGS[naming] for naming in namings if naming in _USUAL_NAMINGS}
+    for naming in namings:
+        taken.setdefault(naming, min({*range(1, len(taken) + 2)}.difference(taken.values())))
+    return {naming: _colour(place) for naming, place in taken.items()}
 
 
-def _pooled(cell: Cell) -> dict[float, float]:
-    """The rate at each length. A length that only one problem has would be all or nothing."""
-    lengths = list(cell.by_length)
-    size, points = ceil(len(lengths) / _MOST_LENGTHS), {}
-    for start in range(0, len(lengths), size):
-        part = {length: cell.by_length[length] for length in lengths[start : start + size]}
-        total = sum(score.samples for score in part.values())
-        middle = sum(length * score.samples for length, score in part.items()) / total
-        points[middle] = sum(score.solved for score in part.values()) / total
-    return points
+def _colour(place: int) -> str:
+    if place < len(_PALETTE):
+        return _PALETTE[place]
+    shade = colorsys.hls_to_rgb(place * 0.618 % 1, 0.45, 0.5)
+    return "#" + "".join(f"{round(255 * part):02x}" for part in shade)
 
 
-def _curve(cell: Cell, most: int) -> dict[int, float]:
-    """The curve ends at the cell's budget, as nothing is known of what more calls would solve."""
-    budget = 1 if cell.strategy == "once" else cell.settings.get("budget calls", most)
-    points, share = {}, cell.by_calls.get(0, 0.0)
-    for calls in range(1, min(budget, most) + 1):
-        share = points[calls] = cell.by_calls.get(calls, share)
-    return points
-
-
-def _nested(place: int, group: Sequence[Cell]) -> dict[str, Any]:
-    """Later lines are thinner, so that equal lines do not hide each other."""
-    behind = min(len(group) - 1 - place, 3)
-    return {"marker": "o", "markersize": 2.5 + 1.7 * behind, "linewidth": 1.1 + 0.8 * behind}
-
-
-def _split(cells: Sequence[Cell], within: str) -> dict[str, list[Cell]]:
-    """Cells that differ only in `within`, under what tells them from the others."""
-    groups: defaultdict[str, list[Cell]] = defaultdict(list)
-    for cell, label in zip(cells, _labels(cells, cells, within), strict=True):
-        groups[label].append(cell)
-    return groups
-
-
-def _labels(cells: Sequence[Cell], among: Sequence[Cell], without: str = "") -> list[str]:
-    names = [n for n in _NAMES if n != without and len({getattr(c, n) for c in among}) > 1]
-    return [
-        tidy(" · ".join(filter(None, (getattr(cell, name) for name in names))) or cell.model)
-        for cell in cells
-    ]
-
-
-def _colours(names: Sequence[str], first: Sequence[str]) -> dict[str, str]:
-    """The common names keep their colours from one report to the next."""
-    return {n: PALETTE[i % len(PALETTE)] for i, n in enumerate(dict.fromkeys([*first, *names]))}
-
-
-def _left_off(items: Any, most: int) -> str:
-    return f" The first {most} of {len(items)} are drawn." if len(items) > most else ""
+PLOTS = (
+    Plot(
+        "pass-rate",
+        "Pass rate",
+        "A line is the 95% interval. Hatching is the share of trials that are unjudged.",
+        _rates,
+    ),
+    Plot(
+        "cost",
+        "Pass rate against cost",
+        "A grey line joins one model's namings.",
+        _against_cost,
+        lambda cell: cell.total and cell.used["dollars"] is not None,
+        "no known cost",
+    ),
+    Plot(
+        "by-length",
+        "Success by plan length",
+        "A point grows with its trials, whose counts stand under it.",
+        _by_length,
+        lambda cell: cell.by_length,
+        "no judged problem whose optimal length is known",
+    ),
+    Plot(
+        "by-calls",
+        "Success by calls spent",
+        "The share of trials solved within so many calls. A dashed baseline asks afresh each time, "
+        "so a strategy earns its feedback only above it. The strategy resample gives one.",
+        _by_calls,
+        lambda cell: cell.total,
+        "no judged trial",
+    ),
+    Plot(
+        "failures",
+        "Failures by kind",
+        "Failed trials, by the first flaw of the last attempt.",
+        _failures,
+    ),
+    Plot(
+        "tokens",
+        "Tokens used",
+        "The mean for a judged trial: input in outline, output solid.",
+        _tokens,
+        lambda c: c.total and None not in (c.used["input_tokens"], c.used["output_tokens"]),
+        "a reply that gave no counts",
+    ),
+)

@@ -6,8 +6,8 @@ from typing import Any
 
 from soundplan.evaluation.report.cells import Cell, cell_of
 from soundplan.evaluation.report.comparisons import Comparison, comparisons_of
-from soundplan.evaluation.report.tables import as_text, tables_of
-from soundplan.evaluation.report.variants import variants_of
+from soundplan.evaluation.report.facets import variants_of
+from soundplan.evaluation.report.pooling import CellPool, pools_of
 from soundplan.evaluation.store.file import reading
 from soundplan.evaluation.store.reader import CellTrials, read_groups
 from soundplan.pddl.source import PathLike
@@ -15,25 +15,31 @@ from soundplan.pddl.source import PathLike
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """A store's figures. `str(report)` is the table that `soundplan report` prints."""
+    """A store's figures. `str(report)` is the table that `soundplan report` prints.
+
+    `pooled` takes cells together over seeds or suites, and `pooled_comparisons` refers to it.
+    """
 
     cells: tuple[Cell, ...]
     comparisons: tuple[Comparison, ...]
+    pooled: tuple[Cell, ...] = ()
+    pooled_comparisons: tuple[Comparison, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Report of {len(self.cells)} cells>"
 
     def __str__(self) -> str:
-        tables = tables_of(self.cells, self.comparisons)
-        return "\n\n".join(map(as_text, tables)) or "The store holds no trials yet."
+        from soundplan.evaluation.report.tables import cautions_of, tables_of
+
+        parts = [*(table.text() for table in tables_of(self)), *cautions_of(self)]
+        return "\n\n".join(parts) or "The store holds no trials yet."
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "cells": [_cell_json(cell) for cell in self.cells],
-            "comparisons": [
-                asdict(c) | {"cells": list(c.cells), "interval": _rounded(c.interval)}
-                for c in self.comparisons
-            ],
+            "cells": [*map(_cell_json, self.cells)],
+            "comparisons": [*map(_comparison_json, self.comparisons)],
+            "pooled": [*map(_cell_json, self.pooled)],
+            "pooled_comparisons": [*map(_comparison_json, self.pooled_comparisons)],
         }
 
 
@@ -44,8 +50,19 @@ def read_report(store: PathLike, seed: int = 0) -> Report:
 
 
 def summarise(groups: Sequence[CellTrials], seed: int) -> Report:
-    cells = (cell_of(g, v, seed) for g, v in zip(groups, variants_of(groups), strict=True))
-    return Report(tuple(cells), tuple(comparisons_of(groups, seed)))
+    singles = [CellPool({place: group}) for place, group in enumerate(groups)]
+    variants, pools = variants_of(groups), pools_of(groups)
+    return Report(
+        tuple(cell_of(pool, words, seed) for pool, words in zip(singles, variants, strict=True)),
+        tuple(comparisons_of(singles, seed)),
+        tuple(cell_of(pool, _shared_variant(pool, variants), seed) for pool in pools),
+        tuple(comparisons_of(pools, seed)),
+    )
+
+
+def _shared_variant(pool: CellPool, variants: Sequence[str]) -> str:
+    first, *others = (variants[place].split(", ") for place in pool.cells)
+    return ", ".join(part for part in first if all(part in other for other in others))
 
 
 def _cell_json(cell: Cell) -> dict[str, Any]:
@@ -54,7 +71,16 @@ def _cell_json(cell: Cell) -> dict[str, Any]:
         "pass_at_k": {str(k): rate for k, rate in cell.pass_at_k.items()},
         "by_length": {str(n): {"solved": s[0], "total": s[1]} for n, s in cell.by_length.items()},
         "by_calls": {str(calls): rate for calls, rate in cell.by_calls.items()},
-        "versions": list(cell.versions),
+        **{n: [*getattr(cell, n)] for n in ("versions", "rate_range", "wordings", "cells")},
+        "pooled_over": [*cell.pooled_over],
+    }
+
+
+def _comparison_json(comparison: Comparison) -> dict[str, Any]:
+    return asdict(comparison) | {
+        "cells": [*comparison.cells],
+        "interval": _rounded(comparison.interval),
+        "difference_range": [*comparison.difference_range],
     }
 
 

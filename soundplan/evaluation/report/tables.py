@@ -1,101 +1,148 @@
-"""The tables of a report, as strings that the terminal and the page both show."""
+"""The tables of a report, which the terminal, the page and the LaTeX file all show."""
 
-from collections.abc import Callable, Sequence
-from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, TypeVar
 
+from soundplan.evaluation.report import numbers
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
-from soundplan.wording import printable
+from soundplan.evaluation.report.facets import NAMES, PLAN, facets_of, labels_of, shown
+from soundplan.evaluation.report.overview import rankings_of
+from soundplan.evaluation.report.table import Table, tidy
+from soundplan.evaluation.trials import ORIGINAL
+
+if TYPE_CHECKING:
+    from soundplan.evaluation.report.summary import Report
 
 T = TypeVar("T")
 Columns = dict[str, Callable[[T], str]]
 
-_NAMES = ("suite", "naming", "model", "strategy", "variant")
+_RATES: Columns[Cell] = {
+    "solved": numbers.count_of,
+    "rate": numbers.rate_of,
+    "95% interval": lambda c: numbers.percent_range(c.interval) if c.total else "",
+    "pass@k": lambda c: f"{c.pass_at_k[k]:.1%} @{k}" if (k := len(c.pass_at_k)) > 1 else "",
+    "calls": lambda c: f"{c.used['calls']:,}",
+    "inferred": lambda c: numbers.amount(c.inferred),
+    "reading unknown": lambda c: numbers.amount(c.reading_unknown),
+    "unreadable": lambda c: numbers.amount(c.unreadable),
+    "not run": lambda c: numbers.amount(c.pending),
+    "not asked": lambda c: numbers.amount(c.undecided),
+}
+_COSTS: Columns[Cell] = {
+    "cost": lambda c: numbers.dollars(c.used["dollars"]),
+    "cost per solved": lambda c: numbers.dollars(c.dollars_per_solved),
+    "tokens in": lambda c: numbers.amount(c.used["input_tokens"]),
+    "cached": lambda c: numbers.amount(c.used["cached_tokens"]),
+    "tokens out": lambda c: numbers.amount(c.used["output_tokens"]),
+    "reasoning": lambda c: numbers.amount(c.used["reasoning_tokens"]),
+}
+_CONTRASTS: Columns[Comparison] = {
+    "points": numbers.difference_of,
+    "95% interval": lambda c: numbers.points_range(c.interval),
+    "p": lambda c: numbers.p_value(c.p_value),
+    "Holm p": lambda c: numbers.p_value(c.p_holm),
+    "problems": lambda c: f"{c.problems:,}",
+    "won": lambda c: f"{c.second_better:,}",
+    "lost": lambda c: f"{c.first_better:,}",
+    "test": lambda c: c.test,
+}
 
 
-class Table(NamedTuple):
-    """The first `labels` columns hold names, and the others figures."""
-
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    labels: int
-
-
-def tables_of(cells: Sequence[Cell], comparisons: Sequence[Comparison]) -> list[Table]:
+def tables_of(report: "Report") -> list[Table]:
+    """Their rows are in the order of the rankings."""
+    ranked = (cell for ranking in rankings_of(report) for cell in ranking.cells)
+    rank = {place: n for n, place in enumerate(p for cell in ranked for p in cell.cells)}
+    cells = sorted(report.cells, key=lambda cell: rank[cell.cells[0]])
+    pooled = sorted(report.pooled, key=lambda c: (len(c.pooled_over), rank[c.cells[0]]))
+    costly = [c for c in cells if c.total and (c.used["input_tokens"] or c.used["output_tokens"])]
     tables = [
-        _rates(cells),
-        _contrasts("Renaming gap: renamed minus original", "naming", cells, comparisons),
-        _contrasts("Strategy against strategy", "strategy", cells, comparisons),
+        _of_cells("Pass rates", cells, _RATES),
+        _of_cells("Cost", costly, _COSTS),
+        *_contrasts("", report.cells, report.comparisons, rank),
+        _of_cells("Pooled pass rates", pooled, _RATES),
+        *_contrasts(", pooled", report.pooled, report.pooled_comparisons, rank),
     ]
     return [table for table in tables if table.rows]
 
 
-def as_text(table: Table) -> str:
-    rows = [[" ".join(printable(text).split()) for text in r] for r in (table.header, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(
-            text.ljust(width) if place < table.labels else text.rjust(width)
-            for place, (text, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
+def cautions_of(report: "Report") -> list[str]:
+    """What a reader must know before comparing the figures."""
+    mixed = [cell for cell in report.cells if len(cell.wordings) > 1]
+    cautions = [
+        f"The cell {tidy(cell.label)} mixes prompt wordings "
+        f"{' and '.join(map(str, cell.wordings))}: its trials were not all asked in the same words."
+        for cell in mixed
     ]
-    return "\n".join([table.title, *lines])
+    users: dict[tuple[int, ...], list[Cell]] = {}
+    for cell in report.cells:
+        users.setdefault(cell.wordings, []).append(cell)
+    if len(plain := sorted(key for key in users if len(key) == 1)) > 1:
+        older = "; ".join(tidy(cell.label) for key in plain[:-1] for cell in users[key])
+        cautions.append(f"These cells were asked in an older prompt wording than others: {older}.")
+    return cautions
 
 
-def _rates(cells: Sequence[Cell]) -> Table:
-    labels: Columns[Cell] = {name: attrgetter(name) for name in _NAMES}
-    figures: Columns[Cell] = {
-        "solved": lambda c: f"{c.solved}/{c.total}",
-        "rate": lambda c: "" if c.rate is None else f"{c.rate:.1%}",
-        "95% interval": lambda c: "{:.1%} to {:.1%}".format(*c.interval) if c.total else "",
-        "pass@k": lambda c: f"{c.pass_at_k[k]:.1%} @{k}" if (k := len(c.pass_at_k)) > 1 else "",
-        "calls": lambda c: f"{c.used['calls']:,}",
-        "tokens in": lambda c: _amount(c.used["input_tokens"]),
-        "tokens out": lambda c: _amount(c.used["output_tokens"]),
-        "inferred": lambda c: _amount(c.inferred),
-        "reading unknown": lambda c: _amount(c.reading_unknown),
-        "unreadable": lambda c: _amount(c.unreadable),
-        "unjudged": lambda c: _amount(c.errors),
-        "not run": lambda c: _amount(c.pending),
-    }
-    return _table("Pass rates", cells, labels, figures)
+def _of_cells(title: str, cells: Sequence[Cell], figures: Columns[Cell]) -> Table:
+    labels = {name: [getattr(cell, name) for cell in cells] for name in (*NAMES, "variant")}
+    if pooled := any(cell.pooled_over for cell in cells):
+        labels["variant"] = _settings(cells, "", labels)
+        labels["seeds"] = [*map(_seeds, cells)]
+    columns = [(name, [*map(text, cells)]) for name, text in figures.items()]
+    return Table.of(title, labels, columns, () if pooled else [cell.cells[0] for cell in cells])
 
 
 def _contrasts(
-    title: str, kind: str, cells: Sequence[Cell], comparisons: Sequence[Comparison]
-) -> Table:
-    def label(name: str) -> Callable[[Comparison], str]:
-        def text(comparison: Comparison) -> str:
-            first, second = (getattr(cells[place], name) for place in comparison.cells)
-            if name == kind:
-                return second if kind == "naming" else f"{second} minus {first}"
-            return " / ".join(filter(None, dict.fromkeys((second, first))))
+    suffix: str, cells: Sequence[Cell], comparisons: Sequence[Comparison], rank: dict[int, int]
+) -> Iterator[Table]:
+    def order(comparison: Comparison) -> list[int]:
+        first, second = (cells[place] for place in comparison.cells)
+        return [len(first.pooled_over), rank[first.cells[0]], rank[second.cells[0]]]
 
-        return text
-
-    figures: Columns[Comparison] = {
-        "problems": lambda c: f"{c.problems:,}",
-        "won": lambda c: f"{c.second_better:,}",
-        "lost": lambda c: f"{c.first_better:,}",
-        "points": lambda c: f"{100 * c.difference:+.1f}",
-        "95% interval": lambda c: " to ".join(f"{100 * end:+.1f}" for end in c.interval),
-        "p": lambda c: f"{c.p_value:.3f}" if c.p_value >= 0.001 else "<0.001",
-        "test": lambda c: c.test,
-    }
-    chosen = [comparison for comparison in comparisons if comparison.kind == kind]
-    return _table(title, chosen, {name: label(name) for name in _NAMES}, figures)
+    for (kind, is_gap), some in groupby(comparisons, lambda c: (c.kind, c.is_gap)):
+        chosen = sorted(some, key=order)
+        seconds = [cells[comparison.cells[1]] for comparison in chosen]
+        labels = {name: [getattr(cell, name) for cell in seconds] for name in NAMES}
+        labels["suite"] = [_shared_suites(*(cells[place] for place in c.cells)) for c in chosen]
+        labels[kind] = [c.second if is_gap else f"{c.second} minus {c.first}" for c in chosen]
+        labels["variant"] = _settings(seconds, kind, labels, [cells[c.cells[0]] for c in chosen])
+        columns = [(name, [*map(text, chosen)]) for name, text in _CONTRASTS.items()]
+        title = f"Renaming gap{suffix}: renamed minus {ORIGINAL}"
+        title = title if is_gap else f"{kind.capitalize()} against {kind}{suffix}"
+        yield Table.of(title, labels, columns)
 
 
-def _table(title: str, items: Sequence[T], labels: Columns[T], figures: Columns[T]) -> Table:
-    """A column with nothing in it is left out."""
-    columns = {name: [text(item) for item in items] for name, text in (labels | figures).items()}
-    header = [name for name, column in columns.items() if any(column)]
-    rows = [list(row) for row in zip(*map(columns.__getitem__, header), strict=True)]
-    return Table(title, header, rows, sum(name in labels for name in header))
+def _settings(
+    cells: Sequence[Cell], kind: str, labels: dict[str, list[str]], others: Sequence[Cell] = ()
+) -> list[str]:
+    """For each row, the settings that it does not share with all. No two rows read alike."""
+    pooled = ("seed",) if any(cell.pooled_over for cell in cells) else ()
+    words = labels_of([*map(facets_of, cells)], without={*NAMES, kind, "question", *pooled})
+    words = [
+        " · ".join(filter(None, ("" if kind == "question" else _question(cell), text)))
+        for cell, text in zip(cells, words, strict=True)
+    ]
+    rows = list(zip(*(v for key, v in labels.items() if key != "variant"), words, strict=True))
+    repeats = Counter(rows)
+    return [
+        " / ".join(filter(None, dict.fromkeys((one.variant, other.variant))))
+        if repeats[row] > 1
+        else row[-1]
+        for row, one, other in zip(rows, cells, others or cells, strict=True)
+    ]
 
 
-def _amount(count: int | None) -> str:
-    return f"{count:,}" if count else ""
+def _question(cell: Cell) -> str:
+    return "" if cell.question == PLAN else f"question={cell.question}"
+
+
+def _seeds(cell: Cell) -> str:
+    return f"seed={shown('seed', cell.settings)}" if "seed" in cell.settings else ""
+
+
+def _shared_suites(first: Cell, second: Cell) -> str:
+    return " + ".join(
+        name for name in first.suite.split(" + ") if name in second.suite.split(" + ")
+    )

@@ -29,6 +29,11 @@ class Row(NamedTuple):
     input_tokens: int | None
     output_tokens: int | None
     seconds: float
+    reasoning_tokens: int | None
+    cached_tokens: int | None
+    dollars: float | None
+    wording: int | None
+    renaming: int | None  # the id of its text
     reading: str | None  # of the last attempt
 
 
@@ -42,6 +47,7 @@ class Member:
     samples: int
     optimal: int | None
     unsolvable: bool
+    undecided: bool
     rows: tuple[Row, ...]
 
     @property
@@ -63,6 +69,8 @@ class CellTrials:
     strategy: str
     settings: dict[str, Any]
     members: dict[str, Member]
+    domain: int  # the id of its text, like the next
+    phrasing: int
 
 
 class StoredCall(NamedTuple):
@@ -72,6 +80,7 @@ class StoredCall(NamedTuple):
     messages: list[tuple[str, str]]
     reply: str
     finish_reason: str | None
+    reasoning: str | None
 
 
 class Transcript(NamedTuple):
@@ -96,25 +105,34 @@ def read_groups(database: sqlite3.Connection) -> list[CellTrials]:
         row = Row(*columns)
         rows[setup, row.problem].append(row)
     groups = []
-    for cell, setup, suite, naming, model, strategy, settings, domain, phrasing in database.execute(
-        """SELECT cells.id, setup, suite, naming, model, strategy, settings, d.digest, p.digest
+    for cell, setup, domain, phrasing, settings, *labels, d, p in database.execute(
+        """SELECT cells.id, setup, domain, phrasing, settings,
+            suite, naming, model, strategy, d.digest, p.digest
         FROM cells JOIN setups ON setups.id = setup
         JOIN texts d ON d.id = domain JOIN texts p ON p.id = phrasing ORDER BY cells.id"""
     ).fetchall():
         members = {
-            name: Member(name, id_, text, samples, optimal, bool(proof), tuple(rows[setup, id_]))
-            for name, id_, text, samples, optimal, proof in database.execute(
-                """SELECT members.name, problem, text, samples, optimal, unsolvable
+            name: Member(
+                name, id_, text, samples, optimal, bool(proof), bool(left), tuple(rows[setup, id_])
+            )
+            for name, id_, text, samples, optimal, proof, left in database.execute(
+                """SELECT members.name, problem, text, samples, optimal, unsolvable, undecided
                 FROM members JOIN problems ON id = problem WHERE cell = ? ORDER BY problem""",
                 (cell,),
             )
         }
         if any(member.rows for member in members.values()):
-            texts = {"domain": domain[:4].hex(), "phrasing": phrasing[:4].hex()}
+            suite, naming, model, strategy = labels
+            told = json.loads(settings) | {"domain": d[:4].hex(), "phrasing": p[:4].hex()}
             groups.append(
-                CellTrials(suite, naming, model, strategy, json.loads(settings) | texts, members)
+                CellTrials(suite, naming, model, strategy, told, members, domain, phrasing)
             )
     return groups
+
+
+def read_text(database: sqlite3.Connection, id_: int) -> str:
+    text: str = database.execute("SELECT text FROM texts WHERE id = ?", (id_,)).fetchone()[0]
+    return text
 
 
 def read_transcript(database: sqlite3.Connection, trial: int) -> Transcript:
@@ -122,9 +140,10 @@ def read_transcript(database: sqlite3.Connection, trial: int) -> Transcript:
     reason, plan, rounds = database.execute(query, (trial,)).fetchone()
     depths = {0: 0}
     calls: list[StoredCall] = []
-    for last, reply, finish_reason in database.execute(
-        """SELECT prompt, text, finish_reason FROM calls JOIN texts ON id = reply
-        WHERE trial = ? ORDER BY number""",
+    for last, reply, finish_reason, reasoning in database.execute(
+        """SELECT prompt, said.text, finish_reason, thought.text
+        FROM calls JOIN texts said ON said.id = reply
+        LEFT JOIN texts thought ON thought.id = reasoning WHERE trial = ? ORDER BY number""",
         (trial,),
     ).fetchall():
         fresh = []
@@ -141,5 +160,5 @@ def read_transcript(database: sqlite3.Connection, trial: int) -> Transcript:
         messages = [(role, text) for _, role, text in reversed(fresh)]
         if calls and messages[:1] == [("assistant", calls[-1].reply)]:
             repeated, messages = repeated + 1, messages[1:]
-        calls.append(StoredCall(repeated, messages, reply, finish_reason))
+        calls.append(StoredCall(repeated, messages, reply, finish_reason, reasoning))
     return Transcript(reason, plan, json.loads(rounds), calls)

@@ -1,0 +1,44 @@
+"""A report's plots and tables as files for a paper."""
+
+import re
+from collections.abc import Iterator
+
+from soundplan.evaluation.report.drawing import canvas, pdf_of, svg_of
+from soundplan.evaluation.report.overview import rankings_of, side_by_side
+from soundplan.evaluation.report.plots import PLOTS
+from soundplan.evaluation.report.summary import Report
+from soundplan.evaluation.report.table import latex_of
+from soundplan.evaluation.report.tables import cautions_of, tables_of
+
+_LONGEST = 100  # characters of a file's name
+
+
+class FileNames:
+    """Names that any file system and LaTeX take, whatever the words. None is given twice."""
+
+    def __init__(self) -> None:
+        self._given: set[str] = set()
+
+    def new(self, *words: str) -> str:
+        stem = "-".join(re.findall(r"[a-z0-9]+", " ".join(words).lower()))[:_LONGEST]
+        name, copy = stem, 1
+        while name in self._given:
+            copy += 1
+            name = f"{stem}-{copy}"
+        self._given.add(name)
+        return name
+
+
+def figure_files(report: Report) -> Iterator[tuple[str, str | bytes]]:
+    names, rankings = FileNames(), rankings_of(report)
+    with canvas():
+        for plot in PLOTS:
+            for subject, figure in plot.figures(rankings):
+                name = names.new(plot.name, subject)
+                yield f"{name}.pdf", pdf_of(figure)
+                yield f"{name}.svg", svg_of(figure)
+
+
+def latex_file(report: Report) -> str:
+    tables = [*map(side_by_side, rankings_of(report)), *tables_of(report)]
+    return latex_of(tables, cautions_of(report))

@@ -1,0 +1,60 @@
+"""Figures in words, the same in every table, plot and sentence of a report."""
+
+from math import floor, log10
+
+from soundplan.evaluation.report.cells import Cell
+from soundplan.evaluation.report.comparisons import Comparison
+from soundplan.evaluation.statistics import Interval
+
+
+def percent(rate: float) -> str:
+    """Only none and all are shown as 0.0% and 100.0%."""
+    if 0 < rate < 0.0005 or 0.9995 <= rate < 1:
+        return "<0.1%" if rate < 0.5 else ">99.9%"
+    return f"{rate:.1%}"
+
+
+def percent_range(interval: Interval) -> str:
+    return "{:.1%} to {:.1%}".format(*interval)
+
+
+def points_range(interval: Interval) -> str:
+    return " to ".join(f"{100 * end:+.1f}" for end in interval)
+
+
+def count_of(cell: Cell) -> str:
+    return f"{cell.solved}/{cell.total}"
+
+
+def unjudged_of(cell: Cell) -> str:
+    return f"{cell.errors:,} unjudged: {percent_range(cell.rate_range)}" if cell.errors else ""
+
+
+def rate_of(cell: Cell, *details: str) -> str:
+    """A rate is never shown without its unjudged trials, which are on a line of their own."""
+    rate = "none" if cell.rate is None else percent(cell.rate)
+    return "\n".join(filter(None, (rate, *details, unjudged_of(cell))))
+
+
+def difference_of(comparison: Comparison, *details: str) -> str:
+    lines = [f"{100 * comparison.difference:+.1f}", *details]
+    if comparison.unjudged:
+        reach = points_range(comparison.difference_range)
+        lines.append(f"{comparison.unjudged:,} unjudged: {reach}")
+    return "\n".join(lines)
+
+
+def p_value(p: float) -> str:
+    return f"{p:.3f}" if p >= 0.001 else "<0.001"
+
+
+def dollars(amount: float | None) -> str:
+    """To the cent, and to three digits where that is finer."""
+    if amount is None:
+        return ""
+    places = max(2, 2 - floor(log10(amount))) if amount else 2
+    return f"${amount:,.{places}f}"
+
+
+def amount(count: int | None) -> str:
+    return f"{count:,}" if count else ""
