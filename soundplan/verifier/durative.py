@@ -1,31 +1,66 @@
-"""A durative action as three instantaneous ones: its start, its invariant and its end."""
+"""A durative action in parts: its start, its invariant, its continuous effects and its end."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from soundplan.pddl.formulas import TRUE, And, Compare, Forall, Formula, Preference, Timed, When
+from soundplan.pddl.formulas import (
+    DURATION,
+    TRUE,
+    And,
+    Compare,
+    Continuous,
+    Forall,
+    Formula,
+    Preference,
+    Timed,
+    Typed,
+    Update,
+    When,
+)
+from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Domain
-from soundplan.pddl.trees import binding_of, conjuncts, moments, substitute, walk
+from soundplan.pddl.trees import (
+    binding_of,
+    conjuncts,
+    free_variables,
+    moments,
+    rebuild,
+    substitute,
+    walk,
+)
 from soundplan.verifier.compiler.expressions import Value, compile_expression
 from soundplan.verifier.compiler.scope import Scope
 from soundplan.verifier.machine import Machine
+from soundplan.verifier.mentions import Mention, mentions
 from soundplan.verifier.operators import Schema
+from soundplan.verifier.timeline import DURING, END, START
 from soundplan.verifier.world import World
 
-START, DURING, END = "at start", "over all", "at end"
 
-
-class Watch(NamedTuple):
-    """A ground condition that is followed through the step, to be settled at its end."""
+@dataclass(slots=True, eq=False)
+class Watch:
+    """A ground condition that is followed through the step, with what depends on it."""
 
     condition: Formula
     effect: Formula = TRUE  # happens at the end if the condition was met
-    preference: str = ""  # is violated if it was not
+    flow: Formula = TRUE  # goes on through the step if it was met at the start
+    preference: str = ""  # is violated if it was not met
+    met: bool = True
+
+
+class Conjunct(NamedTuple):
+    """A part of an invariant that is no plain literal, with only the parameters that it uses."""
+
+    schema: Schema
+    mentions: list[Mention]
+    reads_duration: bool
 
 
 class Durative:
     def __init__(self, action: Action, domain: Domain) -> None:
-        self.action = action
+        self.action, self._domain = action, domain
         self.schemas = {
             moment: Schema(
                 domain,
@@ -45,8 +80,26 @@ class Durative:
         self._whole = And((action.precondition, action.effect))
         self._watched = any(isinstance(n, Preference) or _spans(n) for n in walk(self._whole))
 
+    @cached_property
+    def conjuncts(self) -> list[tuple[Conjunct, list[int]]]:
+        """Those of the invariant, each with the places of its arguments among the step's."""
+        found, parameters = [], self.action.parameters
+        for part in conjuncts(self.schemas[DURING].rest):
+            used = free_variables(part)
+            places = [place for place, (name, _) in enumerate(parameters) if name in used]
+            found.append((conjunct(self._domain, [parameters[p] for p in places], part), places))
+        return found
+
+    @cached_property
+    def flow(self) -> Schema | None:
+        """The continuous effects that have no condition, as updates by their rates."""
+        effect = _unconditional_flow(self.action.effect)
+        if effect == TRUE:
+            return None
+        return Schema(self._domain, self.action.parameters, TRUE, as_updates(effect))
+
     def watches(self, arguments: tuple[str, ...], machine: Machine, world: World) -> list[Watch]:
-        """A step's preferences, and its effects at the end that depend on an earlier condition."""
+        """A step's preferences, and its effects that depend on an earlier condition."""
 
         def find(formula: Formula, binding: Mapping[str, str], given: Formula) -> Iterator[Watch]:
             for part in conjuncts(formula):
@@ -58,6 +111,8 @@ class Durative:
                         yield from find(body, binding, And((given, substitute(condition, binding))))
                     case Timed("at end", body) if moments(given) - {END}:
                         yield Watch(given, effect=substitute(body, binding))
+                    case Continuous() if given != TRUE:
+                        yield Watch(given, flow=as_updates(substitute(part, binding)))
                     case Preference(name, body):
                         yield Watch(substitute(body, binding), preference=name)
 
@@ -66,11 +121,26 @@ class Durative:
         return list(find(self._whole, binding_of(self.action.parameters, arguments), TRUE))
 
 
+@dataclass(slots=True, eq=False)
+class Running:
+    """A durative step that has started and not ended."""
+
+    number: int
+    step: Step
+    durative: Durative
+    watches: list[Watch]
+
+
 def durative_of(action: Action, domain: Domain) -> Durative:
     compiled: dict[str, Durative] = domain.memo.setdefault("duratives", {})
     if action.name not in compiled:
         compiled[action.name] = Durative(action, domain)
     return compiled[action.name]
+
+
+def conjunct(domain: Domain, parameters: list[Typed], condition: Formula) -> Conjunct:
+    schema = Schema(domain, parameters, condition)
+    return Conjunct(schema, mentions(domain, [condition]), DURATION in walk(condition))
 
 
 def project(formula: Formula, moment: str) -> Formula:
@@ -88,9 +158,27 @@ def project(formula: Formula, moment: str) -> Formula:
     return TRUE
 
 
+def as_updates(effect: Formula) -> Formula:
+    """`effect` with each continuous change as the update that its rate makes in a unit of time."""
+    if isinstance(effect, Continuous):
+        return Update(effect.operator, effect.fluent, effect.rate)
+    return rebuild(effect, as_updates)
+
+
+def _unconditional_flow(effect: Formula) -> Formula:
+    match effect:
+        case Continuous():
+            return effect
+        case And(parts):
+            return And(tuple(p for part in parts if (p := _unconditional_flow(part)) != TRUE))
+        case Forall(variables, body) if (inner := _unconditional_flow(body)) != TRUE:
+            return Forall(variables, inner)
+    return TRUE
+
+
 def _spans(node: object) -> bool:
-    return (
-        isinstance(node, When)
-        and END in moments(node.body)
-        and bool(moments(node.condition) - {END})
-    )
+    """Whether a conditional effect lasts or comes after a moment of its condition."""
+    if not isinstance(node, When):
+        return False
+    later = END in moments(node.body) and bool(moments(node.condition) - {END})
+    return later or Continuous in map(type, walk(node.body))

@@ -27,7 +27,7 @@ from soundplan.pddl.writer import write_formula, write_signature, write_type
 from soundplan.verifier.compiler.conditions import compile_solver
 from soundplan.verifier.compiler.joins import required
 from soundplan.verifier.compiler.scope import Scope
-from soundplan.verifier.flaws import Flaw, Unmet
+from soundplan.verifier.flaws import Flaw, Unmet, plain
 from soundplan.verifier.history import History
 from soundplan.verifier.instead import holding_instead
 from soundplan.verifier.machine import Machine
@@ -123,7 +123,7 @@ class Explainer:
                 parts = self._rules(part, depth) if positive and depth == 0 else ()
                 yield Unmet(condition, parts=parts, derived=True)
             case Compare(_, left, right):
-                values = tuple(self.machine.evaluate(side, self.world) for side in (left, right))
+                values = tuple(plain(self.machine.evaluate(s, self.world)) for s in (left, right))
                 read = [*dict.fromkeys(n.fact for n in walk(part) if isinstance(n, Fluent))]
                 fluents = [self.history.of(f, self.world.values.get(f)) for f in read[:_FLUENTS]]
                 yield Unmet(condition, values=values, fluents=tuple(fluents))

@@ -59,6 +59,11 @@ class Rounded(Fraction):
     __slots__ = ()
 
 
+def plain(number: Any) -> Any:
+    """A value of a run as one that a caller can use: an inexact one becomes `Rounded`."""
+    return number if number is None or isinstance(number, int | Fraction) else number.rounded()
+
+
 class Cause(NamedTuple):
     """The source of a change: a step, an end of a durative step, or a timed literal.
 
@@ -74,7 +79,7 @@ class Cause(NamedTuple):
     def describe(self, voice: Voice = PDDL) -> str:
         when = "" if self.time is None else f" at time {show_number(self.time)}"
         if self.action is None:
-            return f"a timed literal{when}"
+            return f"{'the end of the wait' if self.moment == 'wait' else 'a timed literal'}{when}"
         action = shorten(voice.step(self.action), _WIDTH)
         if self.step is None:
             return f"the {self.moment} {action}{when}"

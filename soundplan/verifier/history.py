@@ -5,7 +5,7 @@ from functools import partial
 
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number
-from soundplan.verifier.flaws import Cause, FluentValue
+from soundplan.verifier.flaws import Cause, FluentValue, plain
 from soundplan.verifier.timeline import Event, Timeline
 from soundplan.verifier.world import Change, World
 
@@ -39,11 +39,8 @@ class History:
     def cause(self, fact: Fact) -> Cause | None:
         """The last change of `fact`, if there was one."""
         source = self._facts.get(fact)
-        return source and self._cause(source)
+        return source and self._timeline.cause(source)
 
     def of(self, fluent: Fact, value: Number | None) -> FluentValue:
-        causes = tuple(map(self._cause, self._fluents.get(fluent, ())))
-        return FluentValue(fluent, value, causes, self._counts[fluent] - len(causes))
-
-    def _cause(self, source: Event | Cause) -> Cause:
-        return source if isinstance(source, Cause) else self._timeline.cause(source)
+        causes = tuple(map(self._timeline.cause, self._fluents.get(fluent, ())))
+        return FluentValue(fluent, plain(value), causes, self._counts[fluent] - len(causes))

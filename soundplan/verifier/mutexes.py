@@ -7,22 +7,13 @@ condition or right-hand side counts, whether or not it decides the outcome.
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from soundplan.pddl.formulas import (
-    Atom,
-    Exists,
-    Fact,
-    Fluent,
-    Forall,
-    Formula,
-    Node,
-    Preference,
-    Timed,
-    Update,
-    When,
-)
-from soundplan.pddl.trees import binding_of, children
+from soundplan.pddl.formulas import Exists, Fact, Formula, Timed, Typed
+from soundplan.pddl.task import Action, Domain
+from soundplan.pddl.trees import binding_of, conjuncts
+from soundplan.verifier.candidates import StaticIndexes
 from soundplan.verifier.machine import Machine
-from soundplan.verifier.timeline import Event
+from soundplan.verifier.mentions import Key, Mention, Pattern, Patterns, mentions
+from soundplan.verifier.timeline import START, Event
 from soundplan.verifier.world import Change, World
 
 Use = tuple[str, Fact]  # one of the keys of _CLASHES, and the fact or fluent
@@ -35,11 +26,15 @@ _CLASHES = {
     "shifts": ("reads", "sets"),  # increases and decreases commute with each other
     "sets": ("reads", "shifts", "sets"),
 }
+_READING = {"adds": "tests", "deletes": "tests", "shifts": "reads", "sets": "reads"}
+_VERBS = {"tests": "reads", "shifts": "changes", "sets": "changes"}
 
 
 class Clash(NamedTuple):
-    use: str
-    other_use: str
+    """An event and an earlier `other`, each with the verb for what it does to `fact`."""
+
+    verb: str
+    other_verb: str
     fact: Fact
     other: Event
 
@@ -51,6 +46,22 @@ def writes(change: Change) -> Iterator[Use]:
         yield "shifts" if operator in ("increase", "decrease") else "sets", fluent
 
 
+def read_keys(
+    domain: Domain, action: Action, arguments: tuple[str, ...], moment: str = ""
+) -> list[tuple[str, Key]]:
+    """What a step, or one end of it, reads."""
+    known: dict[tuple[str, str], list[Mention]] = domain.memo.setdefault("mentions", {})
+    if (found := known.get((action.name, moment))) is None:
+        conditions, effect = [action.precondition], action.effect
+        if action.locals:
+            conditions, effect = [Exists(action.locals, *conditions)], Exists(action.locals, effect)
+        for bound in conjuncts(action.duration) if action.duration else ():
+            conditions.append(bound if isinstance(bound, Timed) else Timed(START, bound))
+        found = known[action.name, moment] = mentions(domain, conditions, [effect], moment)
+    binding = binding_of(action.parameters, arguments)
+    return [(mention.use, mention.key(binding)) for mention in found]
+
+
 def reads(
     conditions: Iterable[Formula],
     effect: Formula,
@@ -59,63 +70,66 @@ def reads(
     machine: Machine,
     world: World,
 ) -> Iterable[Use]:
-    """The atoms and fluents mentioned at `moment`, down through the rules of derived predicates."""
+    """Every ground atom and fluent that is mentioned at `moment`."""
     found: dict[Use, None] = {}
-    stack: list[tuple[Node, Mapping[str, str], bool]] = [(effect, binding, False)]
-    stack += [(condition, binding, True) for condition in conditions]
-    while stack:
-        node, binding, is_read = stack.pop()
-        match node:
-            case Atom() | Fluent():
-                fact = tuple([binding.get(word, word) for word in node.fact])
-                use = "tests" if isinstance(node, Atom) else "reads", fact
-                if is_read and use not in found:
-                    found[use] = None
-                    stack += _rule_bodies(use, machine)
-            case Forall(variables, body) | Exists(variables, body):
-                stack += [(body, b, is_read) for b in machine.bindings(variables, binding, world)]
-            case When(condition, body):
-                stack += [(condition, binding, True), (body, binding, False)]
-            case Update(_, _, value):
-                stack.append((value, binding, True))
-            case Timed(when, _) if when != moment:
-                pass
-            case Preference():
-                pass
-            case _:
-                stack += [(child, binding, is_read) for child in reversed(children(node))]
+    for mention in mentions(machine.domain, conditions, [effect], moment):
+        head, *known = key = mention.key(binding)
+        if not isinstance(head, Pattern):
+            found[mention.use, key] = None
+            continue
+        words = [f"?{place.number}" if place else known.pop(0) for place in head.places]
+        variables = [Typed(f"?{place.number}", place.types) for place in {*head.places} if place]
+        for inner in machine.bindings(sorted(variables), {}, world):
+            found[mention.use, (head.name, *[inner.get(word, word) for word in words])] = None
     return found
-
-
-def _rule_bodies(use: Use, machine: Machine) -> Iterator[tuple[Node, Mapping[str, str], bool]]:
-    kind, (predicate, *objects) = use
-    if kind == "tests" and predicate in machine.domain.derived:
-        for _, parameters, body in machine.domain.memo["derive"].rules[predicate]:
-            yield body, binding_of(parameters, objects), True
 
 
 class MutexWindow:
     """The uses made by recent events: those at one time, or less than `width` ticks apart."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, static: StaticIndexes) -> None:
         self._width = max(width, 1)
-        self._latest = 0
-        self._users: dict[Use, list[Event]] = {}
+        self._patterns = Patterns(static)
+        # The latest event to make each use, and the fact of a write. It is filed under its fact,
+        # and under each pattern that the fact fits.
+        self._users: dict[tuple[str, Key], tuple[Event, Fact]] = {}
+        self._crowded = 1000
 
-    def enter(self, event: Event, uses: Iterable[Use]) -> Clash | None:
-        """Record `event`, and give its first clash with another step or a timed literal."""
-        if event.tick - self._latest >= self._width:
-            self._users.clear()
-        self._latest = max(self._latest, event.tick)
-        clash = None
-        for use, fact in uses:
-            for other_use in () if clash else _CLASHES[use]:
-                others = reversed(self._users.get((other_use, fact), ()))
-                other = next((e for e in others if e.number != event.number), None)
-                if other and self.reaches(event.tick, other.tick):
-                    clash = Clash(use, other_use, fact, other)
-            self._users.setdefault((use, fact), []).append(event)
+    def enter(self, event: Event, read: Iterable[tuple[str, Key]], change: Change) -> Clash | None:
+        """Record `event`, and give its first clash with an earlier one."""
+        uses: list[tuple[str, Key, Fact, tuple[str, ...]]] = []
+        for use, key in read:
+            if self._patterns.learn(key):
+                self._refile()
+            uses.append((use, key, (), _CLASHES[use]))
+        for use, fact in writes(change):
+            uses.append((use, fact, fact, _CLASHES[use]))
+            uses += [(use, key, fact, (_READING[use],)) for key in self._patterns.keys(fact)]
+        clash = next(self._clashes(event, uses), None)
+        self._users.update([((use, key), (event, fact)) for use, key, fact, _ in uses])
+        if len(self._users) > self._crowded:
+            users = self._users.items()
+            self._users = {k: user for k, user in users if self.reaches(event.tick, user[0].tick)}
+            self._crowded = 1000 + 2 * len(self._users)
         return clash
 
     def reaches(self, tick: int, other: int) -> bool:
         return abs(tick - other) < self._width
+
+    def _clashes(
+        self, event: Event, uses: list[tuple[str, Key, Fact, tuple[str, ...]]]
+    ) -> Iterator[Clash]:
+        for use, key, fact, rivals in uses:
+            for rival in rivals:
+                if user := self._users.get((rival, key)):
+                    other, other_fact = user
+                    # Timed literals are the task's own, and never clash with each other.
+                    if (event.step or other.step) and self.reaches(event.tick, other.tick):
+                        verbs = _VERBS.get(use, use), _VERBS.get(rival, rival)
+                        yield Clash(*verbs, fact or other_fact, other)
+
+    def _refile(self) -> None:
+        """File the earlier writes under a pattern that has only now come up."""
+        earlier = [(use, user) for (use, key), user in self._users.items() if key == user[1]]
+        for use, user in sorted(earlier, key=lambda entry: entry[1][0].tick):
+            self._users.update({(use, key): user for key in self._patterns.keys(user[1])})

@@ -1,10 +1,10 @@
 """A plan run with full bookkeeping: who changed what, constraints, and the reasons for failure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import chain, islice, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
-from soundplan.pddl.formulas import TOTAL_TIME, Measure, Preference
+from soundplan.pddl.formulas import TOTAL_TIME, Fact, Measure, Preference
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.trees import binding_of, substitute
@@ -13,13 +13,14 @@ from soundplan.verifier.compiler.conditions import compile_solver
 from soundplan.verifier.compiler.scope import Scope
 from soundplan.verifier.concurrency import Concurrency
 from soundplan.verifier.explain import Explainer, malformed
-from soundplan.verifier.flaws import Flaw
+from soundplan.verifier.flaws import Cause, Flaw
 from soundplan.verifier.history import History
 from soundplan.verifier.machine import NEVER, Machine
+from soundplan.verifier.mentions import written
 from soundplan.verifier.operators import Operator
 from soundplan.verifier.timeline import Event, Timeline
 from soundplan.verifier.trace import Trace
-from soundplan.verifier.trajectory import Monitor, constraints_of, quantified, violations
+from soundplan.verifier.trajectory import Constraint, Span, Trajectory, constraints_of, quantified
 from soundplan.verifier.world import Change, EffectError, State, together
 
 _MOST_BREACHES = 5  # reported for one constraint
@@ -51,12 +52,13 @@ class Simulation:
         self.trace = Trace(self.world.freeze()) if record else None
         self._history = History(timeline)
         self._explainer = Explainer(machine, self.world, self._history)
-        self._monitors = [] if machine.plain else [*map(Monitor, constraints_of(machine.task))]
+        constrained = not machine.plain and constraints_of(machine.task)
+        self._trajectory = Trajectory(machine) if constrained else None
         self._breaches: list[Flaw] = []
         self._violations: defaultdict[str, int] = defaultdict(int)
-        self._concurrency = timeline.per_unit and Concurrency(
-            self._explainer, timeline, tolerance, self._violations
-        )
+        self._concurrency = None
+        if timeline.per_unit:
+            self._concurrency = Concurrency(self._explainer, timeline, tolerance, self._violations)
 
     def flaws(self) -> Iterator[list[Flaw]]:
         """The flaws of each faulty happening, then those of the whole plan.
@@ -68,22 +70,21 @@ class Simulation:
                 yield [Flaw("timing", reason, number, step)]
             else:
                 yield list(malformed(self.machine.task, step, number))
+        early: list[Flaw] = []
+        end = self.timeline.end
         for events, following in pairwise(chain([[]], self.timeline.happenings, [[]])):
-            if events:
-                yield from self._happen(events, following)
-            if self._monitors:
-                self._observe(events, following)
-        goal = self.machine.goal
-        flaws = self._breaches
-        if not goal.allowed(self.world):
-            unmet = self._explainer.unmet_by(goal)
-            flaws.append(Flaw("goal", "the goal needs", unmet=unmet))
-        if flaws:
+            yield from self._happen(events, following)
+            # Timed literals may come after the plan, whose goal must hold before them as well.
+            if following and following[0].tick > end and (not events or events[0].tick <= end):
+                early = self._goal_flaws("when the plan ends, the goal needs")
+            yield from self._wait(events, following)
+        if flaws := self._breaches + (self._goal_flaws("the goal needs") or early):
             yield flaws
 
     def measures(self) -> dict[Measure, Number]:
         """The finished run's total time and violation counts, for the metric."""
-        counts = Counter(self._violations) + violations(self._monitors)
+        counts = Counter(self._violations)
+        counts.update(self._trajectory.violations() if self._trajectory else {})
         counted = {Measure("is-violated", name): count for name, count in counts.items()}
         return {TOTAL_TIME: self.timeline.time(self.timeline.end), **counted}
 
@@ -99,6 +100,9 @@ class Simulation:
         return self._explainer.attempt(operator, event.number or None, step, "needs")
 
     def _happen(self, events: list[Event], following: list[Event]) -> Iterator[list[Flaw]]:
+        """The happening of `events`, which are none at the start of the plan."""
+        if not events:
+            return
         if self._concurrency:
             changes, flaws = self._concurrency.attempt(events, following, self.attempt)
         else:
@@ -106,39 +110,58 @@ class Simulation:
             changes = [change]
         if flaws:
             yield flaws
-        whole = together(changes)
-        for event, change in zip(events, changes, strict=True):
-            self._history.note(event, change, self.world)
         try:
-            self.world.apply(whole)
+            self._apply(events, changes)
         except EffectError as error:  # two steps that set one fluent, and so have clashed
             if not flaws:
                 yield [error.flaw(events[-1].number)]
-        if self._concurrency and (flaws := self._concurrency.check_invariants(whole)):
-            yield flaws
+
+    def _wait(self, events: list[Event], following: list[Event]) -> Iterator[list[Flaw]]:
+        """The time from one happening to the next, in which nothing changes."""
+        if self._concurrency and (broken := self._concurrency.invariants.broken()):
+            if flaws := self._concurrency.breaches(broken):
+                yield flaws
+        if self._trajectory:
+            time = self.timeline.time(events[0].tick if events else 0)
+            until = self.timeline.time(following[0].tick) if following else None
+            self._observe(Span(time, until), events)
+
+    def _apply(self, sources: Sequence[Event | Cause], changes: Sequence[Change]) -> None:
+        whole = together(changes)
+        for source, change in zip(sources, changes, strict=True):
+            self._history.note(source, change, self.world)
+        self.world.apply(whole)
+        self._note(written(whole))
         if self.trace is not None:
-            self.trace.add(tuple(map(self.timeline.cause, events)), whole, self.world)
+            self.trace.add(tuple(map(self.timeline.cause, sources)), whole, self.world)
 
-    def _observe(self, events: list[Event], following: list[Event]) -> None:
-        timeline = self.timeline
-        time = timeline.time(events[0].tick if events else 0)
-        until = timeline.time(following[0].tick) if following else None
-        for monitor in self._monitors:
-            before = len(monitor.broken)
-            monitor.observe(self.world, time, until)
-            if len(monitor.broken) > before and not monitor.constraint.owner:
-                for binding in islice(monitor.broken, before, max(before, _MOST_BREACHES)):
-                    self._breaches.append(self._breach(monitor, binding, events))
+    def _note(self, facts: Sequence[Fact]) -> None:
+        """Tell those who follow conditions that these atoms and fluents have changed."""
+        if self._concurrency:
+            self._concurrency.invariants.note(facts)
+        if self._trajectory:
+            self._trajectory.note(facts)
 
-    def _breach(self, monitor: Monitor, objects: tuple[str, ...], events: list[Event]) -> Flaw:
-        modal = substitute(
-            monitor.constraint.modal, binding_of(monitor.constraint.variables, objects)
-        )
+    def _goal_flaws(self, reason: str) -> list[Flaw]:
+        goal = self.machine.goal
+        if goal.allowed(self.world):
+            return []
+        return [Flaw("goal", reason, unmet=self._explainer.unmet_by(goal))]
+
+    def _observe(self, span: Span, sources: Sequence[Event | Cause]) -> None:
+        if self._trajectory:
+            for constraint, binding in self._trajectory.observe(self.world, span, _MOST_BREACHES):
+                self._breaches.append(self._breach(constraint, binding, sources))
+
+    def _breach(
+        self, constraint: Constraint, objects: tuple[str, ...], sources: Sequence[Event | Cause]
+    ) -> Flaw:
+        modal = substitute(constraint.modal, binding_of(constraint.variables, objects))
         why = _BREACHES[modal.operator]
         unmet = self._explainer.unmet(modal.parts[0]) if why == "needs" else ()
         when, other = "", None
         if modal.operator in ("always", "hold-during", "at-most-once", "sometime-before"):
-            cause = self.timeline.cause(events[0]) if events else None
+            cause = self.timeline.cause(sources[0]) if sources else None
             when = f" after {cause.describe().rstrip(',')}" if cause else " from the start"
             other = cause and cause.step
         reason = (

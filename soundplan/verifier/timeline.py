@@ -6,16 +6,20 @@ from itertools import chain
 from math import lcm
 from typing import NamedTuple, cast
 
-from soundplan.pddl.formulas import Formula
+from soundplan.pddl.formulas import TRUE, Formula
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Plan, Step, Unreadable
-from soundplan.verifier.durative import END, START
 from soundplan.verifier.flaws import Cause
 from soundplan.verifier.machine import Machine
 
+START, DURING, END = "at start", "over all", "at end"
+
 
 class Event(NamedTuple):
-    """A step, one end of a durative step, or a timed literal, whose `number` is 0."""
+    """A step, one end of a durative step, or a timed literal, whose `number` is 0.
+
+    The end of a wait after the last step is a timed literal that changes nothing.
+    """
 
     tick: int
     number: int
@@ -28,7 +32,7 @@ class Timeline(NamedTuple):
     """Times are whole numbers of ticks, which sort and subtract much faster than fractions."""
 
     happenings: Iterable[list[Event]]
-    end: int  # of the last step
+    end: int  # of the last step, or of the wait after it
     per_unit: int | None = None  # None for a sequential plan, whose steps are a tick apart
     # Each step that has no place in time, with the fault of its timing unless it is malformed.
     unplaced: Iterable[tuple[int, Step | Unreadable, str | None]] = ()
@@ -36,20 +40,25 @@ class Timeline(NamedTuple):
     def time(self, tick: int) -> Number:
         return Fraction(tick, self.per_unit) if self.per_unit else tick
 
-    def cause(self, event: Event) -> Cause:
+    def cause(self, event: Event | Cause) -> Cause:
+        if isinstance(event, Cause):
+            return event
         action = event.step if isinstance(event.step, Step) else None
         time = self.time(event.tick) if self.per_unit else None
-        return Cause(event.number or None, action, event.moment, time)
+        return Cause(
+            event.number or None, action, "wait" if event.literal is TRUE else event.moment, time
+        )
 
 
 def sequential(plan: Plan) -> Timeline:
     return Timeline(([Event(n, n, step)] for n, step in enumerate(plan, 1)), len(plan))
 
 
-def timed(machine: Machine, plan: Plan, tolerance: Number) -> Timeline:
-    literals = machine.task.problem.timed_literals
+def timed(machine: Machine, plan: Plan, tolerance: Number, until: Number | None = None) -> Timeline:
+    """`until` is the time to which the plan waits, if that is after its last step."""
+    literals: list[tuple[Number, Formula]] = [*machine.task.problem.timed_literals]
     numbers = (n for step in plan if isinstance(step, Step) for n in step[2:] if n is not None)
-    numbers = chain(numbers, [tolerance], (time for time, _ in literals))
+    numbers = chain(numbers, [tolerance, until or 0], (time for time, _ in literals))
     per_unit = 10 * lcm(*{number.denominator for number in numbers})
 
     def ticks(time: Number) -> int:
@@ -59,7 +68,7 @@ def timed(machine: Machine, plan: Plan, tolerance: Number) -> Timeline:
     # Until its turn comes, an event is one integer that sorts by time and then by its slot. Step n
     # has the slots 2n and 2n + 1, and the timed literals have those after the steps'.
     first_literal = 2 * len(plan) + 2
-    slots = first_literal + len(literals)
+    slots = first_literal + len(literals) + 1
     keys: list[int] = []
     unplaced: list[tuple[int, Step | Unreadable, str | None]] = []
     stamped = any(step.time is not None for step in plan)
@@ -77,6 +86,9 @@ def timed(machine: Machine, plan: Plan, tolerance: Number) -> Timeline:
         if action.duration is not None:
             keys.append((start + length) * slots + 2 * number + 1)
     end = max(keys, default=0) // slots
+    if until is not None and ticks(until) > end:
+        end = ticks(until)
+        literals.append((until, TRUE))
     keys += [ticks(time) * slots + slot for slot, (time, _) in enumerate(literals, first_literal)]
     keys.sort(reverse=True)
     durative = {action.name for action in machine.domain.actions if action.duration is not None}
@@ -85,13 +97,15 @@ def timed(machine: Machine, plan: Plan, tolerance: Number) -> Timeline:
         while keys:
             tick, slot = divmod(keys.pop(), slots)
             if slot >= first_literal:
-                yield Event(tick, 0, None, "", literals[slot - first_literal].literal)
+                yield Event(tick, 0, None, "", literals[slot - first_literal][1])
             else:
                 step = cast(Step, plan[slot // 2 - 1])
                 moment = END if slot % 2 else START if step.name in durative else ""
                 yield Event(tick, slot // 2, step, moment, None)
 
-    return Timeline(_grouped(events(), ticks(tolerance) // 10), end, per_unit, unplaced)
+    # Under continuous change, moving an event by however little would change the numbers.
+    slack = 0 if machine.domain.hybrid else ticks(tolerance) // 10
+    return Timeline(_grouped(events(), slack), end, per_unit, unplaced)
 
 
 def _mistimed(step: Step, durative: bool, stamped: bool, least: int) -> str | None:
@@ -107,15 +121,20 @@ def _mistimed(step: Step, durative: bool, stamped: bool, least: int) -> str | No
 def _grouped(events: Iterable[Event], slack: int) -> Iterator[list[Event]]:
     """As in VAL, events within a tenth of the tolerance are simultaneous: times get rounded."""
     group, last, literal_tick = list[Event](), -1, None
+    started = set[int]()
     for event in events:
-        # The times of timed literals are the task's own, and exact.
-        exact = event.literal is not None
-        if event.tick > last or (exact and literal_tick not in (None, event.tick)):
+        if event.literal is not None:  # the times of timed literals are the task's own, and exact
+            apart = literal_tick not in (None, event.tick)
+        else:  # a step that takes any time at all has a state inside it, for its invariant
+            apart = event.number in started and bool(cast(Step, event.step).duration)
+        if apart or event.tick > last:
             if group:
                 yield group
             group, last, literal_tick = [], event.tick + slack, None
-        if exact:
+            started.clear()
+        if event.literal is not None:
             literal_tick = event.tick
+        started.add(event.number)
         group.append(event)
     if group:
         yield group

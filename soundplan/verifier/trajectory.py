@@ -1,25 +1,35 @@
 """PDDL 3 constraints and preferences, followed state by state (Gerevini and Long 2005).
 
-A constraint under `forall` is never expanded. Each state gives the set of bindings under which
-its conditions hold, and a monitor works on those sets.
+A constraint under `forall` is never expanded. Its monitor keeps the set of bindings under which
+each condition holds, and after a step looks again only at those that the step's writes bear on.
 """
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, OrderedDict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 
-from soundplan.pddl.formulas import TRUE, And, Forall, Formula, Modal, Preference, Typed
+from soundplan.pddl.formulas import TRUE, And, Fact, Forall, Formula, Modal, Preference, Typed
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Task, memoised
 from soundplan.pddl.trees import conjuncts
-from soundplan.verifier.compiler.conditions import Solver, compile_solver
-from soundplan.verifier.compiler.scope import Scope
 from soundplan.verifier.machine import Machine, machine_of
+from soundplan.verifier.mentions import Key, Readers, mentions
+from soundplan.verifier.satisfiers import Binding, Query, Satisfiers
 from soundplan.verifier.world import World
 
-Binding = tuple[str, ...]
 # These look for the bindings that fail, and the others for those that hold.
 _UNIVERSAL = ("at end", "always", "hold-during", "hold-after")
+_CLOCKED = ("hold-during", "hold-after", "always-within")  # time alone can break these
+
+
+class Span(NamedTuple):
+    """How long a state lasts. Under continuous change that may be an instant, or an open interval."""
+
+    time: Number
+    until: Number | None  # None for the last state
+    opens: bool = False  # whether it begins just after `time`
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +46,8 @@ class Constraint:
     modal: Modal
     variables: tuple[Typed, ...]
     owner: Owner | None  # None if it is a hard one
-    solvers: tuple[Solver, ...]  # for each condition, then for all bindings
-    scope: Scope
+    queries: tuple[Query, ...]  # for each condition, then for all bindings
+    keys: list[Key]  # what it mentions, if it looks at any state but the last
 
 
 class Monitor:
@@ -46,59 +56,113 @@ class Monitor:
     def __init__(self, constraint: Constraint) -> None:
         self.constraint = constraint
         self.broken: dict[Binding, None] = {}
+        self._conditions = [Satisfiers(query) for query in constraint.queries[:-1]]
         self._marked: set[Binding] = set()  # what is marked depends on the modality
-        self._open: dict[Binding, Number] = {}
-        self._frame = constraint.scope.frame()
+        self._open: OrderedDict[Binding, tuple[Number, bool]] = OrderedDict()
 
-    def observe(self, world: World, time: Number, until: Number | None) -> None:
-        """Take in the state that lasts from `time` to `until`; None if it is the last one."""
-        modal, last = self.constraint.modal, until is None
+    def note(self, fact: Fact) -> None:
+        for condition in self._conditions:
+            condition.note(fact)
+
+    def observe(self, world: World, span: Span) -> None:
+        modal, first = self.constraint.modal, self._conditions[0]
+        time, until, opens = span
         match modal.operator:
-            case "at end" | "always":
-                if last or modal.operator == "always":
-                    self._break(self._find(0, world))
-            case "hold-during":
-                start, end = modal.times
-                covers_start = time <= start and (until is None or start < until)
-                if covers_start or start <= time < end:
-                    self._break(self._find(0, world))
-            case "hold-after":
-                # Accounts differ on whether one later state is enough. Needing all satisfies both.
-                if last or time > modal.times[0]:
-                    self._break(self._find(0, world))
+            case "at end" | "always" | "hold-during" | "hold-after":
+                if _is_bound(modal, span):
+                    self._break(first.update(world)[0])
             case "sometime" | "within":
-                if not modal.times or time <= modal.times[0]:
-                    self._marked.update(self._find(0, world))
-                if last:
-                    self._break([b for b in self._find(-1, world) if b not in self._marked])
+                if not modal.times or (time, opens) <= (modal.times[0], False):
+                    self._marked.update(first.update(world)[0])
+                if until is None:
+                    every = self.constraint.queries[-1].solve(world)
+                    self._break([b for b in every if b not in self._marked])
             case "at-most-once":
-                now = self._find(0, world)
-                self._break([b for b in now if b in self._marked and b not in self._open])
-                self._marked.update(now)
-                self._open = dict.fromkeys(now, time)
+                entered = first.update(world)[0]
+                self._break([b for b in entered if b in self._marked])
+                self._marked.update(entered)
             case "sometime-before":
-                self._break([b for b in self._find(0, world) if b not in self._marked])
-                self._marked.update(self._find(1, world))
+                self._break([b for b in first.update(world)[0] if b not in self._marked])
+                self._marked.update(self._conditions[1].update(world)[0])
             case _:  # sometime-after is always-within without a deadline
-                self._await(world, time, last)
+                self._await(world, span)
 
-    def _await(self, world: World, time: Number, last: bool) -> None:
-        for binding in self._find(0, world):
-            self._open.setdefault(binding, time)
+    def _await(self, world: World, span: Span) -> None:
+        (trigger, response), now = self._conditions, (span.time, span.opens)
+        triggered, (answered, lapsed) = trigger.update(world)[0], response.update(world)
+        for binding in (*triggered, *lapsed):
+            if binding in trigger.holding and binding not in response.holding:
+                self._open.setdefault(binding, now)
         for patience in self.constraint.modal.times:
-            self._break([b for b, since in self._open.items() if time > since + patience])
-        for binding in self._find(1, world) if self._open else ():
+            cutoff = span.time - patience, span.opens
+            while self._open and next(iter(self._open.values())) < cutoff:
+                self.broken[self._open.popitem(last=False)[0]] = None
+        for binding in answered:
             self._open.pop(binding, None)
-        if last:
+        if span.until is None:
             self._break([*self._open])
-
-    def _find(self, index: int, world: World) -> list[Binding]:
-        world.work = 0  # the limit is for one formula
-        return self.constraint.solvers[index](world, self._frame)
 
     def _break(self, bindings: list[Binding]) -> None:
         if bindings:
             self.broken.update(dict.fromkeys(bindings))
+
+
+def _is_bound(modal: Modal, span: Span) -> bool:
+    """Whether a constraint that asks for its condition in some states asks for it in this one."""
+    time, until, _ = span
+    if not modal.times:
+        return until is None or modal.operator == "always"
+    # Accounts of hold-after differ. Needing every state from its time on satisfies them all.
+    start, *end = modal.times
+    if time < start:
+        return until is None or start < until
+    return not end or time == start or time < end[0]
+
+
+class Trajectory:
+    """The monitors of one run."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._monitors = [*map(Monitor, constraints_of(machine.task))]
+        self._readers = Readers[int](machine.static)
+        self._clocked = []
+        for number, monitor in enumerate(self._monitors):
+            self._readers.add(number, monitor.constraint.keys)
+            if monitor.constraint.modal.operator in _CLOCKED:
+                self._clocked.append(number)
+        self._due = set(range(len(self._monitors)))
+
+    def note(self, written: Iterable[Fact]) -> None:
+        for fact in written if self._readers else ():
+            for number in self._readers.of(fact):
+                self._monitors[number].note(fact)
+                self._due.add(number)
+
+    def observe(self, world: World, span: Span, most: int) -> list[tuple[Constraint, Binding]]:
+        """Take in a state. Gives the hard constraints that it breaks, `most` times each in a run."""
+        due = range(len(self._monitors)) if span.until is None else sorted(self._due)
+        self._due, found = set(self._clocked), []
+        for monitor in map(self._monitors.__getitem__, due):
+            before = len(monitor.broken)
+            monitor.observe(world, span)
+            if before < min(most, len(monitor.broken)) and not monitor.constraint.owner:
+                found += [(monitor.constraint, b) for b in islice(monitor.broken, before, most)]
+        return found
+
+    def evaluate(self, world: World, fluents: Iterable[Fact]) -> None:
+        """Make each comparison on which a constraint that reads one of `fluents` now rests."""
+        for number in {number for fluent in fluents for number in self._readers.of(fluent)}:
+            for query in self._monitors[number].constraint.queries[:-1]:
+                query.solve(world)
+
+    def violations(self) -> Counter[str]:
+        broken = {
+            (owner, binding[: owner.outer])
+            for monitor in self._monitors
+            if (owner := monitor.constraint.owner)
+            for binding in monitor.broken
+        }
+        return Counter(owner.name for owner, _ in broken)
 
 
 @memoised
@@ -111,16 +175,6 @@ def has_hard_constraints(task: Task) -> bool:
     """Whether a plan can be invalid for breaking a trajectory constraint."""
     parts = quantified(And((task.domain.constraints, task.problem.constraints)))
     return not all(isinstance(part, Preference) for _, part in parts)
-
-
-def violations(monitors: list[Monitor]) -> Counter[str]:
-    broken = {
-        (owner, binding[: owner.outer])
-        for monitor in monitors
-        if (owner := monitor.constraint.owner)
-        for binding in monitor.broken
-    }
-    return Counter(owner.name for owner, _ in broken)
 
 
 def quantified(
@@ -149,7 +203,10 @@ def _constraints(machine: Machine) -> Iterator[Constraint]:
         body = part.body if isinstance(part, Preference) else part
         for variables, modal in quantified(body, outer):
             assert isinstance(modal, Modal), "the reader allows nothing else here"
-            scope = Scope(machine.domain)
             wanted = modal.operator not in _UNIVERSAL
-            solvers = [compile_solver(variables, c, scope, wanted) for c in (*modal.parts, TRUE)]
-            yield Constraint(modal, variables, owner, tuple(solvers), scope)
+            queries = [Query(machine, variables, part, wanted) for part in (*modal.parts, TRUE)]
+            followed = [
+                Forall(variables, part) for part in modal.parts if modal.operator != "at end"
+            ]
+            keys = [mention.key({}) for mention in mentions(machine.domain, followed)]
+            yield Constraint(modal, variables, owner, tuple(queries), keys)

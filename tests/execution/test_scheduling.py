@@ -151,12 +151,13 @@ def test_a_constraint_keeps_the_order():
     "action",
     [
         ":vars (?x) :precondition (r ?x) :effect (not (r ?x))",
-        ":precondition (exists (?x ?y ?z) (r ?x)) :effect (and)",
+        ":precondition (or (r o0) (exists (?x ?y ?z) (s ?x ?y ?z))) :effect (and)",
     ],
 )
 def test_a_step_whose_reads_cannot_be_listed_overlaps_with_nothing(action):
-    domain = f"(:predicates (p) (r ?x)) (:action on :effect (p)) (:action hard {action})"
-    objects = " ".join(f"o{n}" for n in range(40))
+    domain = "(:constants o0) (:predicates (p) (r ?x) (s ?x ?y ?z)) (:action on :effect (p))"
+    domain += f"(:action hard {action})"
+    objects = " ".join(f"o{n}" for n in range(1, 40))
     problem = f"(:objects {objects}) (:init (r o0)) (:goal (and))"
     assert limits.QUANTIFIER_WORK > 10 * 40**3
     assert edges(domain, "on,on,hard,on", problem) == [(1, 3), (2, 3), (3, 4)]

@@ -23,7 +23,7 @@ SETTERS = """(:predicates (p) (q))
         ("(always-within 2 (p) (q))", ["p none q", "both"], ["p p p q", "p"]),
         ("(hold-during 2 4 (p))", ["none p p none", "p"], ["none p none p", "p none p p", "none"]),
         ("(hold-during 1.5 3 (p))", ["p p none"], ["none p p"]),
-        ("(hold-after 2 (p))", ["none none p", "p"], ["p p none", "none", "p p p none p"]),
+        ("(hold-after 2 (p))", ["none p", "p", "p p p"], ["none none p", "none", "p p p none p"]),
     ],
 )
 def test_each_modality_accepts_and_rejects_the_right_traces(constraint, kept, broken):
