@@ -20,6 +20,7 @@ COMMANDS = (
     "grade",
     "plan",
     "generate",
+    "manifest",
     "mystery",
     "restore",
     "phrasing",

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import click
-from tqdm import tqdm
 
 from soundplan.commands.files import write_files
+from soundplan.commands.manifest import record
 from soundplan.commands.terminal import say
-from soundplan.domains.folder import resume, suite_files
-from soundplan.domains.generation import generate, is_small, with_lengths
+from soundplan.domains.folder import MANIFEST, earlier_manifest, suite_files
+from soundplan.domains.generation import generate, is_small
+from soundplan.domains.manifest import Finding, Manifest, with_findings, write_manifest
+from soundplan.domains.survey import Effort
 from soundplan.wording import counted
 
 
@@ -77,13 +79,14 @@ def command(
     suite = generate(
         domain, size=size, count=count, seed=seed, unsolvable=unsolvable, optimal=False
     )
-    suite = resume(suite, out, origin)
+    findings = {name: Finding(unsolvable=True) for name in suite.problems if unsolvable}
+    manifest = Manifest(findings | earlier_manifest(suite, out, origin).about(suite), origin)
+    write_files(suite_files(suite, out) | {out / MANIFEST: write_manifest(manifest)})
+    suite = with_findings(suite, manifest.findings)
     if optimal is None and is_small(domain, size):
         optimal = True
     if optimal and not unsolvable:
-        with tqdm(suite.problems, "optimal lengths", disable=None, leave=False, delay=1) as names:
-            suite = with_lengths(suite, names, seconds)
-    write_files(suite_files(suite, out, origin))
+        suite = record(out, suite, manifest, Effort(None, seconds), 1)
     if unsolvable:
         say(f"wrote {counted(count, 'unsolvable problem')} to {out}")
         return

@@ -47,7 +47,7 @@ def generate(
     generator = GENERATORS[domain]
     if size not in generator.sizes:
         raise InputError(f"{domain} has sizes {generator.sizes[0]} to {generator.sizes[-1]}")
-    if generator.count and count > (existing := generator.count(size, not unsolvable)):
+    if generator.existing and count > (existing := generator.existing(size, not unsolvable)):
         raise InputError(
             f"{domain} has {counted(existing, f'different {kind}')} of size {size}, "
             f"not {count:,}; ask for {'fewer, or ' if existing else ''}a larger size"

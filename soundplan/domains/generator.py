@@ -44,7 +44,7 @@ class Generator(NamedTuple):
     proof: str
     optimal: Mapping[int, Sequence[int]]  # the built-in suite: by size, the lengths from seed 0
     sizes: range = range(1, MOST_SIZE + 1)
-    count: Callable[[int, bool], int] | None = None  # of the problems of a size, if it is known
+    existing: Callable[[int, bool], int] | None = None  # the number of problems of a size
 
 
 def numbered(stem: str, count: int) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from soundplan.pddl.errors import InputError
+from soundplan.pddl.plans import Step
 from soundplan.pddl.reader import read_task
 from soundplan.pddl.source import Source
 from soundplan.pddl.task import Task
@@ -12,13 +13,17 @@ from soundplan.wording import did_you_mean, quote
 
 @dataclass(frozen=True, repr=False)
 class Suite:
-    """`optimal` has the length of a shortest plan, where known. `unsolvable` rests on proof."""
+    """`optimal` has the length of a shortest plan, where known. `unsolvable` rests on proof.
+
+    `plans` has the plans that were kept. One is a shortest if it has the `optimal` length.
+    """
 
     name: str
     domain: Source
     problems: Mapping[str, Source]
     optimal: Mapping[str, int] = field(default_factory=dict)
     unsolvable: frozenset[str] = frozenset()
+    plans: Mapping[str, tuple[Step, ...]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Suite {self.name} of {len(self.problems)}>"

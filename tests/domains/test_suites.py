@@ -38,8 +38,8 @@ def test_a_manifest_tells_of_the_problems_that_are_there(folder, encoding):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"format": 2}', "newer soundplan"),
-        ('{"optimal": {}}', '"format": 1'),
+        ('{"format": 3}', "newer soundplan"),
+        ('{"optimal": {}}', '"format": 2'),
         ('{"format": 1,\n "optimal": }', "2:13: not JSON"),
         ("[]", "one JSON object"),
         ("[" * 100_000, "too deep"),
@@ -49,6 +49,10 @@ def test_a_manifest_tells_of_the_problems_that_are_there(folder, encoding):
         ('{"format": 1, "optimal": {"p2": true}}', "whole number"),
         ('{"format": 1, "optimal": {"p2": 1, "p2": 2}}', "twice"),
         ('{"format": 1, "optimal": {"p2": 6}, "unsolvable": ["p2"]}', "is unsolvable and has"),
+        ('{"format": 2, "plans": {"p2": "(pick-up a)"}}', "a list of steps"),
+        ('{"format": 2, "plans": {"p2": ["(pick-up"]}}', "has no step"),
+        ('{"format": 2, "plans": {"p2": []}, "unsolvable": ["p2"]}', "unsolvable and has a plan"),
+        ('{"format": 2, "plans": {"p2": []}, "optimal": {"p2": 6}}', "shorter than"),
     ],
     ids=lambda value: value[:30],
 )

@@ -82,5 +82,9 @@ def _weighted(random: Random, weights: dict[int, int]) -> int:
 
 
 GENERATOR = Generator(
-    draw, "blocks", "the goal has blocks that stand on each other in a ring", OPTIMAL, count=count
+    draw,
+    "blocks",
+    "the goal has blocks that stand on each other in a ring",
+    OPTIMAL,
+    existing=count,
 )

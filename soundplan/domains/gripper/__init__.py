@@ -36,4 +36,4 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     return ProblemParts({"room": _ROOMS, "ball": balls, "gripper": _GRIPPERS}, facts, goals, plan)
 
 
-GENERATOR = Generator(draw, "balls", "the goal has one ball in two rooms", OPTIMAL, count=count)
+GENERATOR = Generator(draw, "balls", "the goal has one ball in two rooms", OPTIMAL, existing=count)

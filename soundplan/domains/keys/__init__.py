@@ -85,5 +85,5 @@ GENERATOR = Generator(
     "locked rooms",
     "a key lies behind its own lock, directly or by way of other keys",
     OPTIMAL,
-    count=count,
+    existing=count,
 )

@@ -87,5 +87,5 @@ GENERATOR = Generator(
     "packages",
     "a package must leave or reach the depot of a city that no truck is in",
     OPTIMAL,
-    count=count,
+    existing=count,
 )
