@@ -1,99 +1,66 @@
 """The built-in planner: ground, prune, search."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from math import lcm
+from collections.abc import Callable
 
 from soundplan.pddl.errors import LimitError
-from soundplan.pddl.formulas import And, Forall, Formula, Imply, Not
+from soundplan.pddl.numbers import Number
+from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.pddl.trees import conjuncts, substitute
 from soundplan.planner.coverage import require_classical, step_costs
-from soundplan.planner.greedy import greedy_search
-from soundplan.planner.grounding import ground
-from soundplan.planner.landmark_cut import landmark_cut
-from soundplan.planner.pruning import consistent, relevant
-from soundplan.planner.relaxation import Relaxation
+from soundplan.planner.greedy import any_path, relaxed_plan
+from soundplan.planner.ground_task import GroundTask
+from soundplan.planner.lifted import lifted_path
+from soundplan.planner.optimal import CheapestPath
+from soundplan.planner.pruning import Pairs, relevant
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.planner.result import PlanResult
-from soundplan.planner.schemas import is_constant
-from soundplan.planner.space import PackedSpace, variables
-from soundplan.search import Limits, Status, a_star
-from soundplan.verifier.compiler.joins import required
-from soundplan.verifier.machine import machine_of
-from soundplan.wording import counted
+from soundplan.verifier.space.choosing import small_grounding
+
+_OUT_OF_REACH = "the goal is out of reach even if no step deletes anything"
+
+
+class _Unsolvable(Exception):
+    """It was proved without a search, for the reason that the exception's text gives."""
 
 
 def search(task: Task, optimal: bool, seconds: float | None, expansions: int | None) -> PlanResult:
     require_classical(task)
+    resources = Resources(seconds, expansions)
     try:
-        return _search(
-            _with_spelt_out_goal(task), optimal, Resources(seconds), Limits(expansions=expansions)
-        )
+        plan = _plan(task, step_costs(task) if optimal else None, resources)
+    except _Unsolvable as proof:
+        return PlanResult("unsolvable", None, str(proof), 0)
     except (GaveUp, LimitError) as error:
-        return PlanResult("gave-up", reason=str(error))
+        used = resources.expansions if resources.expansions == expansions else None
+        return PlanResult("gave-up", None, str(error), used)
     except RecursionError:
         return PlanResult("gave-up", reason="rules and quantifiers build on each other too deeply")
+    if plan is None:
+        reason = "no reachable state meets the goal"
+        return PlanResult("unsolvable", None, reason, resources.expansions)
+    return PlanResult("solved", tuple(plan), expansions=resources.expansions)
 
 
-def _with_spelt_out_goal(task: Task) -> Task:
-    """The heuristics see only a goal's literals, so each `forall` in it becomes a conjunction."""
-    if not any(isinstance(part, Forall) for part in conjuncts(task.problem.goal)):
-        return task
-    machine = machine_of(task)
-    world = machine.start()
-
-    def spelt_out(formula: Formula) -> Iterator[Formula]:
-        for part in conjuncts(formula):
-            match part:
-                case Forall(variables, body) if required(part):
-                    for binding in machine.bindings(variables, {}, world):
-                        yield from spelt_out(substitute(body, binding))
-                case Imply(premise, body) if is_constant(task.domain, premise):
-                    yield from () if machine.holds(Not(premise), world) else spelt_out(body)
-                case _:
-                    yield part
-
-    try:
-        goal = And(tuple(spelt_out(task.problem.goal)))
-    except LimitError:
-        return task
-    return replace(task, problem=replace(task.problem, goal=goal))
-
-
-def _search(task: Task, optimal: bool, resources: Resources, limits: Limits) -> PlanResult:
-    cost = step_costs(task) if optimal else None
-    grounding = ground(task, resources)
+def _plan(
+    task: Task, cost: Callable[[Step], Number] | None, resources: Resources
+) -> list[Step] | None:
+    """A cheapest plan by `cost`, or without it any plan."""
+    grounding = small_grounding(task, resources.reserve)
     if grounding is None:
-        return _unsolvable("the goal is out of reach even if no step deletes anything")
-    grounding = consistent(grounding, resources)
-    if grounding is None:
-        return _unsolvable("the parts of the goal can never all hold at once")
-    # Even a move that is of no use to the goal must not have a negative cost.
-    prices = {move.step: cost(move.step) for move in grounding.moves} if cost else {}
-    if grounding.exact and not variables(task):
-        grounding = relevant(grounding)
-    space, relaxation = PackedSpace(task, grounding, resources), Relaxation(grounding)
-    if optimal:
-        # Whole numbers are as exact as fractions, and far faster.
-        scale = lcm(*{price.denominator for price in prices.values()})
-        costs = [int(prices[move.step] * scale) for move in grounding.moves]
-        found = a_star(
-            space,
-            lambda state: landmark_cut(relaxation, costs, state.facts, resources),
-            cost=lambda state, move: costs[move],
-            limits=limits,
-        )
+        return lifted_path(task, cost, resources)
+    if grounding.goal is None:
+        raise _Unsolvable(_OUT_OF_REACH)
+    pairs = Pairs(grounding, resources)
+    if pairs.clash(grounding.goal):
+        raise _Unsolvable("the parts of the goal can never all hold at once")
+    grounding = pairs.possible()
+    if cost:  # even a move that is of no use to the goal must not have a negative cost
+        cost = {move.step: cost(move.step) for move in grounding.moves}.__getitem__
+    ground = GroundTask(relevant(grounding), cost)
+    if relaxed_plan(ground.relaxation, ground.costs, grounding.start) is None:
+        raise _Unsolvable(_OUT_OF_REACH)
+    if cost:
+        path = CheapestPath(ground, ground.space.start, resources).find()
     else:
-        found = greedy_search(space, relaxation, resources, limits)
-    used = found.used.expansions
-    if found.solved:
-        plan = tuple(grounding.moves[move].step for move in found.path)
-        return PlanResult("solved", plan, expansions=used)
-    if found.status is Status.EXHAUSTED:
-        return _unsolvable("no reachable state meets the goal", used)
-    return PlanResult("gave-up", None, f"reached the limit of {counted(used, 'expansion')}", used)
-
-
-def _unsolvable(reason: str, expansions: int = 0) -> PlanResult:
-    return PlanResult("unsolvable", None, reason, expansions)
+        path = any_path(ground, resources)
+    return None if path is None else [ground.steps[move] for move in path]

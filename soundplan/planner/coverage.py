@@ -8,7 +8,7 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Metric, Task
 from soundplan.pddl.trees import conjuncts, effect_leaves
-from soundplan.planner.schemas import is_constant
+from soundplan.verifier.grounding.constancy import is_constant
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.operators import Operator, Schema
 from soundplan.verifier.trajectory import has_hard_constraints
@@ -43,14 +43,14 @@ def step_costs(task: Task) -> Callable[[Step], Number]:
         case Metric("minimize", measure) if measure == TOTAL_TIME:
             return lambda step: 1
         case Metric("minimize", Fluent() as total):
-            charges = {action.name: _charge(task, action, total) for action in task.domain.actions}
+            charges = {action.key: _charge(task, action, total) for action in task.domain.actions}
         case _:
             raise UnsupportedTask("optimal plans under a metric that is not a sum of action costs")
     world = machine_of(task).start()
 
     def cost(step: Step) -> Number:
         try:
-            change = Operator(charges[step.name], step.arguments).change(world)
+            change = Operator(charges[step.name, len(step.arguments)], step.arguments).change(world)
         except EffectError:  # the step can never be taken
             return 0
         amount = sum(value for _, fluent, value in change.assignments if fluent == total.fact)

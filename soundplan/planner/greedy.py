@@ -1,18 +1,20 @@
 """Greedy best-first search with the FF heuristic."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from heapq import heappop, heappush
+from itertools import count
+from typing import Any
 
+from soundplan.planner.ground_task import GroundTask, path_to
 from soundplan.planner.relaxation import Relaxation
-from soundplan.planner.resources import Resources
-from soundplan.planner.space import PackedSpace, PackedState
-from soundplan.search import Limits, Result, best_first
+from soundplan.planner.resources import Resources, Search
 
-_DETOUR = 3  # steps; with 1 the search wanders, and with 10 it clings to the relaxed plan
+_BOOST = 1000  # turns that the helpful moves gain whenever the search gets nearer
 
 
-def relaxed_plan(relaxation: Relaxation, facts: Sequence[int]) -> set[int] | None:
+def relaxed_plan(relaxation: Relaxation, costs: list[int], facts: Sequence[int]) -> set[int] | None:
     """Moves that reach the goal if nothing is deleted, or None at a dead end.
 
     Each literal comes from the move that gives it most cheaply under the additive heuristic.
@@ -20,72 +22,74 @@ def relaxed_plan(relaxation: Relaxation, facts: Sequence[int]) -> set[int] | Non
     users, gives, done = relaxation.users, relaxation.gives, relaxation.done
     cost = [math.inf] * relaxation.size
     giver = [-1] * relaxation.size
-    waiting = relaxation.counts.copy()
-    spent = [1] * len(waiting)
-    queue = [(0, literal) for literal in relaxation.literals(facts)]
-    for _, literal in queue:
+    waiting, spent = relaxation.counts.copy(), costs.copy()
+    layers = defaultdict(list, {0: relaxation.literals(facts)})
+    for literal in layers[0]:
         cost[literal] = 0
-    while queue and giver[done] < 0:
-        value, literal = heappop(queue)
-        if value > cost[literal]:
-            continue
-        for move in users[literal]:
-            spent[move] += value
-            waiting[move] -= 1
-            if not waiting[move]:
-                total = spent[move]
-                for given in gives[move]:
-                    if total < cost[given]:
-                        cost[given], giver[given] = total, move
-                        heappush(queue, (total, given))
+    while layers and giver[done] < 0:
+        value = min(layers)
+        for literal in layers[value]:
+            if value > cost[literal]:
+                continue
+            for move in users[literal]:
+                spent[move] += value
+                waiting[move] = unmet = waiting[move] - 1
+                if not unmet:
+                    total = spent[move]
+                    for given in gives[move]:
+                        if total < cost[given]:
+                            cost[given], giver[given] = total, move
+                            layers[total].append(given)
+        del layers[value]
     if giver[done] < 0:
         return None
     plan: set[int] = set()
-    wanted = list(relaxation.needs[giver[done]])
+    wanted = [done]
     while wanted:
         if (move := giver[wanted.pop()]) >= 0 and move not in plan:
             plan.add(move)
             wanted += relaxation.needs[move]
-    return plan
+    return {move for move in plan if move < relaxation.moves}
 
 
-def greedy_search(
-    space: PackedSpace, relaxation: Relaxation, resources: Resources, limits: Limits
-) -> Result[PackedState, int]:
-    rated = _RatedSpace(space, relaxation, resources)
-    return best_first(rated, rated.rate, limits=limits)
+def any_path(task: GroundTask, resources: Resources) -> list[int] | None:
+    return resources.race(_by_relaxed_plans(task, resources))
 
 
-class _RatedSpace:
-    """The space, rated by the length of a relaxed plan.
+def _by_relaxed_plans(task: GroundTask, resources: Resources) -> Search[int]:
+    """A node waits under the length of its parent's relaxed plan, and is rated on its turn.
 
-    Rating takes most of the time, so only a move of the parent's relaxed plan earns a state a
-    rating of its own. Any other state waits a little behind its parent, and none is left out.
+    Two queues take turns. One has every node. The other has those that a helpful move leads to,
+    which is one in the relaxed plan.
     """
-
-    def __init__(self, space: PackedSpace, relaxation: Relaxation, resources: Resources) -> None:
-        self.start, self.is_goal = space.start, space.is_goal
-        self._space, self._relaxation, self._resources = space, relaxation, resources
-        self._helpful: set[PackedState] = set()
-        self._parent = 0
-        self._plans: dict[PackedState, set[int] | None] = {}
-
-    def successors(self, state: PackedState) -> list[tuple[int, PackedState]]:
-        plan = self._plans[state] if state in self._plans else self._plan(state)
-        self._plans.clear()
+    space, relaxation, arrival = task.space, task.relaxation, count(1)
+    every: list[tuple[int, int, Any, Any, int]] = [(0, 0, space.start, None, -1)]
+    helpful: list[tuple[int, int, Any, Any, int]] = []
+    origins: dict[Any, tuple[Any, int]] = {}
+    nearest, credit, work, size = math.inf, 0, 0, 0
+    while every:
+        queue = helpful if helpful and credit >= 0 else every
+        credit += -1 if queue is helpful else 1
+        _, _, node, parent, last = heappop(queue)
+        if node in origins:
+            continue
+        origins[node] = parent, last
+        if space.is_goal(node):
+            return path_to(node, origins)
+        resources.check_time()
+        plan = relaxed_plan(relaxation, task.costs, space.atoms(node))
+        work += relaxation.work
         if plan is None:
-            return []
-        successors = self._space.successors(state)
-        self._helpful = {after for move, after in successors if move in plan}
-        self._parent = len(plan)
-        return successors
-
-    def rate(self, state: PackedState) -> float:
-        if state not in self._helpful:
-            return -self._parent - _DETOUR
-        plan = self._plans[state] = self._plan(state)
-        return -math.inf if plan is None else -len(plan)
-
-    def _plan(self, state: PackedState) -> set[int] | None:
-        self._resources.check_time()
-        return relaxed_plan(self._relaxation, state.facts)
+            continue
+        if len(plan) < nearest:
+            nearest, credit = len(plan), credit + _BOOST
+        yield work, size
+        successors = space.successors(node)
+        work, size = 2 * len(successors), (200 + space.node_size) * (1 + len(successors))
+        for move, after in successors:
+            if after not in origins:
+                entry = len(plan), next(arrival), after, node, move
+                heappush(every, entry)
+                if move in plan:
+                    heappush(helpful, entry)
+    return None

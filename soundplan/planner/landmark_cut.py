@@ -1,66 +1,84 @@
 """The LM-cut heuristic, which never overestimates."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from heapq import heappop, heappush
+from typing import NamedTuple
 
 from soundplan.planner.relaxation import Relaxation
 from soundplan.planner.resources import Resources
 
 
-def landmark_cut(
-    relaxation: Relaxation, costs: Sequence[float], facts: Sequence[int], resources: Resources
-) -> float:
-    """A lower bound on the cost from `facts` to the goal; infinite at a dead end.
+class Landmark(NamedTuple):
+    """Moves of which every plan has one, and the part of each one's cost that is counted here."""
 
-    Each round finds moves of which every plan has one, and takes the least of their costs off
-    them all and onto the bound.
+    cost: int
+    moves: frozenset[int]
+
+
+def landmark_cut(
+    relaxation: Relaxation,
+    costs: list[int],
+    facts: Sequence[int],
+    known: Sequence[Landmark],
+    resources: Resources,
+) -> list[Landmark] | None:
+    """More landmarks for the way from `facts` to the goal; None at a dead end.
+
+    Their costs and those of the `known` ones add up to a lower bound. Each round finds a landmark,
+    and takes the least cost that its moves have left off them all.
     """
     resources.check_time()
-    left = [*costs, 0]
+    left = costs.copy()
+    for cost, moves in known:
+        for move in moves:
+            left[move] -= cost
     depth, support = _max_costs(relaxation, left, facts)
     if depth[relaxation.done] == math.inf:
-        return math.inf
-    bound: float = 0
+        return None
+    found = []
     while depth[relaxation.done]:
         resources.check_time()
         cut = _cut(relaxation, left, support)
         least = min(map(left.__getitem__, cut))
-        bound += least
+        found.append(Landmark(least, frozenset(cut)))
         for move in cut:
             left[move] -= least
         _lower(relaxation, left, depth, support, cut)
-    return bound
+    return found
 
 
 def _max_costs(
-    relaxation: Relaxation, costs: list[float], facts: Sequence[int]
+    relaxation: Relaxation, costs: list[int], facts: Sequence[int]
 ) -> tuple[list[float], list[int]]:
     """Each literal's h-max, and each move's support: its dearest need, or -1 if out of reach."""
     users, gives = relaxation.users, relaxation.gives
     depth = [math.inf] * relaxation.size
     support = [-1] * len(costs)
     waiting = relaxation.counts.copy()
-    queue: list[tuple[float, int]] = [(0, literal) for literal in relaxation.literals(facts)]
-    for _, literal in queue:
+    layers = defaultdict(list, {0: relaxation.literals(facts)})
+    for literal in layers[0]:
         depth[literal] = 0
-    while queue:
-        value, literal = heappop(queue)
-        if value > depth[literal]:
-            continue
-        for move in users[literal]:
-            waiting[move] -= 1
-            if not waiting[move]:
-                support[move] = literal
-                total = value + costs[move]
-                for given in gives[move]:
-                    if total < depth[given]:
-                        depth[given] = total
-                        heappush(queue, (total, given))
+    while layers:
+        value = min(layers)
+        for literal in layers[value]:
+            if value > depth[literal]:
+                continue
+            for move in users[literal]:
+                waiting[move] = unmet = waiting[move] - 1
+                if not unmet:
+                    support[move] = literal
+                    total = value + costs[move]
+                    for given in gives[move]:
+                        if total < depth[given]:
+                            depth[given] = total
+                            layers[total].append(given)
+        del layers[value]
     return depth, support
 
 
-def _cut(relaxation: Relaxation, costs: list[float], support: list[int]) -> list[int]:
+def _cut(relaxation: Relaxation, costs: list[int], support: list[int]) -> list[int]:
     """The moves into the zone from which the goal is free. No plan gets there without one."""
     zone, unvisited, entering = {relaxation.done}, [relaxation.done], set()
     while unvisited:
@@ -77,7 +95,7 @@ def _cut(relaxation: Relaxation, costs: list[float], support: list[int]) -> list
 
 def _lower(
     relaxation: Relaxation,
-    costs: list[float],
+    costs: list[int],
     depth: list[float],
     support: list[int],
     cheaper: list[int],

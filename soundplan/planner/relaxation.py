@@ -2,32 +2,73 @@
 
 from collections.abc import Sequence
 
-from soundplan.planner.grounding import Grounding
+from soundplan.planner.literals import Literals
+from soundplan.verifier.grounding.ground import Condition, Grounding
 
 
 class Relaxation:
-    """Lists by move and by literal.
+    """Lists by operator and by literal.
 
-    Two literals are added: `true`, which the moves that need nothing else need, and `done`,
-    which an added last move gives once the goal holds.
+    The first operators are the grounding's moves. The rest are free, and stand for a conditional
+    effect, a rule, an option of a disjunction or the goal, whose operator gives `done`. A
+    comparison and a negated derived fact count as true.
     """
 
     def __init__(self, grounding: Grounding) -> None:
-        self._grounding = grounding
-        self.true, self.done, self.size = range(grounding.size, grounding.size + 3)
-        conditions = [*(move.needs for move in grounding.moves), grounding.goal]
-        self.needs = [needs or (self.true,) for needs in conditions]
-        self.gives = [*(move.gives for move in grounding.moves), (self.done,)]
+        self._literals = literals = Literals(grounding)
+        self.moves, self.size = len(grounding.moves), literals.size
+        self.true, self.done = self._new_literal(), self._new_literal()
+        self._free: list[tuple[tuple[int, ...], tuple[int, ...]]] = []
+        self._choices: dict[frozenset[tuple[int, ...]], int] = {}
+        operators = []
+        for _, effect, conditional in grounding.moves:
+            taken = (self._new_literal(),) if conditional else ()
+            operators.append((self._needs(effect.condition), literals.gives(effect) + taken))
+            for other in conditional:
+                self._add(other.condition, literals.gives(other), taken)
+        for rules in grounding.strata:
+            for head, body in rules:
+                self._add(body, (head,))
+        if grounding.goal:
+            self._add(grounding.goal, (self.done,))
+        operators += self._free
+        self.needs = [needs or (self.true,) for needs, _ in operators]
+        self.gives = [gives for _, gives in operators]
         self.counts = [*map(len, self.needs)]
         self.users, self.givers = self._by_literal(self.needs), self._by_literal(self.gives)
+        self.work = 10 + (sum(self.counts) + sum(map(len, self.gives))) // 12  # of one pass
 
     def literals(self, facts: Sequence[int]) -> list[int]:
-        """The literals that hold where just `facts` do, in rising order."""
-        return [*self._grounding.literals(facts), self.true]
+        """The literals that hold where just `facts` do."""
+        return [*self._literals.holding(facts), self.true]
 
-    def _by_literal(self, by_move: list[tuple[int, ...]]) -> list[list[int]]:
-        moves: list[list[int]] = [[] for _ in range(self.size)]
-        for move, literals in enumerate(by_move):
+    def costs(self, of_moves: Sequence[int]) -> list[int]:
+        return [*of_moves, *[0] * len(self._free)]
+
+    def _add(
+        self, condition: Condition, gives: tuple[int, ...], also: tuple[int, ...] = ()
+    ) -> None:
+        if gives:
+            self._free.append((self._needs(condition) + also, gives))
+
+    def _needs(self, condition: Condition) -> tuple[int, ...]:
+        needs = self._literals.needs(condition)
+        for choice in condition.choices:
+            options = frozenset(map(self._needs, choice))
+            if () not in options and options not in self._choices:
+                self._choices[options] = chosen = self._new_literal()
+                self._free += [(option, (chosen,)) for option in sorted(options)]
+            if options in self._choices and self._choices[options] not in needs:
+                needs += (self._choices[options],)
+        return needs
+
+    def _new_literal(self) -> int:
+        self.size += 1
+        return self.size - 1
+
+    def _by_literal(self, by_operator: list[tuple[int, ...]]) -> list[list[int]]:
+        operators: list[list[int]] = [[] for _ in range(self.size)]
+        for operator, literals in enumerate(by_operator):
             for literal in literals:
-                moves[literal].append(move)
-        return moves
+                operators[literal].append(operator)
+        return operators

@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from soundplan.pddl import InputError, Step, Task
-from soundplan.pddl.formulas import TRUE, Fact, Formula
+from soundplan.pddl.formulas import Fact, Formula
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import memoised
 from soundplan.planner import find_plan
 from soundplan.planner.coverage import reason_of, step_costs
-from soundplan.planner.grounding import Grounding, ground
-from soundplan.planner.resources import GaveUp, Resources
 from soundplan.questions.question import Unaskable
+from soundplan.verifier.grounding.ground import Grounding
+from soundplan.verifier.space.choosing import small_grounding
 
 # Expansions times ground steps, since a larger task makes each expansion dearer.
 _WORK = {True: 500_000, False: 2_000_000}
@@ -62,8 +62,9 @@ def may_hold(task: Task, fact: Fact) -> bool:
 @memoised
 def _grounding(task: Task) -> Grounding:
     try:
-        grounding = ground(with_goal(task, TRUE), Resources(None))
-    except (GaveUp, InputError) as error:
+        grounding = small_grounding(task)
+    except InputError as error:
         raise Unaskable(f"the search that decides it stopped: {error}") from None
-    assert grounding is not None
+    if grounding is None:
+        raise Unaskable("the problem is too large for the search that decides it")
     return grounding

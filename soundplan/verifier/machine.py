@@ -59,24 +59,24 @@ class Machine:
         """The action that `step` names, if it gives it objects of the right number and types."""
         if isinstance(step, Unreadable):
             return None
-        action = self.domain.actions_by_name.get(step.name)
-        if action is None or len(action.parameters) != len(step.arguments):
+        action = self.domain.actions_by_key.get((step.name, len(step.arguments)))
+        if action is None:
             return None
-        objects, kinds = self.task.objects, self.domain.kinds
+        objects, fits = self.task.objects, self.domain.hierarchy.fits
         for name, (_, types) in zip(step.arguments, action.parameters, strict=True):
             own = objects.get(name)
-            if own != types and (own is None or kinds(own).isdisjoint(types)):
+            if own != types and (own is None or not fits(own, types)):
                 return None
         return action
 
     def schema(self, action: Action) -> Schema:
         """The compiled schema of an action that takes no time."""
-        schemas: dict[str, Schema] = self.domain.memo.setdefault("schemas", {})
-        if action.name not in schemas:
-            schemas[action.name] = Schema(
+        schemas: dict[tuple[str, int], Schema] = self.domain.memo.setdefault("schemas", {})
+        if (key := action.key) not in schemas:
+            schemas[key] = Schema(
                 self.domain, action.parameters, action.precondition, action.effect, action.locals
             )
-        return schemas[action.name]
+        return schemas[key]
 
     def holds(self, formula: Formula, world: World) -> bool:
         """Whether a ground formula holds. It is compiled each time, so ask only once."""

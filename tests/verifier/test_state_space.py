@@ -143,3 +143,14 @@ def test_a_task_in_which_time_passes_has_no_space_and_no_successors(schema):
         state_space(task)
     with pytest.raises(InputError):
         successor(task, initial_state(builtin_task("blocksworld", "sussman")), "(do)")
+
+
+def test_one_name_may_stand_for_actions_of_two_arities():
+    task = parse(
+        "(define (domain d) (:predicates (p ?x) (g))"
+        "(:action do :parameters (?x) :effect (p ?x)) (:action do :effect (g)))",
+        "(define (problem p) (:domain d) (:objects a) (:init) (:goal (and (g) (p a))))",
+        lenient=True,
+    )
+    walk(task, state_space(task))
+    assert sorted(map(str, breadth_first(state_space(task)).path)) == ["(do a)", "(do)"]

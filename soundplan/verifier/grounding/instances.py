@@ -89,7 +89,7 @@ def _ground(task: Task, world: RelaxedWorld) -> Grounding:
     numbering = _Numbering(domain, world)
     moves = []
     for action, move_of in zip(domain.actions, _actions(domain), strict=True):
-        steps = sorted(world.by_predicate[relaxed.TAKEN + action.name])
+        steps = sorted(world.by_predicate[relaxed.taken(action).predicate])
         moves += filter(None, (move_of(numbering, step[1:]) for step in steps))
     scope = Scope(relaxed.relaxed_domain(domain))
     goal = _condition(domain, task.problem.goal, scope)(numbering, scope.frame())

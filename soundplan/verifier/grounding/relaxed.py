@@ -75,7 +75,8 @@ def has_value(fluent: Fluent) -> Atom:
 
 
 def taken(action: Action) -> Atom:
-    return Atom(TAKEN + action.name, tuple(name for name, _ in action.parameters + action.locals))
+    variables = tuple(name for name, _ in action.parameters + action.locals)
+    return Atom(f"{TAKEN}{action.name} {len(action.parameters)}", variables)
 
 
 def needs(domain: Domain, branch: Branch) -> list[Formula]:
@@ -95,7 +96,7 @@ def gives(branch: Branch) -> list[Atom]:
 def relaxed_domain(domain: Domain) -> Domain:
     """With no actions every predicate counts as static, so every atom narrows a join."""
     names = [name for name, _ in domain.predicates]
-    names += [TAKEN + action.name for action in domain.actions]
+    names += [taken(action).predicate for action in domain.actions]
     names += [VALUED + name for name, _ in domain.functions]
     return Domain(domain.name, predicates=tuple(map(Signature, names)))
 

@@ -1,5 +1,7 @@
 """Grounding a task if it is small enough. The limits are counts, the same on every machine."""
 
+from collections.abc import Callable
+
 from soundplan.pddl.task import Task
 from soundplan.verifier.grounding.ground import Grounding
 from soundplan.verifier.grounding.instances import ground
@@ -21,8 +23,13 @@ def space_for(task: Task, tallies: bool) -> StateSpace:
     return LiftedSpace(task, tallies)
 
 
-def small_grounding(task: Task) -> Grounding | None:
-    """The grounding of `task`, or None if it is past the limits."""
+def small_grounding(task: Task, reserve: Callable[[int], None] | None = None) -> Grounding | None:
+    """The grounding of `task`, or None if it is past the limits.
+
+    `reserve` is told of the bytes as they are taken, and may raise to stop it sooner.
+    """
+    if "too large to ground" in task.memo:
+        return None
     bindings = kept = 0
 
     def charge(tried: int, size: int) -> None:
@@ -31,10 +38,13 @@ def small_grounding(task: Task) -> Grounding | None:
         kept += size
         if bindings > MOST_BINDINGS or kept > MOST_BYTES:
             raise _TooLarge
+        if reserve:
+            reserve(size)
 
     try:
         grounding = ground(task, charge)
         charge(0, len(grounding.moves) * grounding.atoms // 8)  # for the masks
     except (_TooLarge, RecursionError):
+        task.memo["too large to ground"] = True
         return None
     return grounding

@@ -59,6 +59,9 @@ class PackedSpace(Generic[L]):
             and not any(move.conditional for move in grounding.moves)
             and not any(condition.choices for condition in conditions)
         )
+        # What a node takes, roughly: its bytes, and the work to make it beside that in STRIPS.
+        self.node_size = self._size + (0 if numbers.priced else 100 + 16 * len(numbers.fluents))
+        self.work = 1 if self._is_strips else 4 + sum(map(len, grounding.strata)) // 50
         make = self._strips_move if self._is_strips else self._move
         self._matching = Matcher[Any](conditions, make, self._rank).matching
 
