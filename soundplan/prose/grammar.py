@@ -8,7 +8,7 @@ from soundplan.prose import english
 from soundplan.prose.english import BOUNDARIES, PADDING, PREPOSITIONS
 from soundplan.prose.vocabulary import Objects, Verbs, Wording, Words, sense, squash
 
-_LONGEST_VERB = 5
+LONGEST_VERB = 5
 _LONGEST_ASIDE = 24
 _IN_ORDER = tuple(range(32))
 _SPACERS = frozenset(",:()[]|")
@@ -45,7 +45,7 @@ class Grammar:
         if first not in verbs.heads and first.isalnum():
             return []
         found, verb, end = [], "", start
-        for word in words[start : start + _LONGEST_VERB]:
+        for word in words[start : start + LONGEST_VERB]:
             part = word if word.isalnum() else squash(word)
             verb += part
             end += 1

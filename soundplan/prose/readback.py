@@ -60,17 +60,12 @@ def read_statement(domain: str, problem: str, forms: Sequence[str] = ()) -> tupl
     signatures = [_with_types(form) for form in forms]
     rules = [_rule_parts(line) for line in listed(domain, statement.RULES_HEADING) or ()]
 
-    def read() -> tuple[tuple[Action, ...], tuple[Rule, ...]]:
-        return (
-            tuple(_action(f"a{n}", block, sentences) for n, block in enumerate(blocks)),
-            tuple(_rule(*parts, sentences) for parts in rules),
-        )
-
-    # A sentence that names a constant may be read before the template that it fills is known.
     sentences.learn(text for text, _ in signatures)
-    sentences.learn(text for block in blocks for text in _changes(block))
-    read()
-    actions, derivations = read()
+    # An "and" of a sentence's own is told from a conjunction only once its template is known.
+    for text in (text for block in blocks for text in _changes(block)):
+        sentences.atom(text)
+    actions = tuple(_action(f"a{n}", block, sentences) for n, block in enumerate(blocks))
+    derivations = tuple(_rule(*parts, sentences) for parts in rules)
     goal = And(tuple(map(sentences.formula, listed(problem, statement.GOAL_HEADING) or ())))
     facts = tuple(sentences.atom(line).fact for line, match in amounts.items() if not match)
     metric = None
@@ -117,17 +112,19 @@ class _Templates:
         self._prefix, self._term = prefix, term
         self._patterns: list[tuple[str, re.Pattern[str]]] = []
 
-    def read(self, sentence: str) -> Fact:
-        """The name of the most general template that fits, and the terms that fill it."""
+    def read(self, sentence: str, is_form: bool = False) -> Fact:
+        """The name of the template that it fills, and the terms that fill it.
+
+        A word may be an object's name too, as in "?x is left of ?y". Only in a form is it known
+        to be a mere word. Elsewhere it is one more term, which changes no plan.
+        """
         for name, pattern in self._patterns:
             if found := pattern.fullmatch(sentence):
                 return (name, *found.groups())
-        # Beside a variable, an object's name may be a mere word, as in "?x is left of ?y".
-        slot = _VARIABLE if "?" in sentence else rf"(?<![\w-])(?:{self._term})(?![\w-])"
+        slot = _VARIABLE if is_form else rf"(?<![\w-])(?:{self._term})(?![\w-])"
         gaps = re.split(slot, sentence)
         self.texts[name := f"{self._prefix}{len(self.texts)}"] = "{}".join(gaps)
         self._patterns.append((name, re.compile(f"({self._term})".join(map(re.escape, gaps)))))
-        self._patterns.sort(key=lambda entry: -entry[1].groups)
         return (name, *re.findall(slot, sentence))
 
     def joined(self, text: str) -> str:
@@ -153,9 +150,9 @@ class _Sentences:
         self._term = "|".join([_VARIABLE, *names])
         self.predicates, self.functions = _Templates("p", self._term), _Templates("f", self._term)
 
-    def learn(self, sentences: Iterable[str]) -> None:
-        for sentence in sorted(sentences, key=lambda sentence: -sentence.count("?")):
-            self.predicates.read(sentence)
+    def learn(self, forms: Iterable[str]) -> None:
+        for form in forms:
+            self.predicates.read(form, is_form=True)
 
     def atom(self, sentence: str) -> Atom:
         name, *terms = self.predicates.read(sentence.replace(_JOINT, " "))

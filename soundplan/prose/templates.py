@@ -9,6 +9,7 @@ from soundplan.pddl.formulas import Atom, Not, Typed
 from soundplan.pddl.task import Action, Domain
 from soundplan.pddl.trees import effect_leaves, walk
 from soundplan.prose.english import PREPOSITIONS
+from soundplan.prose.grammar import LONGEST_VERB
 from soundplan.prose.phrasing import Phrasing, plain_phrasing
 
 _LINKS = PREPOSITIONS.keys() | {"of", "for", "above", "near", "before", "after", "behind"}
@@ -81,9 +82,8 @@ def _relation(words: list[str], left: tuple[str, ...], right: tuple[str, ...]) -
     if first == _AT and words[1:]:  # at-robot
         return f"{' '.join(words[1:])} {{}} is at {{}}"
     if first in left and words[1:]:  # robot-at, tank-level
-        return f"{first} " + (
-            _relation(words[1:], (), ()) or f"{{}} has {' '.join(words[1:])} {{}}"
-        )
+        rest = _relation(words[1:], (), ()) or f"{{}} has {' '.join(words[1:])} {{}}"
+        return f"{first} {rest}"
     if _is_verb(first):
         return f"{{}} {said} {{}}"
     if first in _LINKS or last in _LINKS or last.endswith("ing"):
@@ -95,6 +95,8 @@ def _relation(words: list[str], left: tuple[str, ...], right: tuple[str, ...]) -
 
 def _step(action: Action) -> str:
     parts = _words(action.name)
+    if len(parts) > LONGEST_VERB:
+        parts = [action.name]
     for slot, (variable, types) in enumerate(action.parameters):
         own = (word for word in _words(variable) if word in ("from", "to"))
         link = next(own, None) or (slot and next(_links(action, slot), None))

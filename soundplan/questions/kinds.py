@@ -154,11 +154,13 @@ def _words(task: Task, phrasing: Phrasing, renaming: Renaming | None, english: b
 def _drawn(kind: type[Question], task: Task, seed: int) -> Given:
     if kind is PlanQuestion:
         return Given()
+    from soundplan.questions.searches import to_draw_from  # it imports the planner
+
     require_states(task, kind.about_facts)
     known: dict[tuple[str, int], Given] = task.memo.setdefault("drawn", {})
     if (kind.kind, seed) not in known:
         rng = Random(f"{seed} {kind.kind} {write_problem(task.problem)}")
-        known[kind.kind, seed] = kind.draw(task, rng)
+        known[kind.kind, seed] = kind.draw(to_draw_from(task), rng)
     return known[kind.kind, seed]
 
 

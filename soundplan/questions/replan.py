@@ -39,7 +39,7 @@ class ReplanQuestion(PlanQuestion):
             _, upset = random_walk(task, states[taken], rng.randint(1, _LONGEST_UPSET), rng)
             change = net_change(states[taken], upset)
             rest = restart(task, changed(states[taken], change))
-            if change and not validate(rest, plan[taken:]) and plan_of(rest):
+            if change and not validate(rest, plan[taken:]) and plan_of(rest, like=task):
                 return Given(plan[:taken], change)
         raise Unaskable("no change was found that spoils a plan and leaves another")
 

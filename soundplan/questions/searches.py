@@ -18,15 +18,24 @@ from soundplan.verifier.space.choosing import small_grounding
 
 # Expansions times ground steps, since a larger task makes each expansion dearer.
 _WORK = {True: 500_000, False: 2_000_000}
+_ROOM = 10  # times as much for a question that was drawn elsewhere, and so cannot be passed over
 
 Steps = tuple[Step, ...]
+
+
+def to_draw_from(task: Task) -> Task:
+    """`task`, whose searches now give up early, since a suite may have many that are too hard."""
+    task.memo["room for searches"] = 1
+    return task
 
 
 def plan_of(task: Task, *, optimal: bool = False, like: Task | None = None) -> Steps | None:
     """None is a proof that there is no plan. A variant has the limit of the task it is `like`."""
     key = f"plan for questions, optimal={optimal}"
     if key not in task.memo:
-        limit = _WORK[optimal] // max(len(_grounding(like or task).moves), 25)
+        like = like or task
+        work = _WORK[optimal] * like.memo.get("room for searches", _ROOM)
+        limit = work // max(len(_grounding(like).moves), 25)
         try:
             result = find_plan(task, optimal=optimal, seconds=None, expansions=limit)
         except InputError as error:

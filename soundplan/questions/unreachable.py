@@ -12,7 +12,7 @@ from soundplan.pddl.task import memoised
 from soundplan.questions.facts import FactQuiz, changing
 from soundplan.questions.given import Given
 from soundplan.questions.question import Unaskable
-from soundplan.questions.searches import may_hold, plan_of, with_goal
+from soundplan.questions.searches import may_hold, plan_of, to_draw_from, with_goal
 from soundplan.questions.walks import atom as atom_from
 from soundplan.questions.walks import changed, states_along
 from soundplan.verifier import initial_state, state_space
@@ -39,7 +39,7 @@ class UnreachableQuestion(FactQuiz):
             return given
         for fact in rng.sample(facts, min(len(facts), _TRIES)):
             poorer = replace(given, change=(Not(atom_from(fact)),))
-            variant = cls.subject(task, poorer)
+            variant = to_draw_from(cls.subject(task, poorer))
             super().draw(variant, rng)
             if _has_unreachable(variant):
                 return poorer
