@@ -35,6 +35,7 @@ class ChatServer(ThreadingHTTPServer):
         self.script = [""]
         self.requests = []  # their bodies
         self.request_headers = []
+        self.paths = []
         self.lock = threading.Lock()
         self.closing = threading.Event()
 
@@ -47,6 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
             item = server.script[min(len(server.requests), len(server.script) - 1)]
             server.requests.append(request)
             server.request_headers.append(self.headers)
+            server.paths.append(self.path)
         item = item(request) if callable(item) else item
         response = completion(item) if isinstance(item, str) else item
         body = response.body

@@ -24,6 +24,7 @@ T = TypeVar("T")
 _bridge: ContextVar["Bridge | None"] = ContextVar("bridge", default=None)
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 _starting = threading.Lock()
+_NEEDS_AIO = "an async function needs the async entry points, in soundplan.aio"
 
 
 class DeadlinePassed(BaseException):
@@ -108,8 +109,14 @@ def plain(value: T) -> T:
     if inspect.isawaitable(value) or inspect.isasyncgen(value):
         if inspect.iscoroutine(value):
             value.close()
-        raise TypeError("an async function needs the async entry points, in soundplan.aio")
+        raise TypeError(_NEEDS_AIO)
     return value
+
+
+def require_plain(*functions: object) -> None:
+    """Refuses an async function before any work is paid for, where that can be told."""
+    if any(inspect.iscoroutinefunction(f) or inspect.isasyncgenfunction(f) for f in functions):
+        raise TypeError(_NEEDS_AIO)
 
 
 def check() -> None:

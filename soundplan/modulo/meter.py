@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, Self
 
 from soundplan.modulo import bridge
+from soundplan.modulo.models.endpoint import Endpoint
 from soundplan.modulo.models.protocol import ContextFull, Model, fields_for
 from soundplan.pddl.errors import InputError
 from soundplan.questions.replies import Message, Reply
@@ -112,7 +113,8 @@ class Meter:
         call = partial(self._model, copies, **fields_for(self._model, fields))
         try:
             with self.deadline():
-                reply = _as_reply(bridge.call(call))
+                # An endpoint does its own waiting over the bridge, which saves a thread.
+                reply = _as_reply(call() if type(self._model) is Endpoint else bridge.call(call))
         except ContextFull as error:
             if not self.transcript:
                 raise

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
+from soundplan.modulo.bridge import require_plain
 from soundplan.modulo.critics import PlanCritic, description_of
 from soundplan.modulo.drafts import require_plannable
 from soundplan.modulo.loop import Critic, Result, Round, consult, refine
@@ -58,6 +59,7 @@ def solve_question(
     """`solve`, for a question that is already posed. `meter` stands in for a new one."""
     check_use(model, strategy, question.options, question.original)
     meter, critics = meter or Meter(model, budget), list(critics)
+    require_plain(*critics, on_round)
     if rules := [*filter(None, map(description_of, critics))]:
         rename = question.renaming.text if question.renaming else str
         question = replace(question, rules=tuple(map(rename, rules)))
@@ -84,10 +86,10 @@ def check_use(
         raise TypeError("a model is a callable; for a name, use soundplan.modulo.Endpoint(name)")
     check_question(options, strategy)
     if isinstance(model, Baseline):
-        if options.form != "pddl" or options.comments or strategy not in WHOLE_PLAN:
+        if strategy not in WHOLE_PLAN:
             raise InputError(
-                f"{model.name} is an algorithm that gives whole plans in PDDL, so it needs the "
-                f"form pddl, no comments, and one of the strategies {', '.join(WHOLE_PLAN)}"
+                f"{model.name} is an algorithm that gives whole plans, so it needs one of the "
+                f"strategies {', '.join(WHOLE_PLAN)}"
             )
         model.check(options)
     if strategy == "translate" and options.output != "text":

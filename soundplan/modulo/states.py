@@ -1,5 +1,6 @@
 """The verifier's states as a strategy may use them: each step paid for, and no exception."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -75,9 +76,10 @@ class States:
             return failing_state(self._question.start, plan)
         return None
 
-    def show(self, state: State) -> str:
-        """The facts that steps can change, and with hints the legal steps."""
-        return paragraphs(self.describe(state, "are now true"), self.hint(state, "here"))
+    def show(self, state: State, among: Sequence[Step] | None = None) -> str:
+        """The facts that steps can change, and with hints the legal steps or those `among` them."""
+        steps = self._listed(tuple(among), "here") if among else self.hint(state, "here")
+        return paragraphs(self.describe(state, "are now true"), steps)
 
     def describe(self, state: State, when: str) -> str:
         """The facts and numbers that can change. `when` follows "These facts"."""

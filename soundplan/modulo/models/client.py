@@ -3,8 +3,11 @@
 import asyncio
 import json
 import os
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
+from itertools import count
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -18,15 +21,24 @@ if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 _CONNECT_SECONDS = 30
+# Each request scans all of its client's connections, so many calls at once need several clients.
+_MOST_CALLS = 32
+_calls = Counter[int]()  # in flight, by the client's number; only the network's thread counts
 
 
-def client_for(url: str | None, key: str, custom_headers: bool) -> "AsyncOpenAI":
+@contextmanager
+def client_for(url: str | None, key: str, custom_headers: bool) -> Iterator["AsyncOpenAI"]:
     """`custom_headers` lets OPENAI_CUSTOM_HEADERS through, which often holds a key."""
     lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
     withheld = [] if custom_headers else [line.partition(":")[0].strip() for line in lines]
     if not is_openai(url):  # the library would send the user's account details to any server
         withheld += ["OpenAI-Organization", "OpenAI-Project"]
-    return _client(url, key, tuple(filter(None, withheld)), (os.getpid(), *lines))
+    number = next(n for n in count() if _calls[n] < _MOST_CALLS)
+    _calls[number] += 1
+    try:
+        yield _client(url, key, tuple(filter(None, withheld)), (number, os.getpid(), *lines))
+    finally:
+        _calls[number] -= 1
 
 
 def is_openai(url: str | None) -> bool:
@@ -53,11 +65,11 @@ async def post(client: "AsyncOpenAI", body: Mapping[str, Any], timeout: float) -
         raise PassingOutage("the response is not JSON; does the base URL end in /v1?") from None
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def _client(
-    url: str | None, key: str, withheld: tuple[str, ...], environment: object
+    url: str | None, key: str, withheld: tuple[str, ...], identity: object
 ) -> "AsyncOpenAI":
-    """A client is of no use in another process, and reads the variables only when it is made."""
+    """`identity` tells clients apart: one serves a single process, and reads the variables once."""
     import openai
 
     headers: dict[str, Any] = {

@@ -86,17 +86,20 @@ class Endpoint:
         return replace(reply, text=hide([key], reply.text), reasoning=reasoning)
 
     async def _persist(self, url: str | None, key: str, body: dict[str, Any]) -> Reply:
-        client = client_for(url, key, custom_headers=bool(self.key_env) and self.api_key is None)
         found = _findings(vars(self)["_identity"])
+
+        async def send(body: dict[str, Any]) -> Reply:
+            with client_for(url, key, bool(self.key_env) and self.api_key is None) as client:
+                return await post(client, body, self.timeout)
 
         async def request() -> Reply:
             if not found.wants_new_limit:
                 try:
-                    return await post(client, body, self.timeout)
+                    return await send(body)
                 except ModelError as error:
                     if not (error.fatal and _NEW_LIMIT in str(error) and _OLD_LIMIT in body):
                         raise
-            reply = await post(client, _with_new_limit(body), self.timeout)
+            reply = await send(_with_new_limit(body))
             found.wants_new_limit = True
             return reply
 

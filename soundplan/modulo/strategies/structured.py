@@ -1,10 +1,11 @@
 """The replies of the step-by-step strategies under a structured output: schemas, and reading."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from soundplan.modulo.run import Run
+from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose import Answer
 from soundplan.questions.question import Question
@@ -23,14 +24,16 @@ class ReplySchema:
     def __init__(self, run: Run) -> None:
         self._run, self._schemas = run, run.question.step_schemas()
 
-    def choices(self, state: State, most: int, *, or_none: bool = True) -> Schema:
+    def choices(
+        self, state: State, most: int, *, or_none: bool = True, among: Sequence[Step] | None = None
+    ) -> Schema:
         """A list of up to `most` steps, each to take in `state`. With hints, just the legal ones.
 
         Null, for "no plan exists", is then left for a state that has no legal step.
         """
         if not self._run.question.structured:
             return {}
-        legal = self._run.states.legal(state)
+        legal = among or self._run.states.legal(state)
         step = self._schemas.any_step() if legal is None else self._schemas.one_of(legal)
         if step is None:
             return {"type": "null"}

@@ -5,7 +5,9 @@ costs about one call for each level, where the papers spend several for each sta
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from soundplan.modulo.run import Proposals, Run
@@ -13,7 +15,7 @@ from soundplan.modulo.strategies.labels import Assessment, block_keys, read_bloc
 from soundplan.modulo.strategies.lessons import Lessons
 from soundplan.modulo.strategies.structured import RATING, ReplySchema, answer_in
 from soundplan.modulo.strategies.walk import failure
-from soundplan.pddl import Step, Unreadable
+from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer
 from soundplan.prose.statement import paragraphs
@@ -34,6 +36,10 @@ _LINES = (
 _SHAPE = '{"state_1": {"rating": NUMBER, "options": [STEP, ...]}, ...}'
 _NO_STEP = no_answer(Flaw("no-plan", "the model proposed no step that leads anywhere"))
 
+_Choices = Mapping[State, Sequence[Step]]
+"""For some states, the only steps that the model is offered."""
+_ALL: _Choices = {}
+
 
 class Tree:
     """With `votes`, the model may repeat a step, and `support` has each state's share of votes."""
@@ -46,16 +52,18 @@ class Tree:
         self._paths: dict[State, Plan] = {self.start: ()}
         self._blocks: dict[State, Assessment] = {}
         self._waiting: list[State] = []  # reached, but not yet shown to the model
+        self._expanded: dict[State, dict[Step, State | None]] = {}  # where their legal steps lead
         self._claim: Answer | None = None
         self._must_move = False
 
     def explore(self, search: Callable[[], Result[State, Step]]) -> Proposals:
         """Propose what `search` finds. If a critic rejects that, search again, knowing why."""
-        while (result := search()).solved:
-            rejected = yield result.path
-            self.lessons.add(failure(self._run, rejected))
-            self._paths, self._must_move = {self.start: ()}, True
-            self.forget()
+        while (result := search()).solved or self._widen():
+            if result.solved:
+                rejected = yield result.path
+                self.lessons.add(failure(self._run, rejected))
+                self._paths, self._expanded, self._must_move = {self.start: ()}, {}, True
+                self.forget()
         yield self._claim if self._claim is not None else result.path or _NO_STEP
         return (
             f"the search has nothing left to try after {counted(result.used.expansions, 'state')}; "
@@ -83,18 +91,42 @@ class Tree:
             if hopeless or self._claim is not None:
                 break
             if (children := self._apply(state, block.steps)) or not tries_left:
+                self._expanded.setdefault(state, {})
                 return children
-            refusals = [
-                self._run.states.refusal(state, step) for step in self._options(block.steps)
-            ]
+            refusals = [self._run.states.refusal(state, step) for step in Counter(block.steps)]
             problems = "\n".join(refusals) or "It had no option that could be read."
             block = self._ask(
                 [state], f"Your last answer for this state was of no use.\n{problems}"
             )[0]
         return []
 
+    def _widen(self) -> bool:
+        """Ask for steps that lead somewhere new, if a schema can hold the model to them.
+
+        A schema cannot keep options from repeating, so a search soon runs dry without this.
+        """
+        if not (self._run.question.structured and self._run.options.hints):
+            return False
+        fresh = ((state, self._fresh_steps(state)) for state in self._expanded)
+        among = dict(islice((pair for pair in fresh if pair[1]), self._most))
+        if not among:
+            return False
+        reached = len(self._paths)
+        for state, more in zip(among, self._ask([*among], among=among), strict=True):
+            self._apply(state, more.steps)
+            known = self._blocks.get(state, Assessment(rating=more.rating))
+            self._blocks[state] = replace(known, steps=(*known.steps, *more.steps))
+        return len(self._paths) > reached
+
+    def _fresh_steps(self, state: State) -> list[Step]:
+        """The legal steps that lead to no state that the search has reached."""
+        states, children = self._run.states, self._expanded[state]
+        if not children:
+            children |= {step: states.after(state, step) for step in states.legal(state) or ()}
+        return [step for step, to in children.items() if to is not None and to not in self._paths]
+
     def _apply(self, state: State, steps: Plan) -> list[tuple[Step, State]]:
-        options, children = self._options(steps), []
+        options, children = Counter(steps), []
         for step, votes in options.items():
             child = self._run.states.after(state, step)
             if child is not None and isinstance(step, Step):
@@ -105,9 +137,6 @@ class Tree:
                     self._waiting.append(child)
         return children
 
-    def _options(self, steps: Plan) -> Counter[Step | Unreadable]:
-        return Counter(steps[: self._run.options.branches])
-
     def _block(self, state: State) -> Assessment:
         if state not in self._blocks:
             others = [other for other in self._waiting if other != state]
@@ -116,22 +145,27 @@ class Tree:
             self._blocks.update(zip(batch, self._ask(batch), strict=True))
         return self._blocks[state]
 
-    def _ask(self, states: list[State], complaint: str = "") -> list[Assessment]:
+    def _ask(
+        self, states: list[State], complaint: str = "", among: _Choices = _ALL
+    ) -> list[Assessment]:
         run, first = self._run, states == [self.start]
-        shown = [self._show(number, state) for number, state in enumerate(states, 1)]
+        shown = [self._show(n, state, among.get(state)) for n, state in enumerate(states, 1)]
         claim = self._how_to_claim() if first else ""
         request = paragraphs(str(self.lessons), *shown, complaint, self._request(), claim)
-        reply = run.ask(run.question.messages(request), self._fields(states))
+        reply = run.ask(run.question.messages(request), self._fields(states, among))
         blocks = read_blocks(run.question, reply, "state", len(states))
         if first and not any(isinstance(step, Step) for step in blocks[0].steps):
             self._claim = (
                 whole if (whole := answer_in(run.question, reply)).claims_unsolvable else None
             )
-        return blocks
+        return [replace(block, steps=block.steps[: run.options.branches]) for block in blocks]
 
-    def _fields(self, states: list[State]) -> dict[str, Any]:
+    def _fields(self, states: list[State], among: _Choices) -> dict[str, Any]:
         schema, branches = ReplySchema(self._run), self._run.options.branches
-        options = (schema.choices(state, branches, or_none=state == self.start) for state in states)
+        options = (
+            schema.choices(state, branches, or_none=state == self.start, among=among.get(state))
+            for state in states
+        )
         blocks = (record({"rating": RATING, "options": each}) for each in options)
         return schema.fields(dict(zip(block_keys("state", len(states)), blocks, strict=True)))
 
@@ -141,10 +175,10 @@ class Tree:
         hints = self._run.options.hints
         return "" if hints else 'If the goal cannot be reached, give null for "options".'
 
-    def _show(self, number: int, state: State) -> str:
+    def _show(self, number: int, state: State, among: Sequence[Step] | None) -> str:
         path = self._paths[state]
         way = f"Reached by:\n{self._run.question.write(path)}" if path else "The initial state."
-        return f"State {number}\n{way}\n{self._run.states.show(state)}"
+        return f"State {number}\n{way}\n{self._run.states.show(state, among)}"
 
     def _request(self) -> str:
         branches = self._run.options.branches
