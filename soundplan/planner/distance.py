@@ -25,7 +25,7 @@ from soundplan.verifier.space.choosing import small_grounding
 from soundplan.verifier.space.packed import PackedSpace
 
 _TABLE_WORK = 40_000  # once for a task; enough for all the states of six blocks
-_SEARCH_WORK = 20_000  # for each state
+_SEARCH_WORK = 30_000  # for each state
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Planning for a task that is too large to ground, where only the goal's literals guide a search."""
+"""Planning for a task that is too large to ground, guided only by the literals of its goal."""
 
 from collections.abc import Callable
 from heapq import heappop, heappush

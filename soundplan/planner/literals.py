@@ -1,4 +1,4 @@
-"""A ground task's literals, by number: its atoms, then each negated fact that a condition asks for."""
+"""Literals by number: the atoms of a ground task, then the facts that a condition negates."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

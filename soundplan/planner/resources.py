@@ -10,6 +10,7 @@ from soundplan.wording import counted
 
 MEMORY = 512 * 2**20
 _TURN = 2000  # work
+_HEAD_START = 20_000  # work, in which most small tasks are solved
 
 L = TypeVar("L")
 Search = Generator[tuple[int, int], None, list[L] | None]
@@ -59,7 +60,8 @@ class Resources:
         stays out under a limit on expansions, which it would use up.
         """
         limit = math.inf if self._most_expansions is None else self._most_expansions
-        runners = [_Runner(search) for search in (main, *(quick if limit == math.inf else ()))]
+        runners = [_Runner(main)]
+        runners += [_Runner(search, _HEAD_START) for search in quick if limit == math.inf]
         while True:
             runner = min(runners, key=lambda runner: runner.work)
             if runner.work > self._most_work:
