@@ -121,7 +121,7 @@ def test_the_page_has_its_plots_and_tables(page):
         *("Pass rate", "Success by plan length", "Success by calls spent"),
         *("Failures by kind", "Tokens used"),
     ]
-    by_calls = page.locator("#by-calls").text_content()
+    by_calls = page.locator(".by-calls").text_content()
     assert "(baseline)" in by_calls
     assert "pass@k of once" in by_calls
     assert "60/60" in page.locator("table").first.inner_text()

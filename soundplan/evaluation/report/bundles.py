@@ -35,7 +35,7 @@ class TrialBundles:
 
     def index(self, report: Report) -> str:
         places = {entry.row.id: place for place, entry in enumerate(self.trials)}
-        words = _Texts()
+        words, text = _Texts(), self._replay.text
         trials = [
             [
                 *(cell, words.place(member.name), row.sample),
@@ -45,7 +45,7 @@ class TrialBundles:
             for cell, _, member, row in self._entries
         ]
         cells = [
-            [cell.label, cell.suite, cell.model, words.place(self._replay.text(group.domain))]
+            [cell.label, cell.suite, cell.model, cell.question, words.place(text(group.domain))]
             for cell, group in zip(report.cells, self._groups, strict=True)
         ]
         return embedded({"trials": trials, "cells": cells, "words": [*words], "bundle": _BUNDLE})

@@ -76,19 +76,13 @@ def _pairs(pools: Sequence[CellPool]) -> Iterator[tuple[str, int, int]]:
 
 def _sole_difference(one: CellPool, other: CellPool) -> str | None:
     keys = set(differing([one.facets, other.facets])).difference(one.over)
-    if "suite" in one.over or _named_elsewhere(one, other):
+    if "suite" in one.over or (one.imported and other.imported and keys - OF_SUITE - {"file"}):
         keys -= OF_SUITE
     if "once" in (one.facets["strategy"], other.facets["strategy"]):
         keys.discard("budget calls")  # a single attempt is the same under any budget of calls
     for kind in keys & _COMES_WITH.keys():
         keys -= _COMES_WITH[kind]
     return keys.pop() if len(keys) == 1 else None
-
-
-def _named_elsewhere(one: CellPool, other: CellPool) -> bool:
-    """Answers to a renaming that is not ours come with tasks of their own, in the new names."""
-    both = one.facets, other.facets
-    return both[0]["naming"] != both[1]["naming"] and all("answers" in facets for facets in both)
 
 
 def _compared(
@@ -98,8 +92,8 @@ def _compared(
     judged = {k: (a, b) for k, (a, b) in shared.items() if a.score.samples and b.score.samples}
     if len({suite for suite, _ in judged}) < (2 if "suite" in first.over else 1):
         return None
-    elsewhere = _named_elsewhere(first, second)
-    if not all(_same_problem(kind, a, b, elsewhere) for a, b in shared.values()):
+    imported = first.imported and second.imported
+    if not all(_same_problem(kind, a, b, imported) for a, b in shared.values()):
         return None
     pairs = [(a.score, b.score) for a, b in judged.values()]
     leads = [a.solved * b.samples - b.solved * a.samples for a, b in pairs]
@@ -120,14 +114,19 @@ def _compared(
     )
 
 
-def _same_problem(kind: str, one: ProblemResult, other: ProblemResult, elsewhere: bool) -> bool:
-    """A setting may choose the worked examples, and a name may not."""
-    if one.texts[0] != other.texts[0]:
-        return elsewhere or (kind == "domain" and one.texts[1] == other.texts[1])
+def _same_problem(kind: str, one: ProblemResult, other: ProblemResult, imported: bool) -> bool:
+    """A setting may choose the worked examples, and a name may not.
+
+    Answers to a renaming that is not ours come with a domain and problems of their own, in the new
+    names. There, a problem's name is all that there is to go by.
+    """
+    (domain, problem), (other_domain, other_problem) = one.texts, other.texts
+    if domain != other_domain:
+        return imported or (kind == "domain" and problem == other_problem)
+    if problem != other_problem:
+        return imported and kind == "naming" and not (one.renamed or other.renamed)
     unknown = None in (one.version, other.version)
-    return one.texts == other.texts and (
-        kind not in NAMES or unknown or one.version == other.version
-    )
+    return kind not in NAMES or unknown or one.version == other.version
 
 
 def _changes(first: ProblemResult, second: ProblemResult) -> dict[Hashable, float]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from soundplan.evaluation.report.drawing import canvas, pdf_of, svg_of
 from soundplan.evaluation.report.overview import rankings_of, side_by_side
-from soundplan.evaluation.report.plots import PLOTS
+from soundplan.evaluation.report.plots import PLOTS, colours_of
 from soundplan.evaluation.report.summary import Report
 from soundplan.evaluation.report.table import latex_of
 from soundplan.evaluation.report.tables import cautions_of, tables_of
@@ -33,7 +33,7 @@ def figure_files(report: Report) -> Iterator[tuple[str, str | bytes]]:
     names, rankings = FileNames(), rankings_of(report)
     with canvas():
         for plot in PLOTS:
-            for subject, figure in plot.figures(rankings):
+            for subject, figure in plot.figures(rankings, colours_of(rankings)):
                 name = names.new(plot.name, subject)
                 yield f"{name}.pdf", pdf_of(figure)
                 yield f"{name}.svg", svg_of(figure)

@@ -1,10 +1,13 @@
 """Figures in words, the same in every table, plot and sentence of a report."""
 
+from collections.abc import Sequence
 from math import floor, log10
 
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.statistics import Interval
+
+_MOST_SUITES_NAMED = 3
 
 
 def percent(rate: float) -> str:
@@ -20,6 +23,17 @@ def percent_range(interval: Interval) -> str:
 
 def points_range(interval: Interval) -> str:
     return " to ".join(f"{100 * end:+.1f}" for end in interval)
+
+
+def suites_of(cell: Cell) -> str:
+    return suites(cell.suite.split(" + ")) if "suite" in cell.pooled_over else cell.suite
+
+
+def suites(names: Sequence[str]) -> str:
+    """Many are only counted, but for the first and the last."""
+    if len(names) <= _MOST_SUITES_NAMED:
+        return " + ".join(names)
+    return f"{len(names)} suites, {names[0]} to {names[-1]}"
 
 
 def count_of(cell: Cell) -> str:

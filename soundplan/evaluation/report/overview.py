@@ -11,6 +11,7 @@ from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.report.facets import INCIDENTAL, PLAN, facets_of, labels_of
 from soundplan.evaluation.report.table import Table, one_line, tidy
 from soundplan.evaluation.trials import ORIGINAL, canonical
+from soundplan.wording import counted
 
 if TYPE_CHECKING:
     from soundplan.evaluation.report.summary import Report
@@ -27,7 +28,7 @@ class Standing(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """The standings on one suite and one kind of question, best first. Seeds are pooled."""
+    """The standings on one kind of question and one suite, or all, best first. Seeds are pooled."""
 
     title: str
     namings: Sequence[str]
@@ -37,6 +38,14 @@ class Ranking(NamedTuple):
     @property
     def cells(self) -> list[Cell]:
         return [cell for standing in self.standings for cell in standing.cells.values()]
+
+    @property
+    def question(self) -> str:
+        return self.cells[0].question
+
+    @property
+    def spans_suites(self) -> bool:
+        return "suite" in self.cells[0].pooled_over
 
     def between(self, one: Cell | None, other: Cell | None) -> Comparison | None:
         if not (one and other):
@@ -49,14 +58,14 @@ class Ranking(NamedTuple):
 
 
 def rankings_of(report: "Report") -> list[Ranking]:
-    """Every cell is counted in exactly one of them."""
+    """First those over all suites, and then each suite's, of which one counts any given cell."""
     seeded = [cell for cell in report.pooled if cell.pooled_over == ("seed",)]
     taken = {place for cell in seeded for place in cell.cells}
-    by_title: defaultdict[str, list[Cell]] = defaultdict(list)
     single = (cell for cell in report.cells if cell.cells[0] not in taken)
-    for cell in sorted(chain(seeded, single), key=lambda cell: cell.cells):
-        question = "" if cell.question == PLAN else f" · question={cell.question}"
-        by_title[tidy(cell.suite + question)].append(cell)
+    own = sorted(chain(seeded, single), key=lambda cell: cell.cells)
+    by_subject: defaultdict[tuple[str, str], list[Cell]] = defaultdict(list)
+    for cell in chain(_over_all_suites(report), own):
+        by_subject[cell.suite, cell.question].append(cell)
     compared = {
         (cells[c.cells[0]].cells, cells[c.cells[1]].cells): c
         for cells, comparisons in (
@@ -65,11 +74,18 @@ def rankings_of(report: "Report") -> list[Ranking]:
         )
         for c in comparisons
     }
-    return [_ranking(title, cells, compared) for title, cells in by_title.items()]
+    return [_ranking(cells, compared) for cells in by_subject.values()]
+
+
+def _over_all_suites(report: "Report") -> Iterator[Cell]:
+    """Pooled rates can be ranked only where every model was run on the same suites."""
+    for question, count in Counter(cell.question for cell in report.cells).items():
+        pools = [c for c in report.pooled if "suite" in c.pooled_over and c.question == question]
+        if len({pool.suite for pool in pools}) == 1 and sum(len(p.cells) for p in pools) == count:
+            yield from pools
 
 
 def _ranking(
-    title: str,
     cells: Sequence[Cell],
     compared: Mapping[tuple[tuple[int, ...], tuple[int, ...]], Comparison],
 ) -> Ranking:
@@ -94,6 +110,8 @@ def _ranking(
         Standing(name, {naming: own[naming] for naming in namings if naming in own})
         for (_, name), own in standings.items()
     ]
+    suite, question = numbers.suites_of(cells[0]), cells[0].question
+    title = tidy(suite if question == PLAN else f"{suite} · question={question}")
     return Ranking(title, namings, sorted(found, key=merit, reverse=True), compared)
 
 
@@ -102,12 +120,25 @@ def side_by_side(ranking: Ranking) -> Table:
     for naming in ranking.namings:
         cells = [standing.cells.get(naming) for standing in ranking.standings]
         rates.append((naming, [_rate(cell) if cell else "" for cell in cells]))
-        changes = [ranking.gap(standing, naming) for standing in ranking.standings]
-        gaps.append((f"{naming} gap", [_gap(change) if change else "" for change in changes]))
+        gaps.append((f"{naming} gap", [_gap(ranking, s, naming) for s in ranking.standings]))
         spent = [numbers.dollars(cell.dollars_per_solved if cell else None) for cell in cells]
         costs.append((f"{naming} cost per solved", spent))
     labels = {"model": [standing.label for standing in ranking.standings]}
     return Table.of(ranking.title, labels, [*rates, *gaps, *costs])
+
+
+def by_question(rankings: Sequence[Ranking]) -> list[Table]:
+    """A table with a column for each kind of question, if there are several."""
+    questions = list(dict.fromkeys(ranking.question for ranking in rankings))
+    pooled = {ranking.question for ranking in rankings if ranking.spans_suites}
+    rows: defaultdict[tuple[str, str, str], dict[str, str]] = defaultdict(dict)
+    for ranking in (r for r in rankings if r.spans_suites or r.question not in pooled):
+        for standing in ranking.standings:
+            for naming, cell in standing.cells.items():
+                rows[numbers.suites_of(cell), standing.label, naming][cell.question] = _rate(cell)
+    labels = {name: [row[n] for row in rows] for n, name in enumerate(("suite", "model", "naming"))}
+    rates = [(question, [row.get(question, "") for row in rows.values()]) for question in questions]
+    return [Table.of("Kinds of question", labels, rates)] if len(questions) > 1 else []
 
 
 def findings_of(ranking: Ranking) -> list[str]:
@@ -134,11 +165,12 @@ def _leader(ranking: Ranking, standings: Sequence[Standing], naming: str) -> str
     if best.rate_range == second.rate_range:
         return f"{start} {name} solves {rate}, and is level with {other}."
     sentence = f"{start} {name} is best, at {rate}; next is {other}, at "
-    sentence += one_line(numbers.rate_of(second))
+    sentence += one_line(numbers.rate_of(second, numbers.count_of(second)))
     if best.rate_range[0] <= second.rate_range[1]:
         return f"{sentence}. The unjudged trials could change that order."
     if lead and lead.p_holm >= _SIGNIFICANT:
-        return f"{sentence}. That lead may be chance (Holm p {numbers.p_value(lead.p_holm)})."
+        doubt = " ".join([f"Holm p {numbers.p_value(lead.p_holm)}", *_shared(lead, best, second)])
+        return f"{sentence}. That lead may be chance ({doubt})."
     if not lead and best.interval[0] <= second.interval[1]:
         return f"{sentence}. Their intervals overlap."
     return f"{sentence}."
@@ -156,7 +188,8 @@ def _losses(ranking: Ranking, standings: Sequence[Standing]) -> Iterator[str]:
 def _change(gap: Comparison) -> str:
     size = f"{abs(100 * gap.difference):.1f} points"
     words = f"{'loses' if gap.difference < 0 else 'gains'} {size}" if gap.difference else "is level"
-    return "".join([words, *(f" ({line})" for line in numbers.difference_of(gap).split("\n")[1:])])
+    _, *unjudged = numbers.difference_of(gap).split("\n")
+    return one_line("\n".join([words, numbers.points_range(gap.interval), *unjudged]))
 
 
 def _cheapest(standings: Sequence[Standing]) -> Iterator[str]:
@@ -175,5 +208,14 @@ def _rate(cell: Cell) -> str:
     return numbers.rate_of(cell, numbers.count_of(cell), pending)
 
 
-def _gap(comparison: Comparison) -> str:
-    return numbers.difference_of(comparison, numbers.points_range(comparison.interval))
+def _gap(ranking: Ranking, standing: Standing, naming: str) -> str:
+    if not (gap := ranking.gap(standing, naming)):
+        return ""
+    shared = _shared(gap, standing.cells[ORIGINAL], standing.cells[naming])
+    return numbers.difference_of(gap, numbers.points_range(gap.interval), *shared)
+
+
+def _shared(comparison: Comparison, *cells: Cell) -> list[str]:
+    """A difference on fewer problems than its cells have is not that of their rates."""
+    is_fewer = comparison.problems < max(cell.problems for cell in cells)
+    return [f"on {counted(comparison.problems, 'shared problem')}"] if is_fewer else []

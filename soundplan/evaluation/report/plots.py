@@ -45,9 +45,8 @@ class Plot(NamedTuple):
     fits: Callable[[Cell], object] = lambda cell: True
     lack: str = ""  # what the others lack
 
-    def figures(self, rankings: Sequence[Ranking]) -> Drawn:
+    def figures(self, rankings: Sequence[Ranking], colours: Colours) -> Drawn:
         """Call it on a `canvas`."""
-        colours = _colours([naming for ranking in rankings for naming in ranking.namings])
         for ranking in rankings:
             standings = [
                 Standing(standing.label, cells)
@@ -75,7 +74,7 @@ def _rates(ranking: Ranking, colours: Colours) -> Drawn:
                 axes.plot(cell.interval, (y, y), color=INK, linewidth=0.9, clip_on=False)
                 axes.plot(cell.rate, y, "|", color=INK, markersize=5, clip_on=False)
             rate = numbers.rate_of(cell).partition("\n")[0]
-            _beside(axes, y, rate, 0.56)
+            _beside(axes, y, rate, 0.6, color=colour, fontweight="bold")
             _beside(axes, y, numbers.count_of(cell), 1.35, fontsize=SMALL)
         yield ranking.title, axes.figure
 
@@ -290,8 +289,9 @@ def _size(trials: int) -> float:
     return min(11.0, 2 + 0.6 * sqrt(trials))
 
 
-def _colours(namings: Sequence[str]) -> dict[str, str]:
+def colours_of(rankings: Sequence[Ranking]) -> dict[str, str]:
     """The usual namings keep their colours from one report to the next, and no two share one."""
+    namings = [naming for ranking in rankings for naming in ranking.namings]
     taken = {naming: _USUAL_NAMINGS[naming] for naming in namings if naming in _USUAL_NAMINGS}
     for naming in namings:
         taken.setdefault(naming, min({*range(1, len(taken) + 2)}.difference(taken.values())))

@@ -23,6 +23,7 @@ class ProblemResult(NamedTuple):
     by_seed: dict[Hashable, float]
     texts: tuple[int, int]  # of the domain and of the problem
     version: int | None
+    renamed: bool  # by us, so that the texts are in the original names
 
     @property
     def extremes(self) -> tuple[float, float]:
@@ -48,6 +49,11 @@ class CellPool:
         if "seed" in varied:
             facets["seed"] = sorted({cell.get("seed") for cell in some}, key=_in_order)
         return facets
+
+    @property
+    def imported(self) -> bool:
+        """Whether its answers were given elsewhere."""
+        return "answers" in self.facets
 
     @cached_property
     def problems(self) -> dict[ProblemKey, ProblemResult]:
@@ -105,14 +111,14 @@ def _result(cell: CellTrials, member: Member) -> ProblemResult:
     score = Score(sum(map(member.passes, judged)), len(judged))
     seed = str(cell.settings.get("seed"))
     rates: dict[Hashable, float] = {seed: score.solved / score.samples} if judged else {}
-    texts = cell.domain, member.text
-    return ProblemResult(score, len(member.rows) - len(judged), rates, texts, member.id)
+    texts, renamed = (cell.domain, member.text), any(row.renaming for row in judged)
+    return ProblemResult(score, len(member.rows) - len(judged), rates, texts, member.id, renamed)
 
 
 def _joined(one: ProblemResult, other: ProblemResult) -> ProblemResult:
     score = Score(one.score.solved + other.score.solved, one.score.samples + other.score.samples)
     unjudged, rates = one.unjudged + other.unjudged, one.by_seed | other.by_seed
-    return ProblemResult(score, unjudged, rates, other.texts, None)
+    return ProblemResult(score, unjudged, rates, other.texts, None, other.renamed)
 
 
 def _in_order(seed: object) -> tuple[int, str]:

@@ -45,6 +45,8 @@ class Table:
     rows: Sequence[Sequence[str]]
     labels: int
     links: Sequence[int] = ()
+    most: int | None = None  # rows in a terminal
+    subject: str = ""
 
     @classmethod
     def of(
@@ -61,7 +63,7 @@ class Table:
         return cls(tidy(title), [tidy(name) for name, _ in columns], rows, len(names), links)
 
     def narrowed(self) -> Self:
-        """With the names that all rows share moved into the title. One column of names stays."""
+        """With the names that all rows share moved into `subject`. One column of names stays."""
         shared = [n for n in range(self.labels) if len({row[n] for row in self.rows}) == 1]
         if shared and len(shared) == self.labels:
             shared.remove(self.header.index("model") if "model" in self.header else shared[-1])
@@ -70,13 +72,12 @@ class Table:
             for row in (self.header, *self.rows)
         )
         subject = " · ".join(self.rows[0][n] for n in shared)
-        title = f"{self.title} ({subject})" if subject else self.title
-        return replace(
-            self, title=title, header=header, rows=rows, labels=self.labels - len(shared)
-        )
+        labels = self.labels - len(shared)
+        return replace(self, subject=subject, header=header, rows=rows, labels=labels)
 
     def text(self) -> str:
-        rows = self._flat()
+        header, *body = self._flat()
+        rows = [header, *body[: self.most]]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = [
             "  ".join(
@@ -85,6 +86,8 @@ class Table:
             ).rstrip()
             for row in rows
         ]
+        if more := len(body) + 1 - len(rows):
+            lines.append(f"and {more:,} more, which --json, --html and --latex have")
         return "\n".join([self.title, *lines])
 
     def csv(self) -> str:
@@ -96,11 +99,12 @@ class Table:
     def _floats(self) -> Iterator[str]:
         header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in self._flat())
         columns = "l" * self.labels + "r" * (len(self.header) - self.labels)
+        title = f"{self.title} ({self.subject})" if self.subject else self.title
         for start in range(0, len(rows), _ROWS_ON_A_PAGE):
             yield from (
                 r"\begin{table}[htbp]",
                 r"\centering",
-                rf"\caption{{{_escaped(self.title)}{', continued' if start else ''}}}",
+                rf"\caption{{{_escaped(title)}{', continued' if start else ''}}}",
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{columns}}}",
                 *(r"\toprule", header, r"\midrule"),

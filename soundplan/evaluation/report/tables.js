@@ -32,7 +32,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 addEventListener("beforeprint", () => {
-  const folded = document.querySelectorAll("#tables > details:not([open], #settings), .left-out:not([open])");
+  const folded = document.querySelectorAll(":is(#tables, #others) > details:not([open], #settings), .left-out:not([open])");
   const unfold = (open) => folded.forEach((details) => { details.open = open; });
   unfold(true);
   addEventListener("afterprint", () => unfold(false), { once: true });

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, TypeVar
 
@@ -9,7 +10,7 @@ from soundplan.evaluation.report import numbers
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.report.facets import NAMES, PLAN, facets_of, labels_of, shown
-from soundplan.evaluation.report.overview import rankings_of
+from soundplan.evaluation.report.overview import by_question, rankings_of
 from soundplan.evaluation.report.table import Table, tidy
 from soundplan.evaluation.trials import ORIGINAL
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Columns = dict[str, Callable[[T], str]]
 
+_MOST_PAIRS_PRINTED = 30
 _RATES: Columns[Cell] = {
     "solved": numbers.count_of,
     "rate": numbers.rate_of,
@@ -53,13 +55,15 @@ _CONTRASTS: Columns[Comparison] = {
 
 def tables_of(report: "Report") -> list[Table]:
     """Their rows are in the order of the rankings."""
-    ranked = (cell for ranking in rankings_of(report) for cell in ranking.cells)
+    rankings = rankings_of(report)
+    ranked = (cell for ranking in rankings if not ranking.spans_suites for cell in ranking.cells)
     rank = {place: n for n, place in enumerate(p for cell in ranked for p in cell.cells)}
     cells = sorted(report.cells, key=lambda cell: rank[cell.cells[0]])
     pooled = sorted(report.pooled, key=lambda c: (len(c.pooled_over), rank[c.cells[0]]))
     costly = [c for c in cells if c.total and (c.used["input_tokens"] or c.used["output_tokens"])]
     tables = [
         _of_cells("Pass rates", cells, _RATES),
+        *by_question(rankings),
         _of_cells("Cost", costly, _COSTS),
         *_contrasts("", report.cells, report.comparisons, rank),
         _of_cells("Pooled pass rates", pooled, _RATES),
@@ -88,6 +92,7 @@ def cautions_of(report: "Report") -> list[str]:
 def _of_cells(title: str, cells: Sequence[Cell], figures: Columns[Cell]) -> Table:
     labels = {name: [getattr(cell, name) for cell in cells] for name in (*NAMES, "variant")}
     if pooled := any(cell.pooled_over for cell in cells):
+        labels["suite"] = [*map(numbers.suites_of, cells)]
         labels["variant"] = _settings(cells, "", labels)
         labels["seeds"] = [*map(_seeds, cells)]
     columns = [(name, [*map(text, cells)]) for name, text in figures.items()]
@@ -111,7 +116,9 @@ def _contrasts(
         columns = [(name, [*map(text, chosen)]) for name, text in _CONTRASTS.items()]
         title = f"Renaming gap{suffix}: renamed minus {ORIGINAL}"
         title = title if is_gap else f"{kind.capitalize()} against {kind}{suffix}"
-        yield Table.of(title, labels, columns)
+        table = Table.of(title, labels, columns)
+        # The pairs of models or settings grow as the square of their number.
+        yield table if is_gap or kind == "strategy" else replace(table, most=_MOST_PAIRS_PRINTED)
 
 
 def _settings(
@@ -120,10 +127,9 @@ def _settings(
     """For each row, the settings that it does not share with all. No two rows read alike."""
     pooled = ("seed",) if any(cell.pooled_over for cell in cells) else ()
     words = labels_of([*map(facets_of, cells)], without={*NAMES, kind, "question", *pooled})
-    words = [
-        " · ".join(filter(None, ("" if kind == "question" else _question(cell), text)))
-        for cell, text in zip(cells, words, strict=True)
-    ]
+    if kind != "question" and any(cell.question != PLAN for cell in cells):
+        asked = zip(cells, words, strict=True)
+        words = [" · ".join(filter(None, (f"question={c.question}", text))) for c, text in asked]
     rows = list(zip(*(v for key, v in labels.items() if key != "variant"), words, strict=True))
     repeats = Counter(rows)
     return [
@@ -134,15 +140,11 @@ def _settings(
     ]
 
 
-def _question(cell: Cell) -> str:
-    return "" if cell.question == PLAN else f"question={cell.question}"
-
-
 def _seeds(cell: Cell) -> str:
     return f"seed={shown('seed', cell.settings)}" if "seed" in cell.settings else ""
 
 
 def _shared_suites(first: Cell, second: Cell) -> str:
-    return " + ".join(
-        name for name in first.suite.split(" + ") if name in second.suite.split(" + ")
-    )
+    if "suite" not in first.pooled_over:
+        return first.suite
+    return numbers.suites([n for n in first.suite.split(" + ") if n in second.suite.split(" + ")])

@@ -3,8 +3,8 @@
 const LONG = 600; // characters; a longer prompt starts folded
 const byId = (id) => document.getElementById(id);
 const index = JSON.parse(byId("index").textContent);
-const cells = index.cells.map(([label, suite, model, domain]) => (
-  { label, suite, model, domain: index.words[domain] }
+const cells = index.cells.map(([label, suite, model, question, domain]) => (
+  { label, suite, model, question, domain: index.words[domain] }
 ));
 const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const linesOf = (text) => text.split("\n").filter(Boolean);
@@ -53,8 +53,8 @@ function replyView(text, mark) {
   return make("pre", "reply", part(0, mark[0]), make("mark", "", part(...mark)), part(mark[1]));
 }
 
-function verdictView(round, passed) {
-  if (!round.flaws.length) return make("p", "good", round.answer ? "The answer is right." : "The plan is valid.");
+function verdictView(round, passed, question = "plan") {
+  if (!round.flaws.length) return make("p", "good", question === "plan" ? "The plan is valid." : "The answer is right.");
   if (passed) return make("p", "good", "No plan exists, as the answer says.");
   return round.flaws.map(({ message }) => make("p", "bad", message));
 }
@@ -102,7 +102,7 @@ function storyView(trial) {
   const passed = trial.verdict === "solved";
   return make("div", "story",
     trial.verdict === "unjudged" && make("p", "faint", `Unjudged: ${record.reason}`),
-    last && verdictView(last, passed),
+    last && verdictView(last, passed, cells[trial.cell].question),
     last && attemptView(last),
     !passed && trial.verdict !== "unjudged" && record.reason && make("p", "faint", `Ended: ${record.reason}`),
     keyView("English name = object", record.english),
