@@ -1,20 +1,18 @@
-"""What 10,000 trials cost soundplan itself, and how long their report takes.
+"""What 10,000 trials cost soundplan itself.
 
-Run it as `python benchmarks/evaluation.py`. It needs Linux or macOS. With playwright and a
-`chromium` on PATH it also opens the page.
+Run it as `python benchmarks/evaluation.py`. It needs Linux or macOS.
 """
 
-import importlib.util
 import json
 import re
 import resource
-import shutil
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
+
+from soundplan import Budget, evaluate
+from soundplan.domains import generate
 
 MIB = 2**20
 
@@ -28,25 +26,14 @@ def instant(messages):
 
 
 def measure(trials=10_000):
-    """Times are CPU times, but for the browser's. Each part has a process, for its peak memory."""
+    """Times are CPU times, and include the table that `evaluate` returns."""
     with tempfile.TemporaryDirectory() as folder:
-        store, page = Path(folder, "runs.db"), Path(folder, "report.html")
-        figures = _apart(_run, store, trials) | _apart(_report, store, page)
-        figures |= {"store_mib": store.stat().st_size / MIB, "page_mib": page.stat().st_size / MIB}
-        if shutil.which("chromium") and importlib.util.find_spec("playwright"):
-            figures |= _open(page)
+        store = Path(folder, "runs.db")
+        figures = _run(store, trials) | {"store_mib": store.stat().st_size / MIB}
     return {name: round(value, 2) for name, value in figures.items()}
 
 
-def _apart(function, *arguments):
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
-
-
 def _run(store, trials):
-    from soundplan import Budget, evaluate
-    from soundplan.domains import generate
-
     suite = generate("blocksworld", size=6, count=trials // 4)
     cells = {"namings": ["original", "deceptive"], "strategies": ["once", "backprompt"]}
 
@@ -64,33 +51,6 @@ def _run(store, trials):
         "eval_peak_mib": _peak(),
         "resume_seconds": timed()[1],
     }
-
-
-def _report(store, page):
-    from click.testing import CliRunner
-
-    from soundplan.cli import main
-
-    figures = {}
-    for name, options in (("table_seconds", []), ("page_seconds", ["--html", str(page)])):
-        started = time.process_time()
-        result = CliRunner().invoke(main, ["report", str(store), *options])
-        figures[name] = time.process_time() - started
-        assert result.exit_code == 0, result.output
-    return figures | {"report_peak_mib": _peak()}
-
-
-def _open(page):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        tab = browser.new_page()
-        started = time.monotonic()
-        tab.goto(page.as_uri())
-        tab.wait_for_selector(".trial")
-        return {"open_seconds": time.monotonic() - started}
 
 
 def _peak():

@@ -133,7 +133,7 @@ def evaluate(
     *,
     store: PathLike,
     namings: str | Iterable[str] = ORIGINAL,
-    strategies: Several[Strategy] | None = "backprompt",
+    strategies: Several[Strategy] | None = None,
     samples: int = 1,
     budget: Budget = Budget(),  # noqa: B008 - it is frozen
     total_calls: int | None = None,
@@ -150,8 +150,8 @@ def evaluate(
     """Run the trials that `store` lacks, and report on all that it then holds.
 
     A model is a name, an `Endpoint` or any callable, and a strategy a name or a function; a mapping
-    gives each the name to record. With `strategies=None`, each kind of question gets one that
-    suits it. `budget` is for one trial. `options` are those of `solve` and `question`, the kind;
+    gives each the name to record. The default strategy is backprompt, or once for a question that
+    cannot be repaired. `budget` is for one trial. `options` are those of `solve`, of which
     `question`, `form`, `shots`, `feedback` and `seed` may be lists. `price` and `same_as` are one
     value, or a mapping from models' names. A fatal outage raises `ModelError`; any other is counted
     in the `errors` of its cell.

@@ -1,5 +1,6 @@
 """Suites as text alone, with their worked examples, ready to be stored or sent to a worker."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,9 +25,10 @@ from soundplan.questions.examples import ExampleLike, choose_examples
 from soundplan.questions.kinds import wording_settings
 from soundplan.questions.options import Options, one_of
 from soundplan.questions.question import Unaskable
-from soundplan.wording import quote
+from soundplan.wording import counted, quote
 
 NAMINGS = (ORIGINAL, *SCHEMES)
+_log = logging.getLogger(__name__)
 
 SuiteLike = Suite | PathLike
 Examples = Sequence[ExampleLike] | Path | None
@@ -47,8 +49,17 @@ class SuiteText(NamedTuple):
 
 
 def load_suites(suites: Iterable[SuiteLike], lenient: bool = False) -> list[Suite]:
-    found = (given if isinstance(given, Suite) else load_suite(given) for given in suites)
-    return [replace(suite, domain=suite.domain.leniently(lenient)) for suite in found]
+    """With `lenient`, the first warning about each suite is logged."""
+    found = [given if isinstance(given, Suite) else load_suite(given) for given in suites]
+    if not lenient:
+        return found
+    found = [replace(suite, domain=suite.domain.leniently()) for suite in found]
+    for suite in found:
+        warnings = (warning for name in suite.problems for warning in suite.task(name).warnings)
+        if distinct := list(dict.fromkeys(warnings)):
+            more = f"\nand {counted(len(distinct) - 1, 'more warning')}" if distinct[1:] else ""
+            _log.warning("%s%s", distinct[0], more)
+    return found
 
 
 def read_suites(

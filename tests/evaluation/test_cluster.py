@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 
 from soundplan import Budget, InputError, evaluate
 from soundplan.modulo import Endpoint
-from tests.evaluation.lamps import cells, counts, reciter, run, served, wait_until
+from tests.evaluation.lamps import cells, counts, learner, reciter, run, served, wait_until
 
 LOOPBACK = {
     "host": "127.0.0.1",
@@ -67,6 +67,35 @@ def test_a_killed_worker_loses_no_trial_and_overspends_no_budget(suite, store, c
     assert (len(chat_server.requests), cell.total, cell.errors, cell.pending) == (12, 11, 0, 1)
     evaluate(suite, model, **options)
     assert (len(chat_server.requests), counts(store)) == (13, [(11, 12, 0)])
+
+
+def test_a_trial_outlives_its_worker_from_its_last_reply(suite, store, client, chat_server):
+    killed = threading.Event()
+    chat_server.script = [served(learner), lambda request: killed.wait(90) and "", served(learner)]
+    model = Endpoint("m", chat_server.url, key_env=None)
+    options = {"store": store, "workers": 1, "scheduler": client.scheduler.address}
+    client.wait_for_workers(2)
+    with ThreadPoolExecutor(1) as driver:
+        running = driver.submit(evaluate, suite, model, **options)
+        wait_until(lambda: len(chat_server.requests) == 2)
+        os.kill(busy_worker(client), signal.SIGKILL)
+        killed.set()
+        running.result(90)
+    assert [len(request["messages"]) for request in chat_server.requests] == [1, 3, 3, 1, 3, 1, 3]
+    assert counts(store) == [(3, 3, 0)]
+
+
+def test_a_run_with_no_workers_left_says_so(suite, store, chat_server, monkeypatch):
+    monkeypatch.setattr("soundplan.evaluation.cluster._WORKER_SECONDS", 0)
+    chat_server.script = [served(reciter), lambda request: chat_server.closing.wait(90) and ""]
+    command = ["eval", suite, "--model", "m", "--base-url", chat_server.url, "--store", store]
+    one_worker = {"n_workers": 1, "threads_per_worker": 1, "processes": True}
+    with LocalCluster(**one_worker, **LOOPBACK) as cluster, ThreadPoolExecutor(1) as driver:
+        running = driver.submit(run, *command, "--scheduler", cluster.scheduler_address, code=3)
+        wait_until(lambda: len(chat_server.requests) == 2)
+        cluster.scale(0)
+        assert "no workers left" in running.result(90).stderr
+    assert counts(store) == [(1, 1, 0)]
 
 
 def test_grading_on_a_cluster_outlives_a_worker_and_keeps_its_order(tmp_path, suite, store, client):

@@ -34,7 +34,7 @@ def test_the_optimal_baseline_scores_the_same_under_every_naming(store):
     suite = generate("blocksworld", size=3, count=3)
     report = evaluate(suite, "baseline:optimal", store=store, namings=namings, shots=1)
     assert [(cell.naming, cell.solved) for cell in report.cells] == [(n, 3) for n in namings]
-    assert [(c.difference, c.p_value) for c in report.comparisons] == [(0, 1)] * 4
+    assert [(c.difference, c.p_value) for c in report.comparisons] == [(0, 1)] * 10
 
 
 def test_samples_of_a_baseline_differ_and_do_not_depend_on_the_workers(tmp_path):
@@ -80,7 +80,9 @@ def test_a_changed_setting_makes_a_cell_of_its_own(suite, store, change, variant
     report = evaluate(suite, model, store=store, strategies="once", **change)
     assert (len(model.calls), [cell.total for cell in report.cells]) == (6, [3, 3])
     assert report.cells[1].variant == variant
-    assert report.comparisons == ()
+    setting = variant.partition("=")[0]
+    compared = [] if setting == "budget calls" else [setting]  # `once` makes one call regardless
+    assert [comparison.kind for comparison in report.comparisons] == compared
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 Release 0.1.0 made the stores of format 1. In format-1-endpoint.db, "gpt-4" at `OLD_URL` answered
 as `learner` does, at 10 tokens in and 5 out, but was down for each second call about p2. It ran
-two samples with a timeout of 9 seconds, and then one with a timeout of 5.
+two samples with a timeout of 9 seconds, and then one with a timeout of 5. format-1-built-in.db has
+the first trial of each built-in suite under each of `BUILT_IN_OPTIONS`.
 """
 
 import json
@@ -14,11 +15,15 @@ import pytest
 from soundplan import Budget, evaluate
 from soundplan.evaluation.store.file import FORMAT, writing
 from tests.evaluation import lamps
-from tests.evaluation.lamps import Counted, cells, counts, learner, run
+from tests.evaluation.lamps import Counted, cells, counts, learner, run, served
 from tests.evaluation.test_store import snapshot, sql
 
 HERE = Path(__file__).parent
 OLD_URL = "http://127.0.0.1:39959/v1"
+BUILT_IN_OPTIONS = [
+    {"form": "english"},
+    {"namings": "deceptive", "shots": 1, "seed": 3, "feedback": "all", "system": "Be brief."},
+]
 
 
 def migrate(store):
@@ -90,3 +95,24 @@ def test_trials_of_format_1_are_kept_under_any_timeout(suite, store, timeout):
     command = ["eval", suite, "--model", "gpt-4", "--base-url", OLD_URL, "--samples", 2]
     result = run(*command, "--timeout", timeout, "--store", store, "--dry-run", "--json")
     assert json.loads(result.stdout)["stored"] == 4
+
+
+def test_an_outage_of_format_1_is_made_up_at_a_new_url_and_nothing_else_is(
+    suite, store, chat_server
+):
+    shutil.copy(HERE / "format-1-endpoint.db", store)
+    chat_server.script = [served(learner)]
+    command = ["eval", suite, "--model", "gpt-4", "--base-url", chat_server.url, "--samples", 2]
+    run(*command, "--same-as", OLD_URL, "--store", store)
+    assert counts(store)[0] == (6, 6, 0)
+    # The two trials of p2 had paid for their first call.
+    assert [len(request["messages"]) for request in chat_server.requests] == [3, 3]
+
+
+@pytest.mark.parametrize("options", BUILT_IN_OPTIONS)
+def test_the_built_in_suites_are_the_trials_that_they_were(store, options):
+    shutil.copy(HERE / "format-1-built-in.db", store)
+    suites, model = ["blocksworld", "logistics", "gripper", "keys"], {"idle": learner}
+    report = evaluate(suites, model, store=store, strategies="once", total_calls=0, **options)
+    assert [cell.total for cell in report.cells] == [1] * 8
+    assert sql(store, "SELECT count(*) FROM cells") == [(8,)]
