@@ -13,15 +13,16 @@ from soundplan.commands.inputs import task_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.domains.examples import examples_for
 from soundplan.modulo import Endpoint, Round, critics, solve
+from soundplan.modulo.critics import PlanCritic
 from soundplan.modulo.models import model_named
 from soundplan.modulo.models.settings import public_settings
-from soundplan.modulo.critics import PlanCritic
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.mystery.schemes import SCHEMES
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.plans import Plan
 from soundplan.prose import phrasing_of
 from soundplan.prose.statement import describe_plan
+from soundplan.questions.options import WORDING
 from soundplan.wording import counted, quote
 
 _CRITICS = ("max_length", "max_cost", "forbid", "critic")
@@ -101,6 +102,7 @@ def command(
     if as_json or transcript:
         extra = {"transcript": [e.to_json() for e in result.transcript]} if transcript else {}
         settings = {"model": model, "strategy": strategy, "mystery": mystery, **asdict(options)}
+        settings["wording"] = WORDING
         settings["examples"] = given["examples"] and str(given["examples"])
         settings["budget"] = {k: None if v == math.inf else v for k, v in asdict(budget).items()}
         settings |= public_settings(proposer) if isinstance(proposer, Endpoint) else {}

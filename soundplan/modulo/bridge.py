@@ -161,10 +161,11 @@ def _wait(future: Future[T], bridge: Bridge | None) -> T:
     ended: Future[None] = Future()
     future.add_done_callback(lambda _: ended.set_result(None))
     watched = [ended, bridge.closed] if bridge else [ended]
+    # Windows does not wake the main thread for Ctrl-C, so that one waits in short slices.
+    longest = 1 if threading.current_thread() is threading.main_thread() else 3600
     try:
         while seconds_left() and not any(each.done() for each in watched):
-            # In slices, since Windows does not wake a waiting thread for Ctrl-C.
-            futures.wait(watched, min(seconds_left(), 1), futures.FIRST_COMPLETED)
+            futures.wait(watched, min(seconds_left(), longest), futures.FIRST_COMPLETED)
         if bridge:
             bridge.check()
         if not future.done():

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from soundplan.cli import main
 from soundplan.commands import solve as solve_command
-from soundplan.questions.options import Options
+from soundplan.questions.options import WORDING, Options
 from tests.modulo.cast import BEST, PROBLEM, RIGHT, WRONG, Pupil
 from tests.server import Response
 
@@ -54,6 +54,7 @@ def test_json_has_the_outcome_the_work_and_the_settings(chat_server, served):
     assert (found["used"]["calls"], found["used"]["input_tokens"]) == (2, 20)
     assert len(found["rounds"]) == len(found["transcript"]) == 2
     assert (found["settings"]["hints"], found["settings"]["patience"]) == (True, 1)
+    assert found["settings"]["wording"] == WORDING
 
 
 def test_every_option_has_a_flag_with_the_same_default():

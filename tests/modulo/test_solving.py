@@ -110,7 +110,7 @@ def test_a_strategy_of_ones_own_is_judged_like_any_other():
     assert (result.outcome, result.plan) == ("gave-up", None)
 
 
-@pytest.mark.parametrize("settings", [{"strategy": "react"}, {"form": "english"}])
+@pytest.mark.parametrize("settings", [{"strategy": "react"}, {"strategy": "translate"}])
 def test_a_baseline_is_refused_for_anything_but_whole_pddl_plans(settings):
     with pytest.raises(InputError, match="is an algorithm"):
         solve(SUSSMAN, Baseline("optimal"), **settings)
