@@ -6,7 +6,7 @@ A term is a string: a variable if it starts with "?", else the name of an object
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from soundplan.pddl.numbers import Number
 
@@ -67,8 +67,35 @@ class Not:
     body: Formula
 
 
-@dataclass(frozen=True, slots=True)
-class And:
+class _Branching:
+    """A node with any number of children, which are its last field.
+
+    A dataclass's own `==` and pickling take four of Python's frames for each level of such nodes,
+    so the deepest formula allowed would pass the recursion limit. Flat tuples take three.
+    """
+
+    __slots__ = ()
+
+    def _flat(self: Any) -> tuple[Any, ...]:
+        *labels, children = [getattr(self, name) for name in self.__match_args__]
+        return (type(self), tuple(labels), *children)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Branching) and self._flat() == other._flat()
+
+    def __hash__(self) -> int:
+        return hash(self._flat())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unflattened, self._flat()
+
+
+def _unflattened(kind: type, labels: tuple[str, ...], *children: Node) -> Any:
+    return kind(*labels, children)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class And(_Branching):
     parts: tuple[Formula, ...] = ()
 
 
@@ -82,14 +109,17 @@ class Lowered(And):
     source: Formula = And()
     terms: ObjectTerms = ()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lowered, (self.parts, self.source, self.terms)
+
 
 @dataclass(frozen=True, slots=True)
 class Becomes(Equal):
     """In the source of a `Lowered` effect: the term `left` is assigned the object `right`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Or:
+@dataclass(frozen=True, slots=True, eq=False)
+class Or(_Branching):
     parts: tuple[Formula, ...] = ()
 
 
@@ -170,8 +200,8 @@ class Fluent:
         return (self.function, *self.terms)
 
 
-@dataclass(frozen=True, slots=True)
-class Arithmetic:
+@dataclass(frozen=True, slots=True, eq=False)
+class Arithmetic(_Branching):
     operator: str
     operands: tuple[Expression, ...]
 

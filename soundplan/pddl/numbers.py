@@ -17,6 +17,8 @@ _TOO_LONG = f"past the number size limit of {limits.NUMBER_DIGITS:,} digits"
 
 def read_number(word: str) -> Number | None:
     """The number that `word` spells, if it spells one."""
+    if word.isdigit() and word.isascii() and len(word) <= limits.NUMBER_DIGITS:
+        return int(word)
     if not _NUMBER.fullmatch(word):
         return None
     digits, _, exponent = word.partition("e")

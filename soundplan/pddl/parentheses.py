@@ -5,7 +5,6 @@ first one out of place shows it much sooner.
 """
 
 import re
-import sys
 from array import array
 from dataclasses import dataclass
 from itertools import accumulate
@@ -33,18 +32,15 @@ class _Open:
 def check_nesting(source: Source, text: str) -> None:
     """Refuse `text`, the source without its comments, if it is unbalanced or nested too deeply."""
     changes = array("b", text.encode("ascii", "ignore").translate(_DEPTH_CHANGE, _NOT_PARENTHESES))
-    deepest = max(accumulate(changes), default=0)
-    if deepest > limits.NESTING_DEPTH:
+    if max(accumulate(changes), default=0) > limits.NESTING_DEPTH:
         depths = zip(re.finditer(r"[()]", text), accumulate(changes), strict=True)
         offset = next(p.start() for p, depth in depths if depth > limits.NESTING_DEPTH)
         message = f"past the nesting depth limit of {limits.NESTING_DEPTH} parentheses"
         raise LimitError(source.diagnostic(offset, message))
-    if sum(changes) or min(accumulate(changes), default=0) < 0:
-        locate = _unclosed if sum(changes) > 0 else _surplus
+    unclosed = text.count("(") - text.count(")")
+    if unclosed or min(accumulate(changes), default=0) < 0:
+        locate = _unclosed if unclosed > 0 else _surplus
         raise InputError(source.diagnostic(*locate(text)))
-    if deepest > 50:
-        # Formulas are walked by recursion, at several of Python's frames for each level.
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * limits.NESTING_DEPTH))
 
 
 def _unclosed(text: str) -> tuple[int, str]:

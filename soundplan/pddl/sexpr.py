@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from lark import Lark, Token
 
 # Lark's cost is per token, so each terminal takes as much as it can: a parenthesis, and the whole
-# run of words and flat groups (those with no group inside) after it. `_items` splits that run.
-_RUN = r"[^()]*+(?:\([^()]*+\)[^()]*+)*+"
+# run of words and shallow groups after it. `_items` splits that run.
+_SHALLOW = 3  # as deep as (at start (not (on a b)))
+_RUN = r"[^()]*+(?:\(" * _SHALLOW + r"[^()]*+" + r"\)[^()]*+)*+" * _SHALLOW
 _GRAMMAR = rf"""
     start: RUN group*
     group: OPEN group* CLOSE
@@ -25,16 +26,12 @@ _COMMENT = re.compile(r";[^\n]*")
 
 
 class Group(list["Group | str"]):
-    """The items between two parentheses. `offset` is the place of the opening one."""
+    """The items between two parentheses."""
 
-    __slots__ = ("offset",)
+    __slots__ = ("head", "offset")
     __hash__ = object.__hash__  # type: ignore[assignment]  # so that any item can be looked up
-    offset: int
-
-    @property
-    def head(self) -> str:
-        """The first word, or "" if the group does not start with one."""
-        return self[0] if self and isinstance(self[0], str) else ""
+    head: str  # the first word, or "" if the group does not start with one
+    offset: int  # the place of the opening parenthesis
 
 
 Item = Group | str
@@ -43,6 +40,7 @@ NOWHERE = -2  # the offset of a group that no text holds
 
 def made_group(items: list[Item], offset: int = NOWHERE) -> Group:
     group = Group(items)
+    group.head = items[0] if items and isinstance(items[0], str) else ""
     group.offset = offset
     return group
 
@@ -74,24 +72,34 @@ def word_offsets(text: str, group: Group, word: str) -> Iterator[int]:
 
 
 def _items(token: "Token") -> list[Item]:
-    """The words and flat groups after a token's first character."""
-    head, *flats = token[1:].split("(")
+    """The words and shallow groups after a token's first character."""
+    head, *pieces = token[1:].split("(")
     items: list[Item] = [*head.replace("?", " ?").split()]
+    around = []
     # The "^" before the text makes a token's position that of its second character in the source.
     offset = (token.start_pos or 0) + len(head)
-    for flat in flats:
-        inside, _, after = flat.replace("?", " ?").partition(")")
-        group = Group(inside.split())
+    for piece in pieces:
+        inside, closed, after = piece.replace("?", " ?").partition(")")
+        words = inside.split()
+        group = Group(words)
+        group.head = words[0] if words else ""
         group.offset = offset
-        offset += 1 + len(flat)
+        offset += 1 + len(piece)
         items.append(group)
+        if not closed:
+            around.append(items)
+            items = group
+            continue
+        while ")" in after:
+            inside, _, after = after.partition(")")
+            items += inside.split()
+            items = around.pop()
         items += after.split()
     return items
 
 
 def _group(opening: "Token", inside: list[list[Item]]) -> Group:
-    group = Group(_items(opening))
-    group.offset = (opening.start_pos or 0) - 1
+    group = made_group(_items(opening), (opening.start_pos or 0) - 1)
     for items in inside:
         group += items
     return group

@@ -142,20 +142,6 @@ class Domain(_Memoised):
         return TypeHierarchy(self.types)
 
     @cached_property
-    def supertypes(self) -> dict[str, frozenset[str]]:
-        """Each type, with itself and all the types above it."""
-        parents = dict(self.types)
-        closure = {"object": frozenset({"object"})}
-        for name in parents:
-            seen, stack = {name, "object"}, [name]
-            while stack:
-                new = set(parents.get(stack.pop(), ())) - seen
-                seen |= new
-                stack += new
-            closure[name] = frozenset(seen)
-        return closure
-
-    @cached_property
     def derived(self) -> frozenset[str]:
         return frozenset(rule.predicate for rule in self.rules)
 
@@ -166,10 +152,6 @@ class Domain(_Memoised):
         atoms = [leaf.body if isinstance(leaf, Not) else leaf for leaf in leaves]
         changed = {atom.predicate for atom in atoms if isinstance(atom, Atom)}
         return frozenset(name for name, _ in self.predicates) - changed - self.derived
-
-    def kinds(self, types: tuple[str, ...]) -> frozenset[str]:
-        """Every type that an object declared with `types` belongs to."""
-        return frozenset({"object", *types}).union(*(self.supertypes.get(t, ()) for t in types))
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,8 @@ from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.trees import conjuncts
 from soundplan.wording import did_you_mean
 
+_MOMENTS = {("at", "start"): "at start", ("over", "all"): "over all", ("at", "end"): "at end"}
+
 Leaf = Callable[[Symbols, Group, Variables], Formula]
 """Reads a formula that is no `and`, `forall` or `preference`."""
 
@@ -44,7 +46,7 @@ def read_formula(
     """Any nest of `and` and `forall` around leaves, which is the outline of every formula."""
     report = symbols.report
     try:
-        group = report.group(item, parent, "a formula")
+        group = item if type(item) is Group else report.group(item, parent, "a formula")
         match group.head:
             case "" if not group:
                 return TRUE
@@ -99,10 +101,12 @@ def plain(symbols: Symbols, group: Group, variables: Variables) -> Formula:
         case "when":
             report.fail("'when' belongs in effects; in a condition, use 'imply'", group)
     read = _comparison if group.head in COMPARISONS else Symbols.atom
-    leaf, terms = symbols.with_object_terms(read, group, variables)
-    if terms:
-        leaf = lower_condition(leaf, terms, symbols.positive)
-    if not variables:
+    if symbols.domain.object_functions:
+        leaf, terms = symbols.with_object_terms(read, group, variables)
+        leaf = lower_condition(leaf, terms, symbols.positive) if terms else leaf
+    else:
+        leaf = read(symbols, group, variables)
+    if symbols.borrowed is None and not variables:  # `check` may point at a problem's goal
         report.places.setdefault(conjuncts(leaf)[0], group)
     return leaf
 
@@ -165,8 +169,7 @@ def read_constraints(symbols: Symbols, sections: list[Group]) -> Formula:
 def moment(group: Group) -> str:
     """The moment of (at start X), (over all X) or (at end X). A predicate may be `at`, too."""
     if len(group) == 3 and isinstance(group[2], Group) and isinstance(group[1], str):
-        words = f"{group.head} {group[1]}"
-        return words if words in ("at start", "over all", "at end") else ""
+        return _MOMENTS.get((group.head, group[1]), "")
     return ""
 
 

@@ -137,8 +137,7 @@ def _goal(symbols: Symbols, goal: Facts | str) -> Formula:
 def _section(keyword: str, report: Reporter) -> Group:
     """The reporter's whole text, as the inside of a section."""
     section = sexpr.parse(report.source)
-    section.insert(0, keyword)
-    return section
+    return made_group([keyword, *section], section.offset)
 
 
 def _listed(items: Any, argument: str, wanted: str) -> list[Any]:

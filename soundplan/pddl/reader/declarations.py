@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from soundplan.pddl.formulas import Typed
-from soundplan.pddl.reader.reporter import Reporter, SkippedGroup, recovering
+from soundplan.pddl.reader.reporter import Reporter, SkippedGroup
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.task import merge_declarations
 from soundplan.wording import did_you_mean, quote
@@ -80,10 +80,11 @@ def _typed_list(
         if isinstance(item, Group):
             report.error(f"expected {wanted}, found a '('", item)
         elif item[0] == "-":
-            types: tuple[str, ...] = ("object",)
-            with recovering:
+            try:
                 # Competition files also write "?g -goods".
                 types = read_type(report, group, item[1:] or next(remaining, None), known)
+            except SkippedGroup:
+                types = ("object",)
             declared += [Typed(name, types) for name in names]
             names = []
         else:
@@ -101,6 +102,8 @@ def read_type(
     if item is None:
         report.fail("a type must follow the last '-'", group)
     report.needs.setdefault(":typing", group)
+    if known and item in known:
+        return (item,)  # type: ignore[return-value]
     members = [item]
     if isinstance(item, Group):
         if item.head != "either" or len(item) < 2:

@@ -38,6 +38,8 @@ def plain(symbols: Symbols, group: Group, variables: Variables) -> Formula:
         case word if word in COMPARISONS:
             report.fail("a comparison is no effect; to set a value, use 'assign'", group)
     read = _update if group.head in UPDATES and not _is_atom(symbols, group) else literal
+    if not symbols.domain.object_functions:
+        return read(symbols, group, variables)
     leaf, terms = symbols.with_object_terms(read, group, variables)
     return lower_effect(leaf, terms) if terms else leaf
 
@@ -45,8 +47,8 @@ def plain(symbols: Symbols, group: Group, variables: Variables) -> Formula:
 def timed(symbols: Symbols, group: Group, variables: Variables) -> Formula:
     """An effect of a durative action."""
     report = symbols.report
-    if moment(group) in ("at start", "at end"):
-        return Timed(moment(group), read_formula(symbols, group[2], group, variables, plain))
+    if (when := moment(group)) in ("at start", "at end"):
+        return Timed(when, read_formula(symbols, group[2], group, variables, plain))
     if group.head == "when":
         report.needs.setdefault(":conditional-effects", group)
         report.shape(group, 3, "(when CONDITION EFFECT)")
@@ -57,7 +59,7 @@ def timed(symbols: Symbols, group: Group, variables: Variables) -> Formula:
         if moments(condition) - {"at start"} and Continuous in map(type, effect_leaves(effect)):
             report.fail("a continuous effect can depend only on an (at start ...) condition", group)
         return When(condition, effect)
-    if moment(group) == "over all" and _has_time(group):
+    if when == "over all" and _has_time(group):
         return read_formula(symbols, group[2], group, variables, _continuous)
     if group.head in UPDATES and _has_time(group):
         return _continuous(symbols, group, variables)

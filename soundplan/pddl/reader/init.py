@@ -65,7 +65,7 @@ class Init:
 
     def take_fact(self, group: Group) -> None:
         effects.refuse_derived(self._symbols, group)
-        self._facts[self._symbols.fact(group, self._symbols.predicates, {})] = None
+        self._facts[self._symbols.atom(group, {}).fact] = None
 
     def take(self, group: Group) -> None:
         match group.head:

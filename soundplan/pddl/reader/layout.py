@@ -7,7 +7,7 @@ from collections.abc import Collection
 from soundplan.pddl import sexpr
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.reader.reporter import Reporter, SkippedGroup, recovering
-from soundplan.pddl.reader.slips import detach_keywords, parse_mended
+from soundplan.pddl.reader.slips import parse_mended, with_keywords_detached
 from soundplan.pddl.sexpr import Group
 from soundplan.pddl.source import Source
 from soundplan.wording import did_you_mean, quote
@@ -33,7 +33,7 @@ _UNSUPPORTED = {
 def defines(source: Source, kind: str) -> bool:
     """Whether `source` seems to define a `kind`, without reading it."""
     pattern = rf"\(\s*+define\s*+\(\s*+{kind}\b"
-    return bool(re.search(pattern, sexpr.without_comments(source)))
+    return kind in source.text.lower() and bool(re.search(pattern, sexpr.without_comments(source)))
 
 
 def read_layout(report: Reporter, kind: str, known: Collection[str]) -> tuple[str, Group, Sections]:
@@ -47,8 +47,7 @@ def read_layout(report: Reporter, kind: str, known: Collection[str]) -> tuple[st
     sections: Sections = defaultdict(list)
     for item in define[2:]:
         with recovering:
-            section = report.group(item, define, "a section")
-            detach_keywords(report, section)
+            section = with_keywords_detached(report, report.group(item, define, "a section"))
             keyword = section.head
             if keyword == ":constraint" and ":condition" in section:
                 standard = "(:constraints (always (forall (VARIABLES) CONDITION)))"

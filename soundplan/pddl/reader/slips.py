@@ -32,10 +32,10 @@ def parse_mended(report: Reporter) -> Group:
     return sexpr.parse(report.source, text)
 
 
-def detach_keywords(report: Reporter, section: Group) -> None:
+def with_keywords_detached(report: Reporter, section: Group) -> Group:
     """Splits a word such as `light:parameters`, as no name can hold a colon."""
     if not section.head.startswith(_WITH_KEYWORDS):
-        return
+        return section
     items: list[Item] = []
     for item in section:
         if isinstance(item, str) and ":" in item[1:]:
@@ -43,4 +43,4 @@ def detach_keywords(report: Reporter, section: Group) -> None:
             items += item.replace(":", " :").split()
         else:
             items.append(item)
-    section[:] = items
+    return section if len(items) == len(section) else made_group(items, section.offset)

@@ -1,6 +1,7 @@
 """The names that a formula may use, and reading the atoms and expressions made of them."""
 
 from collections.abc import Callable, Mapping, Set
+from typing import Any
 
 from soundplan.pddl.formulas import (
     ARITHMETIC,
@@ -10,7 +11,6 @@ from soundplan.pddl.formulas import (
     Arithmetic,
     Atom,
     Expression,
-    Fact,
     Fluent,
     Formula,
     Measure,
@@ -58,27 +58,26 @@ class Symbols:
         return read_variables(self.report, group, group, self.domain.type_names)
 
     def atom(self, group: Group, variables: Variables) -> Atom:
-        fact = self.fact(group, self.predicates, variables)
-        return Atom(fact[0], fact[1:])
+        return Atom(group.head, self.terms(group, self.predicates, variables))
 
     def fluent(self, item: Item, parent: Group, variables: Variables) -> Fluent:
         if isinstance(item, str):  # a function of no arguments may go without parentheses
             item = made_group([item], parent.offset)
-        fact = self.fact(item, self.functions, variables)
-        return Fluent(fact[0], fact[1:])
+        return Fluent(item.head, self.terms(item, self.functions, variables))
 
-    def fact(self, group: Group, declared: Mapping[str, Signature], variables: Variables) -> Fact:
-        """The words of an atom or fluent, checked against its declaration."""
+    def terms(
+        self, group: Group, declared: Mapping[str, Signature], variables: Variables
+    ) -> tuple[str, ...]:
+        """The arguments of an atom or fluent, checked against its declaration."""
         signature = declared.get(group.head)
         if signature is None or len(signature.parameters) != len(group) - 1:
             self.report.fail(self._misuse(group, declared), group, group.head or None)
-        words = [signature.name]
-        for item, parameter in zip(group[1:], signature.parameters, strict=True):
-            types = variables.get(item) or self.objects.get(item)  # type: ignore[arg-type]
-            if not types or not self._fits(types, parameter.types):
-                item = self._argument(item, group, parameter.types, variables, signature.name)
-            words.append(item)  # type: ignore[arg-type]
-        return tuple(words)
+        terms: list[Any] = group[1:]
+        for place, (_, wanted) in enumerate(signature.parameters):
+            types = variables.get(terms[place]) or self.objects.get(terms[place])
+            if types != wanted and not (types and self._fits(types, wanted)):
+                terms[place] = self._argument(terms[place], group, wanted, variables, group.head)
+        return tuple(terms)
 
     def places(self, names: Set[Item]) -> dict[Item, list[Set[Item]]]:
         """For each basic predicate among `names`, the words that each place of a fact allows."""
@@ -175,8 +174,8 @@ class Symbols:
             where = "in :init, durations, rates and metrics"
             self.report.refuse(f"functions as arguments {where}", group)
         name, parameters = self.predicates[group.head]
-        fact = self.fact(group, {name: Signature(name, parameters[:-1])}, variables)
-        return self._stand_in(Fluent(name, fact[1:]))
+        terms = self.terms(group, {name: Signature(name, parameters[:-1])}, variables)
+        return self._stand_in(Fluent(name, terms))
 
     def _stand_in(self, fluent: Fluent | None) -> str:
         assert self._terms is not None
