@@ -8,7 +8,8 @@ import click
 
 from soundplan.commands import asking
 from soundplan.commands.terminal import say
-from soundplan.evaluation.grid import REPEATABLE, option_grid
+from soundplan.evaluation.grid import EVERY_KIND, REPEATABLE, option_grid
+from soundplan.questions.examples import EXAMPLE_KINDS
 from soundplan.questions.kinds import kinds
 from soundplan.questions.options import Options
 
@@ -17,16 +18,22 @@ _OVERRIDABLE = ("base_url", "key_env", "timeout", "store", "workers", "scheduler
 
 _question_option = click.option(
     "--question",
-    type=click.Choice(list(kinds())),
+    type=click.Choice([*kinds(), EVERY_KIND]),
     default="plan",
     show_default=True,
     help="The kind of question.",
+)
+_example_option = click.option(
+    "--example-kind",
+    type=click.Choice(EXAMPLE_KINDS),
+    default="other",
+    help="Any but other adds a worked example that is made from the problem itself.",
 )
 
 
 def grid_options(command: Any) -> Any:
     """The options of a question, with those of `REPEATABLE` made so."""
-    command = _question_option(asking.question_options(command))
+    command = _question_option(asking.question_options(_example_option(command)))
     for option in command.__click_params__:
         if option.name in REPEATABLE and not option.multiple:
             option.multiple, option.default = True, (option.default,)

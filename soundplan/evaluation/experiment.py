@@ -152,9 +152,9 @@ def evaluate(
     A model is a name, an `Endpoint` or any callable, and a strategy a name or a function; a mapping
     gives each the name to record. The default strategy is backprompt, or once for a question that
     cannot be repaired. `budget` is for one trial. `options` are those of `solve`, of which
-    `question`, `form`, `shots`, `feedback` and `seed` may be lists. `price` and `same_as` are one
-    value, or a mapping from models' names. A fatal outage raises `ModelError`; any other is counted
-    in the `errors` of its cell.
+    `question`, `form`, `shots`, `example_kind`, `feedback` and `seed` may be lists. `price` and
+    `same_as` are one value, or a mapping from models' names. A fatal outage raises `ModelError`;
+    any other is counted in the `errors` of its cell.
     """
     total = TotalBudget(budget, total_calls, total_tokens, total_dollars)
     experiment = design(
@@ -238,7 +238,8 @@ def _planned(
 ) -> Iterator[PlannedCell]:
     """The cells of one suite under one set of options, each tried as far as its first call."""
     options, unasked = methods[0][1].options, {}
-    for problem in suite.problems if options.question != "plan" else ():
+    always_asked = options.question == "plan" and options.example_kind == "other"
+    for problem in () if always_asked else suite.problems:
         # Deciding a question takes a search, which a problem that has been asked can do without.
         if not any(Trial(setup, problem, 1).key in holdings.judged for setup, _ in methods):
             try:

@@ -6,14 +6,18 @@ from itertools import product
 from typing import Any
 
 from soundplan.pddl.errors import InputError
+from soundplan.questions.kinds import kinds
 from soundplan.questions.options import Options
 
-REPEATABLE = ("question", "form", "shots", "feedback", "seed")
+REPEATABLE = ("question", "form", "shots", "feedback", "seed", "example_kind")
+EVERY_KIND = "all"
 
 
 def option_grid(**options: Any) -> list[Options]:
     """Every combination, in the order given. Each of `REPEATABLE` is one value, or several."""
     axes = {name: _values(name, value) for name, value in options.items()}
+    if EVERY_KIND in axes.get("question", ()):
+        axes["question"] = [*kinds(), *(kind for kind in axes["question"] if kind != EVERY_KIND)]
     grid = (Options(**dict(zip(axes, values, strict=True))) for values in product(*axes.values()))
     return list(dict.fromkeys(grid))
 

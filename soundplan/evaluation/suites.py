@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from soundplan.pddl import InputError, Task, write_plan, write_problem
 from soundplan.pddl.source import PathLike
 from soundplan.prose import phrasing_of
 from soundplan.questions.examples import ExampleLike, choose_examples
-from soundplan.questions.kinds import wording_settings
+from soundplan.questions.kinds import pose, wording_settings
 from soundplan.questions.options import Options, one_of
 from soundplan.questions.question import Unaskable
 from soundplan.wording import counted, quote
@@ -96,12 +97,20 @@ def _suite_text(
         examples = examples_of(suite)
     elif isinstance(examples, Path):
         examples = examples_in(examples, first)
-    problems = []
+    problems, suits = [], partial(_is_askable, replace(options, shots=0, example_kind="other"))
     for name, source in suite.problems.items():
         check(task := suite.task(name))
-        chosen = choose_examples(task, examples, options.shots, options.seed)
+        shots = options.shots if options.shots and suits(task) else 0
+        chosen = choose_examples(task, examples, shots, options.seed, suits)
         shown = tuple((write_problem(e.task.problem), write_plan(e.plan)) for e in chosen)
         known = suite.optimal.get(name), name in suite.unsolvable
         problems.append(SuiteProblem(name, source.text, shown, *known))
     phrasing = phrasing_text(phrasing_of(first))
     return SuiteText(suite.name, suite.domain.text, phrasing, tuple(problems))
+
+
+def _is_askable(options: Options, task: Task) -> bool:
+    try:
+        return options.question == "plan" or bool(pose(task, options))
+    except Unaskable:
+        return False

@@ -36,7 +36,7 @@ def test_an_option_that_makes_no_grid_is_not_dropped(command, store, twice):
 
 def test_the_optimal_baseline_is_right_in_every_kind_of_question(store):
     suite = generate("gripper", size=2, count=2)
-    report = evaluate(suite, "baseline:optimal", store=store, namings="random", question=kinds())
+    report = evaluate(suite, "baseline:optimal", store=store, namings="random", question="all")
     found = [(c.settings.get("question", "plan"), c.solved, c.total) for c in report.cells]
     assert found == [(kind, 2, 2) for kind in kinds()]
 
@@ -51,6 +51,19 @@ def test_a_question_with_no_right_answer_is_not_asked_or_awaited(tmp_path, store
     assert [(cell["solved"], cell["total"], cell["pending"]) for cell in cells(store)] == [
         (3, 3, 0)
     ]
+
+
+def test_only_a_problem_that_can_be_asked_about_needs_or_is_a_worked_example(tmp_path, store):
+    suite = lamps.write_suite(tmp_path / "lamps", 4)
+    report = evaluate(suite, "baseline:optimal", store=store, question="all", shots=1)
+    plain = evaluate(suite, "baseline:optimal", store=tmp_path / "plain.db", question="all")
+    assert [cell.solved for cell in report.cells] == [cell.total for cell in plain.cells]
+
+
+def test_a_problem_that_no_example_can_be_made_from_is_not_asked(suite, store):
+    options = ["--example-kind", "generalisation", "--example-kind", "other"]
+    run("eval", suite, "--model", "baseline:optimal", *options, "--store", store)
+    assert counts(store) == [(2, 2, 0), (3, 3, 0)]  # p1 has no smaller case
 
 
 def test_a_strategy_that_does_not_suit_a_question_is_refused(command, store, chat_server):
