@@ -1,7 +1,7 @@
 """Which types lie under which."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 
 from soundplan.pddl.formulas import Typed
 
@@ -9,7 +9,8 @@ from soundplan.pddl.formulas import Typed
 class TypeHierarchy:
     """Only the types that are asked about are expanded, as a long chain's closure is quadratic."""
 
-    def __init__(self, declared: Iterable[Typed]) -> None:
+    def __init__(self, declared: Sequence[Typed]) -> None:
+        self._parents = dict(declared)
         self._children: defaultdict[str, list[str]] = defaultdict(list)
         self._under: dict[tuple[str, ...], set[str]] = {}
         for name, parents in declared:
@@ -26,12 +27,19 @@ class TypeHierarchy:
             return True
         return not self._subtypes(first).isdisjoint(self._subtypes(second))
 
+    def supertypes(self, types: tuple[str, ...]) -> set[str]:
+        return _closure((*types, "object"), self._parents)
+
     def _subtypes(self, types: tuple[str, ...]) -> set[str]:
         if (found := self._under.get(types)) is None:
-            found, stack = set(types), list(types)
-            while stack:
-                new = set(self._children.get(stack.pop(), ())) - found
-                found |= new
-                stack += new
-            self._under[types] = found
+            found = self._under[types] = _closure(types, self._children)
         return found
+
+
+def _closure(types: tuple[str, ...], edges: Mapping[str, Sequence[str]]) -> set[str]:
+    found, stack = set(types), list(types)
+    while stack:
+        new = set(edges.get(stack.pop(), ())) - found
+        found |= new
+        stack += new
+    return found
