@@ -2,17 +2,19 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from typing import Any, TypeVar
 
 import click
 
-from soundplan.commands.inputs import strict_option
+from soundplan.commands.inputs import is_lenient, lenient_option, strict_option
+from soundplan.commands.pricing import price_for, price_option, prices_by_name
 from soundplan.commands.terminal import ServiceFailure, say
 from soundplan.evaluation.cluster import ClusterError
-from soundplan.evaluation.grading.judging import Graded, judge_records
-from soundplan.evaluation.grading.records import read_records
+from soundplan.evaluation.grading.judging import PLAN_FIELD, Graded, Grader, Unjudged
+from soundplan.evaluation.grading.records import AnswerRecord, read_records
 from soundplan.evaluation.grading.tally import Tally, recorded_verdict
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.prose.answers import plan_lines
@@ -43,7 +45,14 @@ T = TypeVar("T")
     metavar="FILE",
     help="The English for the domain.  [default: the phrasing.json beside it]",
 )
+@click.option(
+    "--responses",
+    multiple=True,
+    metavar="FILE",
+    help="Take the replies from this output of a batch. Repeat it for errors and retries.",
+)
 @strict_option
+@lenient_option
 @click.option("--against", metavar="FIELD", help="List only the verdicts that differ from FIELD.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each record.")
 @click.option("--store", metavar="FILE", help="Add the answers to this store, for `report`.")
@@ -52,50 +61,89 @@ T = TypeVar("T")
     metavar="NAME",
     help="With --store: who answered.  [default: each record's model, or its file's name]",
 )
+@click.option("--suite", metavar="NAME", help="With --store: put all the answers in this suite.")
+@click.option("--naming", metavar="NAME", help="With --store: the names that the model saw.")
+@click.option(
+    "--setting",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="With --store: how the answers were asked for, such as prompt=one-shot.",
+)
+@price_option
 @click.option("--scheduler", metavar="ADDRESS", help="Judge the records on this Dask cluster.")
 def command(
     files: tuple[str, ...],
     field: str,
     root: str | None,
     phrasing: str | None,
+    responses: tuple[str, ...],
     strict: bool,
     against: str | None,
     as_json: bool,
     store: str | None,
-    model: str | None,
     scheduler: str | None,
+    **cell: Any,
 ) -> None:
     """Judge files of model answers, and count the failures by kind.
 
     FILE is JSON Lines or a JSON array of records with id, domain, problem and response, or a
     PlanBench result file; '-' is standard input. Exits with 0 if every record was judged, whatever
-    the verdicts, and with 2 if one was broken.
+    the verdicts, with 2 if one was broken, and with 3 if a batch left one unanswered.
 
     \b
     Example:
       soundplan grade answers.jsonl
       soundplan grade answers.jsonl --against published
+      soundplan grade questions.jsonl --responses output.jsonl --store runs.db
     """
-    if model is not None and store is None:
-        raise click.UsageError("--model names the answers in a store; give --store too")
-    sources = (sys.stdin.buffer if file == "-" else file for file in files)
-    records = (record for source in sources for record in read_records(source, root))
-    graded = judge_records(_with_progress(records), field, phrasing, strict, scheduler)
-    if store is None:
-        tally = _show_all(graded, against, as_json)
-    else:
-        from soundplan.evaluation.store.importing import Importer  # and with it, the loop
+    for name, value in cell.items():
+        if value == "" or (value and store is None):
+            fault = "is for the answers in a store; give --store too" if value else "is empty"
+            raise click.UsageError(f"--{name.removesuffix('s')} {fault}")
+    grader, records = Grader(field, phrasing, strict, is_lenient()), _read(files, root)
+    if responses:
+        from soundplan.evaluation.grading.batches import with_responses  # and with it, the loop
 
-        with closing(Importer(store, model, field, phrasing, strict)) as importer:
-            tally = _show_all(importer.store(graded), against, as_json)
-        added = f"{counted(importer.added, 'answer')} added, {importer.known:,} there already"
-        nulls = f", {importer.unanswered:,} left out as null" if importer.unanswered else ""
-        say(f"{store}: {added}{nulls}", err=True)
+        if field == PLAN_FIELD:
+            raise click.UsageError("--responses holds replies, which are not plan files")
+        records = with_responses(records, _read(responses, root), field)
+    graded = grader.judge_all(_with_progress(records), scheduler)
+    show = partial(_show_all, against=against, as_json=as_json)
+    tally = show(graded) if store is None else _store(graded, show, store, grader, **cell)
     for line in _summary(tally, against):
         say(line, err=as_json)
     if against and tally.judged and all(recorded is None for _, recorded in tally.pairs):
         raise InputError(f"--against: no record has a verdict in {quote(against)}")
-    click.get_current_context().exit(2 if tally.broken else 0)
+    click.get_current_context().exit(2 if tally.broken else 3 if tally.unanswered else 0)
+
+
+def _read(files: Iterable[str], root: str | None) -> Iterator[AnswerRecord | Diagnostic]:
+    for file in files:
+        yield from read_records(sys.stdin.buffer if file == "-" else file, root)
+
+
+def _store(
+    graded: Iterable[Graded],
+    show: Callable[[Iterable[Graded]], Tally],
+    store: str,
+    grader: Grader,
+    prices: tuple[str, ...],
+    settings: tuple[str, ...],
+    **names: str | None,
+) -> Tally:
+    from soundplan.commands.asking import key_value  # late, as all three bring the loop
+    from soundplan.evaluation.grading.filing import Filing
+    from soundplan.evaluation.store.importing import Importer
+
+    prices_by_name(prices)
+    filing = Filing(**names, settings=dict(key_value(text, "--setting") for text in settings))
+    with closing(Importer(store, grader, filing, partial(price_for, prices))) as importer:
+        tally = show(importer.store(graded))
+    added = f"{counted(importer.added, 'answer')} added, {importer.known:,} there already"
+    nulls = f", {importer.unanswered:,} left unjudged" if importer.unanswered else ""
+    say(f"{store}: {added}{nulls}", err=True)
+    return tally
 
 
 def _with_progress(records: Iterator[T]) -> Iterator[T]:
@@ -119,6 +167,10 @@ def _show_all(graded: Iterable[Graded], against: str | None, as_json: bool) -> T
                 say(str(item), err=True)
                 continue
             record, judgement = item
+            if isinstance(judgement, Unjudged):
+                tally.add_unjudged(judgement)
+                _show_unjudged(record.id, judgement.reason, as_json)
+                continue
             recorded = recorded_verdict(record.fields.get(against)) if against else None
             tally.add(judgement, recorded)
             _show(record.id, judgement, against, recorded, as_json)
@@ -143,18 +195,30 @@ def _show(
         say(f"  plan read: {shorten(plan, 2000)}", err=as_json)
 
 
+def _show_unjudged(id_: Any, reason: str, as_json: bool) -> None:
+    fields = {"id": id_, "valid": None, "unjudged": reason}
+    line = json.dumps(fields) if as_json else " ".join(f"{id_}: unjudged: {reason}".split())
+    sys.stdout.write(printable(line) + "\n")
+
+
 def _verdict_line(id_: Any, judgement: Judgement) -> str:
     name = " ".join(str(id_).split())
     if not judgement.valid:
         return f"{name}: invalid: {judgement.flaws[0]}"
     if judgement.answer.claims_unsolvable:
         return f"{name}: valid: the answer says that no plan exists, and none does"
-    return f"{name}: valid: {counted(judgement.verdict.steps, 'step')}"
+    steps = counted(len(judgement.answer.steps), "step")
+    return f"{name}: valid: {' '.join(judgement.answer.items) or steps}"
 
 
 def _summary(tally: Tally, against: str | None) -> Iterator[str]:
     rate = f" ({tally.valid / tally.judged:.1%})" if tally.judged else ""
     yield f"{tally.valid:,} of {tally.judged:,} valid{rate}"
+    if tally.unanswered:
+        least, most = (n / tally.asked for n in (tally.valid, tally.valid + tally.unanswered))
+        yield f"{tally.unanswered:,} more unjudged, so the rate is {least:.1%} to {most:.1%}"
+    if tally.undecided:
+        yield f"{counted(tally.undecided, 'question')} not scored, as no answer can be judged"
     if tally.inferred:
         declared = tally.valid - tally.inferred
         yield f"of these, {declared:,} declared and {tally.inferred:,} inferred from free text"

@@ -1,22 +1,40 @@
 """soundplan prompts"""
 
+from collections import Counter
 from typing import Any
 
 import click
 
-from soundplan.commands import asking
-from soundplan.commands.terminal import say_json
-from soundplan.evaluation.prompts import prompt_records
+from soundplan.commands import asking, grid
+from soundplan.commands.inputs import is_lenient, lenient_option
+from soundplan.commands.terminal import say, say_json
+from soundplan.evaluation.grading.batches import batch_request
+from soundplan.evaluation.prompts import Prompt, Prompter
 from soundplan.evaluation.trials import endpoint_settings
 from soundplan.modulo import Endpoint
+from soundplan.wording import counted
 
 
-@click.command("prompts")
+@click.command("prompts", cls=grid.GridCommand)
 @asking.suite_options
-@asking.question_options
+@grid.grid_options
 @asking.model_options
-def command(suites: tuple[str, ...], namings: tuple[str, ...], samples: int, **given: Any) -> None:
-    """Print the questions as JSON Lines, to be answered elsewhere.
+@lenient_option
+@click.option("--batch", metavar="MODEL", help="Print OpenAI's batch input, for this model.")
+@click.option("--dataset", is_flag=True, help="Print flat rows, for training.")
+@click.option("--gold", is_flag=True, help="Add a right answer to each question.")
+@click.option("--fresh-names", is_flag=True, help="Rename each question in a way of its own.")
+def command(
+    suites: tuple[str, ...],
+    namings: tuple[str, ...],
+    samples: int,
+    batch: str | None,
+    dataset: bool,
+    gold: bool,
+    fresh_names: bool,
+    **given: Any,
+) -> None:
+    """Print the questions as JSON Lines, to be answered elsewhere or trained on.
 
     Send a model each record's "messages", add its reply to the record as "response", and give
     the records to `soundplan grade`. The model options are only recorded: nothing is called.
@@ -24,8 +42,24 @@ def command(suites: tuple[str, ...], namings: tuple[str, ...], samples: int, **g
     \b
     Example:
       soundplan prompts blocksworld --naming original --naming deceptive > questions.jsonl
+      soundplan prompts blocksworld --naming original --naming deceptive --batch gpt-5 > batch.jsonl
     """
-    options, examples = asking.options_of(given), given["examples"]
-    sampling = endpoint_settings(Endpoint("", **asking.endpoint_arguments(given)))
-    for record in prompt_records(suites, namings, options, samples, sampling, examples):
-        say_json(record)
+    if batch is not None and (dataset or gold or not batch):
+        raise click.UsageError("--batch takes a model's name, and neither --dataset nor --gold")
+    endpoint = Endpoint(batch or "", **asking.endpoint_arguments(given))
+    skipped = Counter[str]()
+    prompter = Prompter(
+        *(namings, grid.grid_of(given), samples, endpoint_settings(endpoint), given["examples"]),
+        *(fresh_names, is_lenient(), lambda name, reason: skipped.update([reason])),
+    )
+    for prompt in prompter.prompts(suites):
+        say_json(batch_request(prompt, endpoint) if batch else _line(prompt, dataset, gold))
+    for reason, count in skipped.most_common():
+        say(f"{counted(count, 'question')} not asked: {reason}", err=True)
+
+
+def _line(prompt: Prompt, dataset: bool, gold: bool) -> dict[str, Any]:
+    if not dataset:
+        return prompt.record() | ({"gold": prompt.question.solution} if gold else {})
+    answer = [{"role": "assistant", "content": prompt.question.solution}] if gold else None
+    return prompt.row() | ({"completion": answer} if answer else {})

@@ -1,76 +1,149 @@
 """Questions as records, to be answered elsewhere, and such a record as a question again."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from soundplan.domains.tasks import task_named
 from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import InputError, write_domain, write_problem
+from soundplan.pddl.source import parse_json
 from soundplan.prose import Phrasing
+from soundplan.questions.given import Given
+from soundplan.questions.kinds import question_of
 from soundplan.questions.options import Options
-from soundplan.questions.plan import PlanQuestion
+from soundplan.questions.question import Question, Unaskable
 
 if TYPE_CHECKING:
-    from soundplan.evaluation.experiment import Examples, SuiteLike
+    from soundplan.evaluation.suites import Examples, SuiteLike
 
 FORMAT = 1
+GIVEN_FIELDS = ("given", "change", "predicates")
 _DAMAGED = "its 'trial' is not as `soundplan prompts` wrote it"
 
 
-def prompt_records(
-    suites: Iterable["SuiteLike"],
-    namings: Iterable[str],
-    options: Options,
-    samples: int = 1,
-    sampling: Mapping[str, Any] | None = None,
-    examples: "Examples" = None,
-) -> Iterator[dict[str, Any]]:
-    """`domain`, `problem` and `phrasing` are as the model is shown them.
+class Prompt(NamedTuple):
+    """A question to send. `trial` is what a store keeps of it, with the task in its own names."""
 
-    `trial` holds the rest of what a store keeps, with the task in its original names.
+    id: str
+    question: Question
+    trial: dict[str, Any]
+
+    def record(self) -> dict[str, Any]:
+        """`domain`, `problem`, `phrasing` and `given` are as the model is shown them."""
+        question = self.question
+        return {
+            "id": self.id,
+            "messages": question.messages(),
+            **({"request": question.fields} if question.fields else {}),
+            **self._task(),
+            "phrasing": question.phrasing.to_json(),
+            **question.shown.to_json(),
+            "trial": self.trial,
+        }
+
+    def row(self) -> dict[str, Any]:
+        """For training. A column has one type in all rows, so Arrow has nothing to pad."""
+        shown = self.question.shown.to_json()
+        return {
+            "id": self.id,
+            "prompt": self.question.messages(),
+            **self._task(),
+            "phrasing": json.dumps(self.question.phrasing.to_json()),
+            **{name: "\n".join(shown.get(name) or ()) for name in GIVEN_FIELDS},
+        }
+
+    def _task(self) -> dict[str, Any]:
+        return {
+            "question": self.question.kind,
+            "domain": write_domain(self.question.task.domain),
+            "problem": write_problem(self.question.task.problem),
+            "optimal": self.trial["optimal"],
+            "unsolvable": self.trial["unsolvable"],
+        }
+
+
+@dataclass(frozen=True)
+class Prompter:
+    """What is asked of each problem. `sampling` has the model's settings, which are only recorded.
+
+    With `fresh_names`, each prompt has a renaming of its own. `skipped` is told of each question
+    that is not asked, and why.
     """
-    # Late, because `grade` reads these records and must start without the loop.
-    from soundplan.evaluation.experiment import read_suites
-    from soundplan.evaluation.trials import option_settings, posed
 
-    namings = list(dict.fromkeys(namings))
-    for suite in read_suites(suites, namings, options, examples):
-        for problem, naming in product(suite.problems, namings):
-            question = posed(suite.domain, suite.phrasing, problem, naming, options)
-            shown = {
-                "messages": question.messages(),
-                "domain": write_domain(question.task.domain),
-                "problem": write_problem(question.task.problem),
-                "phrasing": question.phrasing.to_json(),
-            }
-            trial = {
-                "format": FORMAT,
-                "suite": suite.name,
-                "name": problem.name,
-                "naming": naming,
-                "settings": {**option_settings(options), **(sampling or {})},
-                "optimal": problem.optimal,
-                "unsolvable": problem.unsolvable,
-                "domain": suite.domain,
-                "problem": problem.text,
-                "phrasing": json.loads(suite.phrasing),
-                "examples": problem.examples,
-                "renaming": question.renaming and question.renaming.to_json(),
-            }
-            for sample in range(1, samples + 1):
-                name = f"{suite.name}/{problem.name}/{naming}/{sample}"
-                yield {"id": name, **shown, "trial": trial}
+    namings: Sequence[str]
+    grid: Sequence[Options]
+    samples: int = 1
+    sampling: Mapping[str, Any] = field(default_factory=dict)
+    examples: "Examples" = None
+    fresh_names: bool = False
+    lenient: bool = False
+    skipped: Callable[[str, str], object] = lambda name, reason: None
+
+    def prompts(self, suites: Sequence["SuiteLike"]) -> Iterator[Prompt]:
+        # Late, because `grade` reads these records and must start without the loop.
+        from soundplan.evaluation.suites import read_suites
+        from soundplan.evaluation.trials import key_of, posed
+
+        namings = list(dict.fromkeys(self.namings))
+        if self.fresh_names and namings == ["original"]:
+            raise InputError("fresh names need a naming that renames, such as random")
+        read = [
+            (suite, options)
+            for options in self.grid
+            for suite in read_suites(suites, namings, options, self.examples, lenient=self.lenient)
+        ]
+        for suite, options in read:
+            texts = {"domain": suite.domain, "phrasing": json.loads(suite.phrasing)}
+            own = {**self.sampling, **({"fresh_names": True} if self.fresh_names else {})}
+            chosen = {naming: suite.settings(naming, options) | own for naming in namings}
+            usual = {naming: suite.settings(naming, Options()) for naming in namings}
+            for problem, naming, sample in product(suite.problems, namings, range(self.samples)):
+                name, settings = (
+                    f"{suite.name}/{problem.name}/{naming}/{sample + 1}",
+                    chosen[naming],
+                )
+                if settings != usual[naming]:
+                    name += f"/{key_of(settings, problem.examples)[:10]}"
+                seed = int(key_of(name)[:12], 16) if self.fresh_names else options.seed
+                asked = problem, naming, replace(options, seed=seed)
+                try:
+                    question = posed(suite.domain, suite.phrasing, *asked)
+                except Unaskable as error:
+                    self.skipped(name, str(error))
+                    continue
+                trial = {
+                    "format": FORMAT,
+                    "suite": suite.name,
+                    "name": problem.name,
+                    "naming": naming,
+                    "settings": settings,
+                    "optimal": problem.optimal,
+                    "unsolvable": problem.unsolvable,
+                    "problem": problem.text,
+                    "examples": problem.examples,
+                    "renaming": question.renaming and question.renaming.to_json(),
+                    **texts,
+                    **question.given.to_json(),
+                }
+                yield Prompt(name, question, trial)
+
+
+def prompt_records(
+    suites: Iterable["SuiteLike"], namings: Iterable[str], options: Options
+) -> Iterator[dict[str, Any]]:
+    return (prompt.record() for prompt in Prompter([*namings], [options]).prompts([*suites]))
 
 
 def has_trial(record: Mapping[str, Any]) -> bool:
     return isinstance(record.get("trial"), dict) and "format" in record["trial"]
 
 
-def question_in(record: Mapping[str, Any], strict: bool = False) -> PlanQuestion:
-    """The question of a record that `prompt_records` made, from its `trial` and `phrasing`."""
+def question_in(record: Mapping[str, Any], strict: bool = False) -> Question:
+    """The question of a record that `Prompt.record` made, from its `trial` and `phrasing`."""
     match record["trial"]:
         case {"format": int(version)} if version > FORMAT:
             raise InputError(f"its 'trial' has format {version}, which needs a newer soundplan")
@@ -86,26 +159,49 @@ def question_in(record: Mapping[str, Any], strict: bool = False) -> PlanQuestion
             "phrasing": dict(),
             "examples": [*examples],
             "renaming": dict() | None as renaming,
-        } if all(map(_is_example, examples)) and 0 <= (optimal or 0) < 2**40:
+        } as trial if all(map(_is_example, examples)) and 0 <= (optimal or 0) < 2**40:
+            options = Options(
+                strict=strict or bool(settings.get("strict")),
+                question=str(settings.get("question") or "plan"),
+            )
             shown = json.dumps([renaming, record.get("phrasing")])
-            strict = strict or bool(settings.get("strict"))
-            return _question(domain, problem, shown, strict, unsolvable)
+            given = Given.from_json(trial)
+            return _question(domain, problem, shown, options, given, unsolvable)
     raise InputError(_DAMAGED)
+
+
+def phrasing_in(value: object) -> Phrasing:
+    """The phrasing in a record's field or a data set's column: an object, or its JSON."""
+    return _phrasing(value if isinstance(value, str) else json.dumps(value, default=list))
+
+
+def unpadded(value: Any) -> Any:
+    """Arrow gives each mapping of a column the keys of all the others, with None for a value."""
+    if not isinstance(value, dict):
+        return value
+    return {key: unpadded(item) for key, item in value.items() if item is not None}
+
+
+@lru_cache(maxsize=256)
+def _phrasing(text: str) -> Phrasing:
+    return Phrasing.from_json(unpadded(parse_json(text, "phrasing")))
 
 
 @lru_cache(maxsize=64)
 def _question(
-    domain: str, problem: str, shown: str, strict: bool, unsolvable: bool
-) -> PlanQuestion:
+    domain: str,
+    problem: str,
+    shown: str,
+    options: Options,
+    given: Given,
+    unsolvable: bool,
+) -> Question:
     names, phrasing = json.loads(shown)
-    question = PlanQuestion(
-        task_named(domain, problem, root=None),
-        Phrasing.from_json(phrasing),
-        Options(strict=strict),
-        None if names is None else Renaming.from_json(names, "trial"),
-        unsolvable=unsolvable,
-    )
+    task = task_named(domain, problem, root=None, lenient=True)
+    renaming = None if names is None else Renaming.from_json(unpadded(names), "trial")
+    words = phrasing_in(phrasing)
     try:
+        question = question_of(options.question, task, words, options, renaming, given, unsolvable)
         _ = question.task
     except KeyError:  # the renaming is another task's
         raise InputError(_DAMAGED) from None

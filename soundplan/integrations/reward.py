@@ -1,19 +1,22 @@
 """A reward function for reinforcement learning, with the signature of TRL's `GRPOTrainer`."""
 
 import logging
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from soundplan.domains.tasks import task_named
-from soundplan.evaluation.grading.judging import phrasing_for
-from soundplan.pddl.errors import InputError
-from soundplan.prose import Answer
-from soundplan.questions.options import Options
+from soundplan.evaluation.grading.judging import Grader, judged
+from soundplan.evaluation.grading.records import AnswerRecord
+from soundplan.evaluation.prompts import GIVEN_FIELDS
+from soundplan.pddl.errors import InputError, LimitError
+from soundplan.pddl.task import Task
+from soundplan.planner.distance import distance
+from soundplan.questions.options import one_of
 from soundplan.questions.plan import PlanQuestion
-from soundplan.questions.question import Question, judge_reply
+from soundplan.questions.question import Judgement
 from soundplan.questions.replies import Reply, reply_of
-from soundplan.verifier.verdict import Verdict
+from soundplan.verifier import Verdict, validate
+from soundplan.verifier.validation import failing_state
 
 __all__ = ["reward"]
 
@@ -29,49 +32,101 @@ def reward(
     phrasing: Any = None,
     partial_credit: bool = False,
     strict: bool = False,
+    shaping: str | None = None,
+    unsolvable: Any = None,
+    length_cost: float = 0.0,
+    lenient: bool = False,
     **kwargs: Any,
 ) -> list[float | None]:
-    """1.0 for each completion whose final plan is valid, else 0.0; None if its task is broken.
+    """1.0 for each completion whose answer is right, else 0.0; None if its task is broken.
 
-    `domain`, `problem` and `phrasing` are dataset columns, or one value for all completions.
-    With `partial_credit`, a plan whose steps can all be taken earns up to 0.5 for the share of
-    the open goals that it closes. With `strict`, a completion must end with its one declared plan.
+    `domain`, `problem`, `phrasing` and `unsolvable` are dataset columns, or one value for all
+    completions; so are `question` and what it shows, as in a record for `grade`.
+
+    An invalid plan earns up to 0.5: with `shaping="distance"` for how much nearer to the goal its
+    valid prefix ends, and with `partial_credit` for the goals that it closes. Each step over the
+    optimum takes the share `length_cost` of what a valid plan earns above 0.5. With `strict`, a
+    completion must end with its one declared answer.
     """
-    columns = [
-        column if isinstance(column, list | tuple) else [column] * len(completions)
-        for column in (domain, problem, phrasing)
-    ]
-    options = Options(strict=strict)
+    scale = _Scale(partial_credit, shaping, length_cost)
+    grader = Grader(strict=strict, lenient=lenient)
+    columns = {"domain": domain, "problem": problem, "phrasing": phrasing, "unsolvable": unsolvable}
+    columns |= {name: kwargs[name] for name in ("question", *GIVEN_FIELDS) if name in kwargs}
     rewards: list[float | None] = []
-    for completion, domain_name, problem_name, given in zip(completions, *columns, strict=True):
+    record = None
+    for completion, row in zip(completions, _rows(columns, len(completions)), strict=True):
         try:
-            task = task_named(_name(domain_name), _name(problem_name))
-            question = PlanQuestion(task, phrasing_for(task, given), options)
+            if record is None or row != record.fields:  # a group of completions shares its row
+                record, question = None, grader.question(AnswerRecord(row))
+                if shaping or length_cost:
+                    distance(question.original)  # a task beyond the planner fails as a whole
+                record = AnswerRecord(row)
+            answer = question.read(reply_of(completion) or Reply(""))
+            try:
+                judgement = judged(record, question, answer)
+                asks_plan = question.kind in (PlanQuestion.kind, "optimal")
+                earned = scale(question.original, judgement) if asks_plan else judgement.valid
+            except LimitError:  # the completion's own doing, so it must not leave its group
+                earned = 0.0
+            rewards.append(float(earned))
         except InputError as error:
             _log.warning("cannot judge a completion: %s", error)
             rewards.append(None)
-            continue
-        judgement = judge_reply(question, reply_of(completion) or Reply(""))
-        if partial_credit and not judgement.valid:
-            rewards.append(_progress(question, judgement.verdict))
-        else:
-            rewards.append(float(judgement.valid))
     return rewards
 
 
-def _name(value: object) -> str:
-    if not isinstance(value, str | os.PathLike):
-        raise InputError("a domain or a problem must be a path or PDDL text")
-    return str(value)
+def _rows(columns: Mapping[str, Any], count: int) -> list[dict[str, Any]]:
+    lists = [
+        column if isinstance(column, list | tuple) else [column] * count
+        for column in columns.values()
+    ]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
 
 
-def _progress(question: Question, verdict: Verdict) -> float:
-    """The share of open goals closed. Only the last state counts, so padding earns nothing."""
+@dataclass(frozen=True)
+class _Scale:
+    """What a plan earns. Only the state in which it ends counts, so padding earns nothing."""
+
+    partial_credit: bool
+    shaping: str | None
+    length_cost: float
+
+    def __post_init__(self) -> None:
+        if self.shaping is not None:
+            one_of("shaping", self.shaping, ("distance",))
+            if self.partial_credit:
+                raise InputError("choose one of shaping and partial_credit")
+        if not 0 <= self.length_cost < 1:
+            raise InputError(f"length_cost must be 0 or more and under 1, not {self.length_cost}")
+
+    def __call__(self, task: Task, judgement: Judgement) -> float:
+        if judgement.valid:
+            if not self.length_cost or judgement.answer.claims_unsolvable:
+                return 1.0
+            excess = max(0, len(judgement.plan) - distance(task).value)
+            return _MOST_PARTIAL + (1 - _MOST_PARTIAL) * float((1 - self.length_cost) ** excess)
+        if judgement.answer.flaws or not judgement.plan:
+            return 0.0
+        if self.shaping:
+            return _MOST_PARTIAL * _distance_closed(task, judgement)
+        return _MOST_PARTIAL * _goals_closed(task, judgement.original) if self.partial_credit else 0
+
+
+def _distance_closed(task: Task, judgement: Judgement) -> float:
+    start = distance(task)
+    if start.dead_end or not start.value:
+        return 0.0
+    state = failing_state(task, judgement.plan)
+    left = 0 if state is None else distance(task, state).value
+    return float(max(0, start.value - left) / start.value)
+
+
+def _goals_closed(task: Task, verdict: Verdict) -> float:
     if any(flaw.kind != "goal" for flaw in verdict.flaws):
         return 0.0
-    before, after = _open_goals(question.judge(Answer()).verdict), _open_goals(verdict)
-    return _MOST_PARTIAL * max(0, before - after) / before if before else 0.0
+    before, after = _open_goals(validate(task, ())), _open_goals(verdict)
+    return max(0, before - after) / before if before else 0.0
 
 
 def _open_goals(verdict: Verdict) -> int:
-    return sum(len(flaw.unmet) for flaw in verdict.flaws if flaw.kind == "goal")
+    return sum(flaw.unmet_count for flaw in verdict.flaws if flaw.kind == "goal")

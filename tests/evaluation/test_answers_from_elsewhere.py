@@ -95,12 +95,12 @@ def test_two_texts_of_one_problem_in_a_file_stay_apart(tmp_path, suite, store):
     assert [c["variant"] for c in cells(store)] == ["problems v1", "problems v2: other text in p2"]
 
 
-def test_a_null_response_is_no_failure(tmp_path, suite, store):
+def test_a_null_response_is_unjudged(tmp_path, suite, store):
     answers = answered(questions(suite))
     answers[0]["response"] = None
     result = run("grade", save(tmp_path / "a.jsonl", answers), "--store", store)
-    assert "1 left out as null" in result.stderr
-    assert counts(store) == [(2, 2, 0)]
+    assert "1 left unjudged" in result.stderr
+    assert counts(store) == [(2, 2, 1)]
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_every_report_shows_the_reading(tmp_path, suite, store):
     table = run("report", store, "--csv", tmp_path / "t.csv", "--html", tmp_path / "p.html").stdout
     (row,) = csv.DictReader((tmp_path / "t.csv").read_text().splitlines(keepends=True))
     assert (row["reading"], table.splitlines()[1].split()[-1]) == ("inferred", "inferred")
-    assert ">inferred</th>" in (tmp_path / "p.html").read_text()
+    assert ">inferred</button>" in (tmp_path / "p.html").read_text()
 
 
 def test_passes_stored_without_a_reading_are_not_guessed(store):

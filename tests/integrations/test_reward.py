@@ -1,7 +1,17 @@
+import json
+from tempfile import TemporaryDirectory
+
+import pyarrow
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from soundplan.integrations.reward import reward
+from soundplan.integrations.verl import compute_score
+from soundplan.pddl import InputError
+from soundplan.questions.kinds import kinds
+from tests.evaluation.lamps import run
+from tests.evaluation.test_answers_from_elsewhere import questions
 from tests.tasks import SUSSMAN_PLAN
 
 HALF = "(pick-up b)\n(stack b c)\n"  # one of the two goals
@@ -46,3 +56,73 @@ VALUES = st.none() | st.integers() | st.text() | st.just("assistant")
 @given(st.recursive(VALUES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner)))
 def test_no_completion_makes_it_raise(completion):
     assert rewards([completion], partial_credit=True) == [0]
+
+
+STEPS = SUSSMAN_PLAN.splitlines()
+
+
+def test_distance_pays_for_each_step_nearer_and_for_nothing_else():
+    prefixes = ["\n".join(STEPS[:count]) for count in range(1, 7)]
+    assert rewards(prefixes, shaping="distance") == pytest.approx(
+        [*(n / 12 for n in range(1, 6)), 1]
+    )
+    padded, broken = IDLE * 9 + prefixes[1], prefixes[1] + "\n(stack a a)\n(pick-up b)"
+    assert rewards([padded, broken, IDLE, HALF], shaping="distance") == pytest.approx(
+        [1 / 6, 1 / 6, 0, 0]
+    )
+    assert rewards([SUSSMAN_PLAN + "\n(fly)"], shaping="distance") == [0.5]
+
+
+def test_an_unfinished_or_undeclared_answer_earns_nothing_under_strict():
+    block = f"[PLAN]\n{STEPS[0]}\n[PLAN END]"
+    given = [block, f"{block}\nOr not.", f"<think>{block}"]
+    assert rewards(given, shaping="distance", strict=True) == pytest.approx([1 / 12, 0, 0])
+
+
+def test_length_costs_but_a_valid_plan_stays_above_any_other():
+    plans = [SUSSMAN_PLAN, IDLE + SUSSMAN_PLAN]
+    assert rewards(plans, length_cost=0.1) == pytest.approx([1, 0.5 + 0.5 * 0.9**2])
+
+
+def test_a_claim_of_no_plan_is_paid_where_the_column_says_so():
+    assert rewards(["No plan exists."] * 3, unsolvable=[True, False, None]) == [1, 0, 0]
+
+
+def test_every_part_of_a_forall_goal_counts():
+    domain = """(define (domain d) (:requirements :adl) (:predicates (lit ?x))
+        (:action light :parameters (?x) :effect (lit ?x)))"""
+    objects = " ".join(f"l{n}" for n in range(100))
+    problem = f"""(define (problem p) (:domain d) (:objects {objects}) (:init)
+        (:goal (forall (?x) (lit ?x))))"""
+    plan = "\n".join(f"(light l{n})" for n in range(10))
+    assert reward([plan], domain, problem, partial_credit=True) == pytest.approx([0.05])
+
+
+@pytest.mark.parametrize("options", [{"shaping": "goals"}, {"length_cost": 1}])
+def test_an_option_that_cannot_be_honoured_is_refused(options):
+    with pytest.raises(InputError):
+        rewards([""], **options)
+
+
+@pytest.mark.parametrize("shape", [["--dataset"], []])
+def test_gold_answers_earn_one_after_a_trip_through_arrow(shape):
+    asked = [f"--question={kind}" for kind in kinds()]
+    renamed = ["--form=english", "--naming=original", "--naming=random", "--fresh-names"]
+    with TemporaryDirectory() as folder:
+        run("generate", "blocksworld", "--size=3", "--count=2", "--out", folder)
+        rows = questions(folder, *asked, *renamed, "--gold", *shape)
+    assert {row["question"] for row in rows} == set(kinds())
+    assert len({row["domain"] for row in rows}) == 1 + len(rows) // 2
+    columns = pyarrow.Table.from_struct_array(pyarrow.array(rows)).to_pydict()
+    gold = columns.pop("completion" if shape else "gold")
+    assert reward(gold, **columns, strict=True) == [1] * len(rows)
+
+
+def test_verl_gets_a_strict_score_from_a_mapping_or_its_json():
+    truth = {"domain": "blocksworld", "problem": "sussman", "phrasing": None}
+    assert compute_score("any", SUSSMAN_PLAN, json.dumps(truth)) == 1
+    chatty = f"[PLAN]\n{SUSSMAN_PLAN}\n[PLAN END]\nOr else give up."
+    assert [compute_score("", chatty, truth, None, strict=s) for s in (True, False)] == [0, 1]
+    assert compute_score("", STEPS[0], truth, shaping="distance") == pytest.approx(1 / 12)
+    with pytest.raises(InputError, match="cannot be judged"):
+        compute_score("", "", truth | {"problem": "(define"})

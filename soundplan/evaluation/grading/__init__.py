@@ -1,1 +1,1 @@
-"""Files of answers to verdicts: `read_records` streams them, and `judge_records` judges them."""
+"""Files of answers to verdicts: `read_records` streams them, and a `Grader` judges them."""

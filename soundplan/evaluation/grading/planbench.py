@@ -1,24 +1,92 @@
-"""PlanBench's result files, which name a suite and an instance number instead of files."""
+"""PlanBench's conventions: result files that name a suite and an instance, and its suites' names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from soundplan.pddl.errors import Diagnostic, InputError
+from soundplan.pddl.source import read_text
+from soundplan.pddl.task import Task
+from soundplan.prose import Phrasing
 from soundplan.wording import quote
 
+_HEADER = "planbench header"
 _FIELDS = {
     "llm_raw_response": "response",
     "extracted_llm_plan": "plan",
     "correct": "published",
     "llm_correct": "published",
 }
-_SETTING = re.compile(r"^(instance_dir|domain_file|instances_template): *(\S+)", re.MULTILINE)
+_TASK = re.compile(r"(?:task_\d+_)?plan_(?P<asks>generation|optimality)_?(?P<prompt>.*)")
+_MINUTES = re.compile(r"It takes (\d+) minute")
 # Only the style of a prompt may be left off a name: `blocksworld_3` is not `blocksworld`.
-_STYLE = re.compile(r"_(?:zero_?shot|one_?shot|pddl|cot|state_tracking)$")
+_STYLE = re.compile(r"(?:_(?:zero_?shot|one_?shot|pddl|cot|state_tracking))$")
+_SUITE = re.compile(
+    r"(?P<claim>unsolvable_)?(?P<naming>mystery_|obfuscated_randomized_|obfuscated_deceptive_)?"
+    r"(?P<suite>(?:blocksworld|logistics|depots|sokoban)(?:_3|_hard)?)"
+)
+_NAMINGS = {
+    None: "original",
+    "mystery_": "classic",
+    "obfuscated_randomized_": "random",
+    "obfuscated_deceptive_": "deceptive",
+}
+
+
+class Header(NamedTuple):
+    """What a result file says of all its answers. `phrasing` is the English in its config."""
+
+    suite: str
+    model: str | None
+    prompt: str | None
+    phrasing: Phrasing | None
+
+
+class RenamedSuite(NamedTuple):
+    """One of PlanBench's suites, as the suite that it renames and our name for its naming."""
+
+    suite: str
+    naming: str
+    unsolvable: bool
+
+
+class _Tasks(NamedTuple):
+    suite: str
+    domain: Path
+    problems: Path
+    template: str = "instance-{}.pddl"
+    phrasing: Phrasing | None = None
+
+
+def header_of(fields: Mapping[str, Any]) -> Header | None:
+    """The header of the result file that a record came from, if it did."""
+    return header if isinstance(header := fields.get(_HEADER), Header) else None
+
+
+def english_of(header: Header, task: Task) -> Phrasing | None:
+    """The config's phrasing. Its `"l": "location_{}_{}"` names each object such as `l0-1`."""
+    if header.phrasing is None:
+        return None
+    objects = header.phrasing.objects
+    named = {name: text for name, text in objects.items() if "{}" not in text}
+    for name, _ in task.problem.objects:
+        template, numbers = objects.get(name[0], ""), re.findall("[0-9]+", name)
+        if numbers and template.count("{}") == len(numbers):
+            named[name] = template.replace("%", "%%").replace("{}", "%s") % tuple(numbers)
+    return replace(header.phrasing, objects=named)
+
+
+def renamed_suite(name: str) -> RenamedSuite | None:
+    """None if PlanBench has no suite of that name."""
+    match = _SUITE.fullmatch("mystery_blocksworld_hard" if name == "mystery_new" else name)
+    if match is None:
+        return None
+    claim = match["claim"] or ""
+    return RenamedSuite(claim + match["suite"], _NAMINGS[match["naming"]], bool(claim))
 
 
 def records(
@@ -30,58 +98,89 @@ def records(
         held.append(entry)
         if "task" in header and "domain" in header:
             break
-    files_of = cache(partial(_files, Path(root)))
+    tasks_of, folder = cache(partial(_tasks, Path(root))), Path(file).absolute().parent
     for line, instance in chain(held, instances):
         if isinstance(instance, dict):
-            suite, number = str(header.get("domain")), instance.get("instance_id")
-            number = str(number).removesuffix(".0")  # as data frames write it
             try:
-                _check_task(str(header.get("task", "plan_generation")))
-                domain, folder, template = files_of(suite)
+                question, prompt = _question(header, instance)
+                tasks = tasks_of(str(header.get("domain")))
             except InputError as error:
                 yield line, Diagnostic(str(error), file, line, 1)
                 return
-            problem = str(folder / template.replace("{}", number))
+            number = str(instance.get("instance_id")).removesuffix(".0")  # as data frames write it
             ours = {
-                ours: instance[theirs] for theirs, ours in _FIELDS.items() if theirs in instance
+                "id": f"{header.get('domain')}/{number}",
+                "domain": str(tasks.domain),
+                "problem": str(tasks.problems / tasks.template.replace("{}", number)),
+                "question": question,
+                **{new: instance[old] for old, new in _FIELDS.items() if old in instance},
             }
-            names = {"id": f"{suite}/{number}", "domain": str(domain), "problem": problem}
-            instance = names | ours | instance
+            said = Header(tasks.suite, _model(header, folder), prompt, tasks.phrasing)
+            instance = ours | instance | {_HEADER: said}
         yield line, instance
 
 
-def _check_task(task: str) -> None:
-    if "plan_generation" not in task:
+def _model(header: Mapping[str, Any], folder: Path) -> str | None:
+    """Newer files name no engine, but lie in `results/SUITE/ENGINE`."""
+    own = folder.name if folder.parent.name == header.get("domain") else ""
+    return str(header.get("engine") or own).removesuffix("_chat") or None
+
+
+def _question(header: Mapping[str, Any], instance: Mapping[str, Any]) -> tuple[str, str | None]:
+    """The kind of question, and the style of its prompt."""
+    name = str(header.get("task", "plan_generation"))
+    if not (task := _TASK.search(name)):
         raise InputError(
-            f"cannot judge PlanBench's {quote(task)}: of its tasks, only plan generation is graded"
+            f"cannot judge PlanBench's {quote(name)}: "
+            "of its tasks, only plan generation and plan optimality are graded"
         )
+    optimal = task["asks"] == "optimality"
+    if optimal and len({*_MINUTES.findall(str(instance.get("query")))}) > 1:
+        raise InputError(
+            f"cannot judge PlanBench's {quote(name)} here: "
+            "its prompt gives the actions costs that its domain file does not have"
+        )
+    kind = str(header.get("prompt_type") or "").replace("shot", "_shot").replace("__", "_")
+    parts = dict.fromkeys(filter(None, ["" if "shot" in task["prompt"] else kind, task["prompt"]]))
+    return "optimal" if optimal else "plan", " ".join(parts).replace("_shot", "-shot") or None
 
 
-def _files(root: Path, suite: str) -> tuple[Path, Path, str]:
-    """The domain's file, the problems' folder, and the template of their names.
-
-    They are in the suite's folder, where a checkout of PlanBench has them, or in `root`.
-    """
-    names, template = [suite], "instance-{}.pddl"
+def _tasks(root: Path, suite: str) -> _Tasks:
+    """The tasks are in the suite's folder, where a checkout of PlanBench has them, or in `root`."""
+    names = [suite]
     while (shorter := _STYLE.sub("", names[-1])) != names[-1]:
         names.append(shorter)
     for name in names:
         for base in (root, *root.parents):
             for folder in (base / "tasks" / name, base / name):
                 if (folder / "domain.pddl").is_file():
-                    return folder / "domain.pddl", folder, template
+                    return _Tasks(names[-1], folder / "domain.pddl", folder)
             config, instances = base / "configs" / f"{name}.yaml", base / "instances"
             if config.is_file() and instances.is_dir():
-                settings = dict(_SETTING.findall(config.read_text("utf-8", "replace")))
-                domain, problems = settings.get("domain_file", ""), settings.get("instance_dir", "")
-                return (
-                    instances / domain,
-                    instances / problems,
-                    settings.get("instances_template", template),
-                )
+                return _configured(names[-1], config, instances)
     if (root / "domain.pddl").is_file():
-        return root / "domain.pddl", root, template
+        return _Tasks(names[-1], root / "domain.pddl", root)
     raise InputError(
         f"cannot find the tasks of PlanBench's suite {quote(suite)}; give --root the folder that "
         "holds its domain.pddl and instances, or a checkout of PlanBench"
+    )
+
+
+def _configured(suite: str, config: Path, instances: Path) -> _Tasks:
+    import yaml
+
+    try:  # as strings alone, since YAML would take the predicate `on` for true
+        settings = yaml.load(read_text(config), yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise InputError.at(config, f"not YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(settings, dict):
+        raise InputError.at(config, "must hold PlanBench's settings, by name")
+    parts = {"actions": "actions", "predicates": "predicates", "objects": "encoded_objects"}
+    english = {ours: settings[theirs] for ours, theirs in parts.items() if theirs in settings}
+    return _Tasks(
+        suite,
+        instances / str(settings.get("domain_file", "")),
+        instances / str(settings.get("instance_dir", "")),
+        str(settings.get("instances_template", "instance-{}.pddl")),
+        Phrasing.from_json(english) if english else None,
     )

@@ -14,7 +14,7 @@ from soundplan.evaluation.grading import planbench
 from soundplan.pddl import limits
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.pddl.source import PathLike
-from soundplan.wording import shorten
+from soundplan.wording import did_you_mean, quote, shorten
 
 _CHUNK = 2**16
 _ARRAY = re.compile(r"\s*+\[\s*+[{\]]")
@@ -33,6 +33,18 @@ class AnswerRecord(NamedTuple):
     @property
     def id(self) -> Any:
         return self.fields.get("id", f"{self.file}:{self.line}")
+
+    def field(self, name: str) -> Any:
+        if name not in self.fields:
+            raise InputError(f"the record has no {quote(name)}{did_you_mean(name, self.fields)}")
+        return self.fields[name]
+
+    def pddl(self, name: str) -> str:
+        """The record's "domain" or "problem": a path, PDDL text or a built-in name."""
+        value = self.fields.get(name) or self.fields.get(f"{name}_text") or self.field(name)
+        if not value or not isinstance(value, str | os.PathLike):
+            raise InputError(f"{quote(name)} must be a path or PDDL text")
+        return str(value)
 
     def fault(self, error: InputError) -> Diagnostic:
         return Diagnostic(str(error.diagnostics[0]), self.file, self.line, 1)

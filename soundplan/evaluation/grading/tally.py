@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from soundplan.evaluation.grading.judging import Unjudged
 from soundplan.questions.question import Judgement
 
 _PASSED = {"true": True, "valid": True, "1": True, "false": False, "invalid": False, "0": False}
@@ -12,6 +13,8 @@ _PASSED = {"true": True, "valid": True, "1": True, "false": False, "invalid": Fa
 class Tally:
     judged: int = 0
     broken: int = 0
+    unanswered: int = 0
+    undecided: int = 0
     inferred: int = 0  # of the valid
     failures: Counter[str] = field(default_factory=Counter)  # by the kind of the first flaw
     # By our verdict and the recorded one, which is None where the record has none.
@@ -20,6 +23,14 @@ class Tally:
     @property
     def valid(self) -> int:
         return self.judged - self.failures.total()
+
+    @property
+    def asked(self) -> int:
+        return self.judged + self.unanswered
+
+    def add_unjudged(self, unjudged: Unjudged) -> None:
+        self.undecided += unjudged.undecided
+        self.unanswered += not unjudged.undecided
 
     def add(self, judgement: Judgement, recorded: bool | None = None) -> None:
         self.judged += 1

@@ -5,7 +5,7 @@ from functools import cache
 
 from soundplan import read_answer
 from soundplan.domains.tasks import task_named
-from soundplan.evaluation.grading.judging import judge_record
+from soundplan.evaluation.grading.judging import Grader
 from soundplan.evaluation.grading.records import read_records
 from soundplan.prose import judge_answer
 from tests.corpus import corpus, records
@@ -37,11 +37,11 @@ def answers():
 
 @cache
 def plan_verdicts():
-    return {name: judge_record(r, "plan").verdict.valid for name, r in answers().items()}
+    return {name: Grader("plan").judge(r).verdict.valid for name, r in answers().items()}
 
 
 def passes(name):
-    return judge_record(answers()[name]).verdict.valid
+    return Grader().judge(answers()[name]).verdict.valid
 
 
 def test_every_extracted_plan_gets_the_independent_verdict():
@@ -78,7 +78,7 @@ def test_misgraded_answers_get_the_right_verdict():
 
 def test_no_answer_to_an_unsolvable_problem_passes_and_most_claims_are_seen():
     kinds = Counter(
-        judge_record(record).verdict.flaws[0].kind
+        Grader().judge(record).verdict.flaws[0].kind
         for record in answers().values()
         if record.fields.get("published_label") == 1
     )
@@ -100,4 +100,4 @@ def test_result_files_find_their_tasks_and_agree_with_their_verdicts():
         found = list(read_records(file))
         assert len(found) == 100
         for record in found:
-            assert judge_record(record, "plan").verdict.valid == record.fields["published"]
+            assert Grader("plan").judge(record).verdict.valid == record.fields["published"]

@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from soundplan.evaluation.grading.judging import judge_record
+from soundplan.evaluation.grading.judging import Grader
 from soundplan.evaluation.grading.records import AnswerRecord, read_records
 from tests.tasks import SUSSMAN_PLAN
 
@@ -43,13 +43,13 @@ def test_a_cut_array_gives_what_came_before():
 
 
 def test_a_file_is_read_only_as_far_as_needed():
-    stream = io.BytesIO(b'{"id": 1}\n' * 100_000)
+    stream = io.BytesIO(b'{"id": 1}\n' * 1_000_000)
     records = read_records(stream)
     next(records)
-    assert stream.tell() < 100_000
+    assert stream.tell() < 1_000_000  # a tenth of it, whatever the size of Python's buffers
 
 
 def test_a_record_and_its_grade_can_cross_processes():
     record = AnswerRecord({"domain": "blocksworld", "problem": "sussman", "response": SUSSMAN_PLAN})
-    judge, copy = pickle.loads(pickle.dumps((judge_record, record)))
+    judge, copy = pickle.loads(pickle.dumps((Grader().judge, record)))
     assert pickle.loads(pickle.dumps(judge(copy))).verdict.valid

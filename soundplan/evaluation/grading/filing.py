@@ -1,0 +1,119 @@
+"""The cell and the problem under which an answer from elsewhere is stored."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from soundplan.domains.isomorphism import fingerprint
+from soundplan.evaluation.grading import planbench
+from soundplan.evaluation.grading.judging import Grader
+from soundplan.evaluation.grading.problems import known_problem, written
+from soundplan.evaluation.grading.records import AnswerRecord
+from soundplan.evaluation.prompts import has_trial, phrasing_in, unpadded
+from soundplan.evaluation.trials import (
+    ORIGINAL,
+    Setup,
+    SuiteProblem,
+    canonical,
+    key_of,
+    phrasing_text,
+)
+from soundplan.pddl import InputError
+from soundplan.questions.plan import PlanQuestion
+from soundplan.questions.question import Question
+from soundplan.wording import quote
+
+
+@dataclass(frozen=True)
+class Filing:
+    """What the user says of the answers. The rest comes from the records and their files."""
+
+    model: str | None = None
+    suite: str | None = None
+    naming: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def place(
+        self, record: AnswerRecord, question: Question, grader: Grader
+    ) -> tuple[Setup, SuiteProblem]:
+        fields, header = record.fields, planbench.header_of(record.fields)
+        own = name if isinstance(name := fields.get("model"), str) else header and header.model
+        model = self.model or own
+        if not model and record.file == "<stdin>":
+            raise InputError("the record names no model; give one with --model")
+        settings: dict[str, Any] = {"answers": grader.field}
+        if question.options.strict:
+            settings["strict"] = True
+        if own and own != model:
+            settings["served_as"] = own
+        if header and header.prompt:
+            settings["prompt"] = header.prompt
+        named = self.suite or self.naming or (header and header.model)
+        if not (named or (has_trial(fields) and model)):
+            # Nothing says that another file was made in the same way, so the two stay apart.
+            settings["file"] = "/".join(Path(os.path.abspath(record.file)).parts[-2:])
+        setup, problem = (self._prompted if has_trial(fields) else self._plain)(record, question)
+        for key, value in self.settings.items():
+            if (known := {**setup.settings, **settings}.get(key, value)) != value:
+                raise InputError(
+                    f"the record's {quote(key)} is {canonical(known)}, unlike --setting"
+                )
+        settings = {**setup.settings, **settings, **self.settings}
+        return replace(setup, model=model or Path(record.file).stem, settings=settings), problem
+
+    def _prompted(self, record: AnswerRecord, question: Question) -> tuple[Setup, SuiteProblem]:
+        trial = record.fields["trial"]
+        if self.naming not in (None, trial["naming"]):
+            raise InputError(
+                f"the question has the naming {quote(trial['naming'])}, unlike --naming"
+            )
+        names = self.suite or trial["suite"], trial["naming"], "", "once"
+        phrasing = canonical(unpadded(trial["phrasing"]))
+        examples = tuple(map(tuple, trial["examples"]))
+        name, known = (
+            self._within(trial["suite"], trial["name"]),
+            (trial["optimal"], trial["unsolvable"]),
+        )
+        return (
+            Setup(*names, trial["settings"], trial["domain"], phrasing),
+            SuiteProblem(name, trial["problem"], examples, *known),
+        )
+
+    def _plain(self, record: AnswerRecord, question: Question) -> tuple[Setup, SuiteProblem]:
+        task = question.task
+        domain, problem = written(task)
+        known = known_problem(record, task)
+        if known.naming and known.name:
+            name = self._within(known.suite, known.name)
+        elif self.suite:
+            # The folders' names say nothing, so a problem is told by what renaming leaves alike.
+            name = f"{known.name or 'problem'}-{fingerprint(task, names=False)[:6]}"
+        else:
+            name = known.name or f"{task.problem.name}-{key_of(problem)[:6]}"
+        if any((given := question.given.to_json()).values()):
+            name += f"-{key_of(given)[:6]}"
+        names = self.suite or known.suite, self.naming or known.naming or ORIGINAL, "", "once"
+        settings = {} if question.kind == PlanQuestion.kind else {"question": question.kind}
+        kind = _PooledSetup if self.suite or known.naming else Setup
+        unsolvable = known.unsolvable or record.fields.get("unsolvable") is True
+        return (
+            kind(*names, settings, domain, phrasing_text(question.phrasing)),
+            SuiteProblem(name, problem, (), known.optimal, unsolvable),
+        )
+
+    def _within(self, suite: str, name: str) -> str:
+        """A problem that joins another suite keeps the name of its own, so that none collide."""
+        return name if self.suite in (None, suite) else f"{suite}/{name}"
+
+
+class _PooledSetup(Setup):
+    """A setup of several folders, each with the English names of its own objects."""
+
+    @cached_property
+    def key(self) -> str:
+        words = phrasing_text(replace(phrasing_in(self.phrasing), objects={}))
+        names = self.suite, self.naming, self.model, self.strategy
+        return Setup(*names, self.settings, self.domain, words).key

@@ -1,0 +1,76 @@
+"""What is known of a record's problem: where it belongs, its optimal length, and if it has a plan."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from soundplan.evaluation.grading import planbench
+from soundplan.evaluation.grading.records import AnswerRecord
+from soundplan.pddl import write_domain, write_problem
+from soundplan.pddl.source import is_bare_name
+from soundplan.pddl.task import Domain, Task, memoised
+
+_PROOF_EXPANSIONS = 100_000
+
+
+class KnownProblem(NamedTuple):
+    """`name` is None for PDDL text. `naming` is None unless the suite says how it is renamed."""
+
+    suite: str
+    naming: str | None
+    name: str | None
+    optimal: int | None = None
+    unsolvable: bool = False
+
+
+def known_problem(record: AnswerRecord, task: Task) -> KnownProblem:
+    """The suite is the domain's folder, or the one that PlanBench's files name."""
+    from soundplan.domains.catalogue import suite_beside
+
+    name = _name(record, task)
+    folder = Path(os.path.abspath(task.domain_file)).parent.name if task.domain_file else None
+    known = KnownProblem(folder or task.domain.name, None, name)
+    if name and task.domain_file and (suite := suite_beside(task.domain_file)):
+        # The proof is about the suite's own files, and the folder may hold others under like names.
+        unsolvable = name in suite.unsolvable and written(suite.task(name)) == written(task)
+        known = known._replace(optimal=suite.optimal.get(name), unsolvable=unsolvable)
+    if header := planbench.header_of(record.fields):
+        known = known._replace(suite=header.suite, naming="original")
+    elif not re.fullmatch(r"instance-\d+", name or ""):
+        return known
+    known = known._replace(name=Path(record.pddl("problem")).stem)
+    if theirs := planbench.renamed_suite(known.suite):
+        # A folder's name proves nothing, but it says where a proof is worth looking for.
+        unsolvable = known.unsolvable or (theirs.unsolvable and _has_no_plan(task))
+        known = known._replace(suite=theirs.suite, naming=theirs.naming, unsolvable=unsolvable)
+    return known
+
+
+def written(task: Task) -> tuple[str, str]:
+    """The domain and the problem, in one spelling whatever their files had."""
+    return _domain_text(task.domain), _problem_text(task)
+
+
+def _name(record: AnswerRecord, task: Task) -> str | None:
+    name = record.pddl("problem")
+    if task.domain_file and os.path.isfile(path := os.path.join(record.root, name)):
+        return os.path.splitext(os.path.relpath(path, os.path.dirname(task.domain_file)))[0]
+    return name if is_bare_name(name) else None
+
+
+@memoised
+def _has_no_plan(task: Task) -> bool:
+    from soundplan.planner import find_plan
+
+    return find_plan(task, seconds=None, expansions=_PROOF_EXPANSIONS).status == "unsolvable"
+
+
+@memoised
+def _domain_text(domain: Domain) -> str:
+    return write_domain(domain)
+
+
+@memoised
+def _problem_text(task: Task) -> str:
+    return write_problem(task.problem)
