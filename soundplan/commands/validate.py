@@ -15,7 +15,7 @@ from soundplan.pddl.numbers import approximate, write_number
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier import Verdict, validate
 from soundplan.verifier.flaws import PDDL, Rounded, Voice, show_number
-from soundplan.verifier.trace import Difference, Snapshot, Trace
+from soundplan.verifier.trace import CONTINUOUS, Difference, Snapshot, Trace
 from soundplan.wording import counted, shorten
 
 
@@ -156,7 +156,7 @@ def _snapshot_json(snapshot: Snapshot) -> dict[str, Any]:
     kinds = {"events": "event", "processes": "process"}
     named = {key: [str(c.action) for c in causes if c.moment == kinds[key]] for key in kinds}
     return {
-        "after": [cause.step for cause in causes if cause.step],
+        "after": [c.step for c in causes if c.step and c.moment not in CONTINUOUS],
         **{key: names for key, names in named.items() if names},
         "time": None if time is None else approximate(time),
         "facts": [write_fact(fact) for fact in sorted(facts)],

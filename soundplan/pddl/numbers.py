@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
@@ -12,6 +13,7 @@ Number = int | Fraction
 UNSIGNED = r"(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]++)(?:e[-+]?[0-9]++)?"
 _NUMBER = re.compile(rf"[-+]?{UNSIGNED}")
 _CEILING = 10**limits.NUMBER_DIGITS
+_FINEST = 10**limits.DENOMINATOR_DIGITS
 _TOO_LONG = f"past the number size limit of {limits.NUMBER_DIGITS:,} digits"
 
 
@@ -32,10 +34,24 @@ def read_number(word: str) -> Number | None:
 
 def checked(number: Number) -> Number:
     """`number`, as an `int` if it is whole. Repeated products could otherwise fill the memory."""
-    numerator, denominator = number.as_integer_ratio()
+    try:
+        numerator, denominator = number.as_integer_ratio()
+    except AttributeError:  # a quantity under continuous change, whose size is fixed
+        return number
     if not -_CEILING < numerator < _CEILING or denominator > _CEILING:
-        raise LimitError(f"a computed value is {_TOO_LONG}")
+        if abs(numerator) >= _CEILING * denominator:
+            raise LimitError(f"a computed value is {_TOO_LONG}")
+        if denominator > _FINEST:
+            digits = f"{limits.DENOMINATOR_DIGITS:,} digits in a denominator"
+            raise LimitError(f"a computed value is past the number size limit of {digits}")
     return numerator if denominator == 1 else number
+
+
+def quotient(dividend: Any, divisor: Any) -> Any:
+    """Division that stays exact for two whole numbers."""
+    if type(dividend) is int is type(divisor):
+        return Fraction(dividend, divisor)
+    return dividend / divisor
 
 
 def exact(number: Number | float | Decimal) -> Number:
@@ -50,10 +66,11 @@ def write_number(number: Number) -> str:
         return str(numerator)
     places = denominator.bit_length()
     scaled, rest = divmod(abs(numerator) * 10**places, denominator)
-    if rest:
-        return f"(/ {numerator} {denominator})"
+    if rest:  # Decimal, because Python refuses to write an int of more than 4,300 digits
+        return f"(/ {Decimal(numerator)} {Decimal(denominator)})"
     whole, decimals = divmod(scaled, 10**places)
-    return f"{'-' if numerator < 0 else ''}{whole}.{str(decimals).zfill(places).rstrip('0')}"
+    tail = str(Decimal(decimals)).zfill(places).rstrip("0")
+    return f"{'-' if numerator < 0 else ''}{whole}.{tail}"
 
 
 def approximate(number: Number) -> int | float:

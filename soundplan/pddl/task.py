@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, wraps
 from typing import Any, NamedTuple, TypeVar
 
-from soundplan.pddl.errors import Diagnostic, InputError
+from soundplan.pddl.errors import Diagnostic
 from soundplan.pddl.formulas import (
     TRUE,
     Atom,
@@ -218,8 +218,6 @@ class Task(_Memoised):
     @cached_property
     def temporal(self) -> bool:
         """Whether the task's plans say when each step starts."""
-        if self.domain.hybrid or any(isinstance(x, Update) for _, x in self.problem.timed_literals):
-            raise InputError("PDDL+ tasks and timed initial fluents can be read but not yet judged")
         durative = any(action.duration is not None for action in self.domain.actions)
         return durative or self.domain.hybrid or bool(self.problem.timed_literals)
 

@@ -7,13 +7,12 @@ from soundplan.pddl.formulas import DURATION, TRUE, And, Compare
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.trees import substitute
-from soundplan.pddl.writer import write_fact
 from soundplan.verifier.compiler.conditions import COMPARE
 from soundplan.verifier.durative import Running, Watch, durative_of, project
 from soundplan.verifier.explain import Explainer
-from soundplan.verifier.flaws import Flaw, Unmet, plain, show_number
+from soundplan.verifier.flaws import Flaw, Unmet, plain
 from soundplan.verifier.invariants import Holder, Invariants
-from soundplan.verifier.mutexes import Clash, MutexWindow, read_keys
+from soundplan.verifier.mutexes import Clash, MutexWindow, clash_flaw, read_keys
 from soundplan.verifier.operators import Operator, Schema
 from soundplan.verifier.timeline import DURING, END, START, Event, Timeline
 from soundplan.verifier.world import Change
@@ -55,7 +54,8 @@ class Concurrency:
             else:
                 change, found = self._endpoint(event) if event.moment else instant(event)
             if may_clash and (clash := self._enter(event, change)):
-                clashes.append(self._clash(event, clash))
+                own, other = map(self._timeline.cause, (event, clash.other))
+                clashes.append(clash_flaw(clash, own, other, self._tolerance))
             changes.append(change)
             flaws += found
         self._previous = events[-1].tick
@@ -84,7 +84,9 @@ class Concurrency:
         machine, world = self._machine, self._world
         world.measures[DURATION] = step.duration or 0
         if moment == START:
-            durative = durative_of(machine.domain.actions_by_name[step.name], machine.domain)
+            durative = durative_of(
+                machine.domain.actions_by_key[step.name, len(step.arguments)], machine.domain
+            )
             watches = durative.watches(step.arguments, machine, world)
             running = self.running[number] = Running(number, step, durative, watches)
         else:
@@ -137,19 +139,6 @@ class Concurrency:
         domain, step = self._machine.domain, event.step
         if not isinstance(step, Step):
             return self._window.enter(event, (), change)
-        read = read_keys(domain, domain.actions_by_name[step.name], step.arguments, event.moment)
+        action = domain.actions_by_key[step.name, len(step.arguments)]
+        read = read_keys(domain, action, step.arguments, event.moment)
         return self._window.enter(event, read, change)
-
-    def _clash(self, event: Event, clash: Clash) -> Flaw:
-        verb, other_verb, fact, other = clash
-        if not event.number:  # the step is to blame, not the timed literal
-            event, other, verb, other_verb = other, event, other_verb, verb
-        cause = self._timeline.cause(event)
-        assert cause.time is not None
-        who = f"its {event.moment.removeprefix('at ')}" if event.moment else "it"
-        gap = f"at least {show_number(self._tolerance)} " if self._tolerance else ""
-        reason = (
-            f"{who} at time {show_number(cause.time)} {verb} {write_fact(fact)}, "
-            f"which {self._timeline.cause(other).describe()} {other_verb}; they must be {gap}apart"
-        )
-        return Flaw("mutex", reason, event.number, cause.action, other=other.number or None)

@@ -34,7 +34,7 @@ from soundplan.verifier.compiler.expressions import Value, compile_expression
 from soundplan.verifier.compiler.scope import Scope
 from soundplan.verifier.machine import Machine
 from soundplan.verifier.mentions import Mention, mentions
-from soundplan.verifier.operators import Schema
+from soundplan.verifier.operators import Operator, Schema
 from soundplan.verifier.timeline import DURING, END, START
 from soundplan.verifier.world import World
 
@@ -130,12 +130,19 @@ class Running:
     durative: Durative
     watches: list[Watch]
 
+    def flows(self, machine: Machine) -> list[Operator]:
+        """Its continuous effects, as updates by their rates."""
+        flow = self.durative.flow
+        met = [watch.flow for watch in self.watches if watch.met and watch.flow != TRUE]
+        operators = [Operator(Schema(machine.domain, (), TRUE, effect)) for effect in met]
+        return [machine.grounded[flow, self.step.arguments], *operators] if flow else operators
+
 
 def durative_of(action: Action, domain: Domain) -> Durative:
-    compiled: dict[str, Durative] = domain.memo.setdefault("duratives", {})
-    if action.name not in compiled:
-        compiled[action.name] = Durative(action, domain)
-    return compiled[action.name]
+    compiled: dict[tuple[str, int], Durative] = domain.memo.setdefault("duratives", {})
+    if action.key not in compiled:
+        compiled[action.key] = Durative(action, domain)
+    return compiled[action.key]
 
 
 def conjunct(domain: Domain, parameters: list[Typed], condition: Formula) -> Conjunct:

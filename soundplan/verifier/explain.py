@@ -206,7 +206,8 @@ def malformed(task: Task, step: Step | Unreadable, number: int | None) -> Iterat
         hint = did_you_mean(step.name, actions) or known
         yield Flaw("unknown-action", f"no action is named {quote(step.name)}{hint}", number, step)
         return
-    parameters = actions[step.name].parameters
+    action = task.domain.actions_by_key.get((step.name, len(step.arguments)), actions[step.name])
+    parameters = action.parameters
     if len(parameters) != len(step.arguments):
         takes, form = counted(len(parameters), "argument"), Signature(step.name, parameters)
         reason = f"{step.name} takes {takes}, not {len(step.arguments)}: {write_signature(form)}"
@@ -216,7 +217,7 @@ def malformed(task: Task, step: Step | Unreadable, number: int | None) -> Iterat
         if name not in task.objects:
             hint = did_you_mean(name, task.members(types))
             yield Flaw("unknown-object", f"no object is named {quote(name)}{hint}", number, step)
-        elif task.domain.kinds(task.objects[name]).isdisjoint(types):
+        elif not task.domain.hierarchy.fits(task.objects[name], types):
             has, needs = write_type(task.objects[name]), write_type(types)
             reason = f"{name} has type {has}, but {variable} needs type {needs}"
             yield Flaw("wrong-type", reason, number, step)

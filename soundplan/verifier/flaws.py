@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, overload
 
 from soundplan.pddl.formulas import (
     Arithmetic,
@@ -59,7 +59,15 @@ class Rounded(Fraction):
     __slots__ = ()
 
 
-def plain(number: Any) -> Any:
+class Roundable(Protocol):
+    def rounded(self) -> Number: ...
+
+
+@overload
+def plain(number: None) -> None: ...
+@overload
+def plain(number: "Number | Roundable") -> Number: ...
+def plain(number: "Number | Roundable | None") -> Number | None:
     """A value of a run as one that a caller can use: an inexact one becomes `Rounded`."""
     return number if number is None or isinstance(number, int | Fraction) else number.rounded()
 
@@ -233,7 +241,7 @@ class Flaw:
 def show_number(number: Number) -> str:
     """Exact, since two numbers that differ must not look alike; a fraction as 1/3."""
     text = write_number(number)
-    text = shorten(str(number) if text[0] == "(" else text)
+    text = shorten("/".join(text[3:-1].split()) if text[0] == "(" else text)
     return f"about {text}" if isinstance(number, Rounded) else text
 
 

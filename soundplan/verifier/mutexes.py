@@ -8,9 +8,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from soundplan.pddl.formulas import Exists, Fact, Formula, Timed, Typed
+from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Action, Domain
 from soundplan.pddl.trees import binding_of, conjuncts
+from soundplan.pddl.writer import write_fact
 from soundplan.verifier.candidates import StaticIndexes
+from soundplan.verifier.flaws import Cause, Flaw, show_number
 from soundplan.verifier.machine import Machine
 from soundplan.verifier.mentions import Key, Mention, Pattern, Patterns, mentions
 from soundplan.verifier.timeline import START, Event
@@ -39,6 +42,20 @@ class Clash(NamedTuple):
     other: Event
 
 
+def clash_flaw(clash: Clash, cause: Cause, other: Cause, tolerance: Number) -> Flaw:
+    """`other` is the cause of `clash.other`. Whichever of the two is a step takes the blame."""
+    verb, other_verb = clash.verb, clash.other_verb
+    if not cause.step:
+        cause, other, verb, other_verb = other, cause, other_verb, verb
+    who = f"its {cause.moment.removeprefix('at ')}" if cause.moment else "it"
+    gap = f"at least {show_number(tolerance)} " if tolerance else ""
+    reason = (
+        f"{who} at time {show_number(cause.time or 0)} {verb} {write_fact(clash.fact)}, "
+        f"which {other.describe()} {other_verb}; they must be {gap}apart"
+    )
+    return Flaw("mutex", reason, cause.step, cause.action, other=other.step)
+
+
 def writes(change: Change) -> Iterator[Use]:
     yield from (("adds", fact) for fact in sorted(change.adds))
     yield from (("deletes", fact) for fact in sorted(change.deletes))
@@ -49,15 +66,15 @@ def writes(change: Change) -> Iterator[Use]:
 def read_keys(
     domain: Domain, action: Action, arguments: tuple[str, ...], moment: str = ""
 ) -> list[tuple[str, Key]]:
-    """What a step, or one end of it, reads."""
-    known: dict[tuple[str, str], list[Mention]] = domain.memo.setdefault("mentions", {})
-    if (found := known.get((action.name, moment))) is None:
+    """What a step, or one end of it, reads. A PDDL+ event has the `moment` "event"."""
+    known: dict[tuple[str, int, str], list[Mention]] = domain.memo.setdefault("mentions", {})
+    if (found := known.get(key := (*action.key, moment))) is None:
         conditions, effect = [action.precondition], action.effect
         if action.locals:
             conditions, effect = [Exists(action.locals, *conditions)], Exists(action.locals, effect)
         for bound in conjuncts(action.duration) if action.duration else ():
             conditions.append(bound if isinstance(bound, Timed) else Timed(START, bound))
-        found = known[action.name, moment] = mentions(domain, conditions, [effect], moment)
+        found = known[key] = mentions(domain, conditions, [effect], moment)
     binding = binding_of(action.parameters, arguments)
     return [(mention.use, mention.key(binding)) for mention in found]
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from math import prod
 
-from soundplan.pddl.formulas import Fact, Formula, Typed
+from soundplan.pddl.formulas import Fact, Forall, Formula, Typed
 from soundplan.verifier.candidates import Lookup
 from soundplan.verifier.compiler.conditions import Solver, compile_solver
 from soundplan.verifier.compiler.scope import Scope
 from soundplan.verifier.machine import Machine
-from soundplan.verifier.mentions import Mention, Pattern, mentions
+from soundplan.verifier.mentions import Key, Mention, Pattern, mentions
 from soundplan.verifier.world import World
 
 Binding = tuple[str, ...]
@@ -49,6 +49,12 @@ class Query:
         """Whether it is best solved whole, as it must be if one variable hides another."""
         size = prod(len(self._members(place)) for place in range(len(self._variables)))
         return size <= _FEW or len(self._places) < len(self._variables)
+
+    @cached_property
+    def keys(self) -> list[Key]:
+        """All that the condition mentions, under any binding."""
+        whole = Forall(self._variables, self._condition)
+        return [mention.key({}) for mention in mentions(self._machine.domain, [whole])]
 
     def touched(self, fact: Fact) -> Iterator[tuple[Places, Binding]]:
         """The partial bindings under which the condition mentions `fact`."""
@@ -95,7 +101,7 @@ class Satisfiers:
             self._stale.update([_ALL] if self._query.is_small else self._query.touched(fact))
 
     def update(self, world: World) -> tuple[list[Binding], list[Binding]]:
-        """The bindings that have come to hold since the last time, and those that have ceased to."""
+        """The bindings that have come to hold since the last time, and those that no longer do."""
         entered, left = [], []
         for places, objects in [_ALL] if _ALL in self._stale else sorted(self._stale):
             now = dict.fromkeys(self._query.solve(world, places, objects))

@@ -118,9 +118,9 @@ class Simulation:
 
     def _wait(self, events: list[Event], following: list[Event]) -> Iterator[list[Flaw]]:
         """The time from one happening to the next, in which nothing changes."""
-        if self._concurrency and (broken := self._concurrency.invariants.broken()):
-            if flaws := self._concurrency.breaches(broken):
-                yield flaws
+        timed = self._concurrency
+        if timed and (broken := timed.invariants.broken()) and (flaws := timed.breaches(broken)):
+            yield flaws
         if self._trajectory:
             time = self.timeline.time(events[0].tick if events else 0)
             until = self.timeline.time(following[0].tick) if following else None

@@ -6,9 +6,11 @@ from itertools import chain
 from math import lcm
 from typing import NamedTuple, cast
 
-from soundplan.pddl.formulas import TRUE, Formula
+from soundplan.pddl.formulas import TRUE, Continuous, Formula, Update
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Plan, Step, Unreadable
+from soundplan.pddl.task import Task
+from soundplan.pddl.trees import effect_leaves
 from soundplan.verifier.flaws import Cause
 from soundplan.verifier.machine import Machine
 
@@ -50,6 +52,21 @@ class Timeline(NamedTuple):
         )
 
 
+def timed_parts(task: Task) -> str:
+    """What makes a task temporal, in words for a refusal: "processes and events", say."""
+    domain, literals = task.domain, [literal for _, literal in task.problem.timed_literals]
+    effects = [leaf for action in domain.actions for leaf in effect_leaves(action.effect)]
+    parts = {
+        "durative actions": any(action.duration is not None for action in domain.actions),
+        "continuous effects": Continuous in map(type, effects),
+        "processes": domain.processes,
+        "events": domain.events,
+        "timed literals": any(not isinstance(literal, Update) for literal in literals),
+        "timed initial fluents": Update in map(type, literals),
+    }
+    return " and ".join(name for name, present in parts.items() if present)
+
+
 def sequential(plan: Plan) -> Timeline:
     return Timeline(([Event(n, n, step)] for n, step in enumerate(plan, 1)), len(plan))
 
@@ -57,8 +74,8 @@ def sequential(plan: Plan) -> Timeline:
 def timed(machine: Machine, plan: Plan, tolerance: Number, until: Number | None = None) -> Timeline:
     """`until` is the time to which the plan waits, if that is after its last step."""
     literals: list[tuple[Number, Formula]] = [*machine.task.problem.timed_literals]
-    numbers = (n for step in plan if isinstance(step, Step) for n in step[2:] if n is not None)
-    numbers = chain(numbers, [tolerance, until or 0], (time for time, _ in literals))
+    given = (n for step in plan if isinstance(step, Step) for n in step[2:] if n is not None)
+    numbers = chain(given, [tolerance, until or 0], (time for time, _ in literals))
     per_unit = 10 * lcm(*{number.denominator for number in numbers})
 
     def ticks(time: Number) -> int:
@@ -91,7 +108,7 @@ def timed(machine: Machine, plan: Plan, tolerance: Number, until: Number | None 
         literals.append((until, TRUE))
     keys += [ticks(time) * slots + slot for slot, (time, _) in enumerate(literals, first_literal)]
     keys.sort(reverse=True)
-    durative = {action.name for action in machine.domain.actions if action.duration is not None}
+    durative = {action.key for action in machine.domain.actions if action.duration is not None}
 
     def events() -> Iterator[Event]:
         while keys:
@@ -100,7 +117,8 @@ def timed(machine: Machine, plan: Plan, tolerance: Number, until: Number | None 
                 yield Event(tick, 0, None, "", literals[slot - first_literal][1])
             else:
                 step = cast(Step, plan[slot // 2 - 1])
-                moment = END if slot % 2 else START if step.name in durative else ""
+                lasts = slot % 2 or (step.name, len(step.arguments)) in durative
+                moment = END if slot % 2 else START if lasts else ""
                 yield Event(tick, slot // 2, step, moment, None)
 
     # Under continuous change, moving an event by however little would change the numbers.

@@ -2,12 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import itemgetter
 from typing import NamedTuple, overload
 
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number
-from soundplan.verifier.flaws import Cause
+from soundplan.verifier.flaws import Cause, plain
 from soundplan.verifier.world import Change, State, World
+
+CONTINUOUS = ("process", "over all")  # the moments of the causes of continuous change
 
 
 class Snapshot(NamedTuple):
@@ -26,11 +30,20 @@ class Difference(NamedTuple):
     values: tuple[tuple[Fact, Number], ...]
 
 
+class Piece(NamedTuple):
+    """A stretch of time, with each moving fluent as a polynomial in the time from `start`."""
+
+    start: float
+    length: float
+    curves: dict[Fact, tuple[float, ...]]  # the coefficients, from the constant up
+
+
 class Trace(Sequence[Snapshot]):
     """Reads like a tuple of snapshots, each of which is built when it is asked for."""
 
     def __init__(self, initial: State) -> None:
         self.differences = [Difference((), (), tuple(initial.facts), tuple(initial.values))]
+        self.pieces: list[Piece] = []
         self._facts, self._values = set(initial.facts), dict(initial.values)
         # A whole state is kept once the differences since the last are as large as one.
         self._whole, self._places, self._since = [initial], [0], 0
@@ -39,7 +52,7 @@ class Trace(Sequence[Snapshot]):
         """Record the state of `world`, which `change` has just led to."""
         deletes = tuple(f for f in change.deletes if f in self._facts and f not in world.facts)
         adds = tuple(f for f in change.adds if f not in self._facts and f in world.facts)
-        new = {f: world.values[f] for _, f, _ in change.assignments if f in world.values}
+        new = {f: plain(world.values[f]) for _, f, _ in change.assignments if f in world.values}
         values = tuple((f, value) for f, value in new.items() if self._values.get(f) != value)
         difference = Difference(causes, deletes, adds, values)
         _apply(difference, self._facts, self._values)
@@ -49,6 +62,27 @@ class Trace(Sequence[Snapshot]):
             self._whole.append(_frozen(self._facts, self._values))
             self._places.append(len(self) - 1)
             self._since = 0
+
+    def course(self, fluent: Fact, points: int = 20) -> list[tuple[float, float]]:
+        """The times and values of a fluent, for a plot. A piece that curves has `points` of them.
+
+        A jump gives two values at one time. In a plan without times, step n is at time n.
+        """
+        found: list[tuple[float, int, float]] = []
+        for start, length, curves in self.pieces:
+            if curve := curves.get(fluent):
+                count = points if len(curve) > 2 else 1
+                for wait in (length * k / (count + 1) for k in range(1, count + 1)):
+                    value = reduce(lambda total, c: total * wait + c, reversed(curve))
+                    found.append((start + wait, 0, value))
+        level = None
+        for number, (causes, _, _, values) in enumerate(self.differences):
+            time = float(number if not causes or causes[0].time is None else causes[0].time)
+            jumps = bool(causes) and causes[0].moment not in CONTINUOUS
+            before, level = level, dict(values).get(fluent, level)
+            shown = (before, level) if jumps and before != level else (level,)
+            found += [(time, number, float(value)) for value in shown if value is not None]
+        return [(time, value) for time, _, value in sorted(found, key=itemgetter(0, 1))]
 
     def __len__(self) -> int:
         return len(self.differences)

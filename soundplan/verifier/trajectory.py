@@ -8,14 +8,14 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from soundplan.pddl.formulas import TRUE, And, Fact, Forall, Formula, Modal, Preference, Typed
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Task, memoised
 from soundplan.pddl.trees import conjuncts
 from soundplan.verifier.machine import Machine, machine_of
-from soundplan.verifier.mentions import Key, Readers, mentions
+from soundplan.verifier.mentions import Key, Readers
 from soundplan.verifier.satisfiers import Binding, Query, Satisfiers
 from soundplan.verifier.world import World
 
@@ -25,11 +25,12 @@ _CLOCKED = ("hold-during", "hold-after", "always-within")  # time alone can brea
 
 
 class Span(NamedTuple):
-    """How long a state lasts. Under continuous change that may be an instant, or an open interval."""
+    """How long a state lasts. In PDDL+ that may be an instant, or an open interval."""
 
-    time: Number
-    until: Number | None  # None for the last state
+    time: Any  # a number, which in PDDL+ may be inexact
+    until: Any  # None for the last state
     opens: bool = False  # whether it begins just after `time`
+    passing: bool = False  # whether another state takes its place at the same instant
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ class Monitor:
 
     def observe(self, world: World, span: Span) -> None:
         modal, first = self.constraint.modal, self._conditions[0]
-        time, until, opens = span
+        time, until, opens, _ = span
         match modal.operator:
             case "at end" | "always" | "hold-during" | "hold-after":
                 if _is_bound(modal, span):
@@ -109,14 +110,14 @@ class Monitor:
 
 def _is_bound(modal: Modal, span: Span) -> bool:
     """Whether a constraint that asks for its condition in some states asks for it in this one."""
-    time, until, _ = span
+    time, until, _, passing = span
     if not modal.times:
         return until is None or modal.operator == "always"
     # Accounts of hold-after differ. Needing every state from its time on satisfies them all.
     start, *end = modal.times
     if time < start:
         return until is None or start < until
-    return not end or time == start or time < end[0]
+    return not passing if time == start else not end or time < end[0]
 
 
 class Trajectory:
@@ -139,7 +140,7 @@ class Trajectory:
                 self._due.add(number)
 
     def observe(self, world: World, span: Span, most: int) -> list[tuple[Constraint, Binding]]:
-        """Take in a state. Gives the hard constraints that it breaks, `most` times each in a run."""
+        """Take in a state. Gives the hard constraints that it breaks, each `most` times a run."""
         due = range(len(self._monitors)) if span.until is None else sorted(self._due)
         self._due, found = set(self._clocked), []
         for monitor in map(self._monitors.__getitem__, due):
@@ -205,8 +206,5 @@ def _constraints(machine: Machine) -> Iterator[Constraint]:
             assert isinstance(modal, Modal), "the reader allows nothing else here"
             wanted = modal.operator not in _UNIVERSAL
             queries = [Query(machine, variables, part, wanted) for part in (*modal.parts, TRUE)]
-            followed = [
-                Forall(variables, part) for part in modal.parts if modal.operator != "at end"
-            ]
-            keys = [mention.key({}) for mention in mentions(machine.domain, followed)]
+            keys = [key for query in queries for key in query.keys if modal.operator != "at end"]
             yield Constraint(modal, variables, owner, tuple(queries), keys)

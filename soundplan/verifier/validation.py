@@ -7,9 +7,10 @@ from operator import attrgetter
 from soundplan.pddl.errors import Diagnostic, InputError, LimitError
 from soundplan.pddl.formulas import TOTAL_TIME
 from soundplan.pddl.numbers import Number, exact
-from soundplan.pddl.plans import Plan, PlanLike, read_plan, times_rise, untimed
+from soundplan.pddl.plans import Plan, PlanLike, read_plan, times_rise, untimed, waits_until
 from soundplan.pddl.task import Task
 from soundplan.verifier import timeline
+from soundplan.verifier.flaws import plain
 from soundplan.verifier.machine import Machine, machine_of
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.verdict import Verdict
@@ -31,13 +32,14 @@ def validate(
     """Judge a plan: the text of a plan file, or a sequence of steps.
 
     With `all_flaws`, a faulty step is taken as if it were allowed and judging goes on. With
-    `states`, the verdict keeps every state. Only input past a limit raises `InputError`.
+    `states`, the verdict keeps every state. Only input past a limit raises `InputError`,
+    as does a PDDL+ plan whose events never end or that is too close to call.
     """
     if tolerance is not TOLERANCE and not 0 <= tolerance < float("inf"):
         raise InputError("the tolerance must be a number, 0 or more")
     gap = TOLERANCE if tolerance is TOLERANCE else exact(tolerance)
     try:
-        return _judge(machine_of(task), read_plan(plan), all_flaws, states, gap)
+        return _judge(machine_of(task), plan, all_flaws, states, gap)
     except RecursionError:
         message = (
             "past the nesting depth limit: rules and quantifiers build on each other too deeply"
@@ -51,11 +53,31 @@ def failing_state(task: Task, plan: PlanLike) -> State | None:
     That is the state before a step that cannot be taken, and the last one for an unmet goal.
     """
     machine = machine_of(task)
-    plan, is_timed, _ = _timing(machine, read_plan(plan))
-    line = timeline.timed(machine, plan, TOLERANCE) if is_timed else timeline.sequential(plan)
-    simulation = Simulation(machine, line, TOLERANCE)
+    steps, is_timed, _ = _timing(machine, read_plan(plan, task))
+    simulation = _simulation(machine, plan, steps, is_timed, TOLERANCE)
     flaws = simulation.flaws()
-    return simulation.world.freeze() if next(flaws, None) else None
+    if not next(flaws, None):
+        return None
+    world = simulation.world
+    return State(frozenset(world.facts), frozenset((f, plain(v)) for f, v in world.values.items()))
+
+
+def _simulation(
+    machine: Machine,
+    given: PlanLike,
+    plan: Plan,
+    is_timed: bool,
+    tolerance: Number,
+    record: bool = False,
+) -> Simulation:
+    if not is_timed:
+        return Simulation(machine, timeline.sequential(plan), record=record)
+    line = timeline.timed(machine, plan, tolerance, waits_until(given))
+    if not machine.domain.hybrid:
+        return Simulation(machine, line, tolerance, record)
+    from soundplan.verifier.hybrid.stepper import Stepper  # other tasks start sooner without
+
+    return Stepper(machine, line, tolerance, record)
 
 
 def _timing(machine: Machine, plan: Plan) -> tuple[Plan, bool, bool]:
@@ -71,13 +93,12 @@ def _timing(machine: Machine, plan: Plan) -> tuple[Plan, bool, bool]:
 
 
 def _judge(
-    machine: Machine, plan: Plan, all_flaws: bool, states: bool, tolerance: Number
+    machine: Machine, given: PlanLike, all_flaws: bool, states: bool, tolerance: Number
 ) -> Verdict:
-    plan, is_timed, rising = _timing(machine, plan)
+    plan, is_timed, rising = _timing(machine, read_plan(given, machine.task))
 
     def simulate() -> Verdict:
-        line = timeline.timed(machine, plan, tolerance) if is_timed else timeline.sequential(plan)
-        simulation = Simulation(machine, line, tolerance, record=states)
+        simulation = _simulation(machine, given, plan, is_timed, tolerance, states)
         found = simulation.flaws()
         flaws = tuple(
             islice(chain.from_iterable(found if all_flaws else islice(found, 1)), MOST_FLAWS)
@@ -120,7 +141,7 @@ def _value(machine: Machine, world: World, steps: int) -> Number | None:
     if machine.metric is None:
         return steps
     value = machine.metric(world, [])
-    return None if value is None else exact(value)
+    return exact(value) if isinstance(value, int | Fraction) else plain(value)
 
 
 _UNSTAMPED = {None}

@@ -1,0 +1,98 @@
+"""A task's processes and events, and those of them that apply in the state of a run."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from soundplan.pddl.formulas import TRUE, And, Continuous, Fact, Forall, Formula, Typed, When
+from soundplan.pddl.plans import Step
+from soundplan.pddl.task import Action, Task, memoised
+from soundplan.pddl.trees import conjuncts, substitute
+from soundplan.verifier.durative import as_updates
+from soundplan.verifier.machine import machine_of
+from soundplan.verifier.mentions import Readers
+from soundplan.verifier.operators import Schema
+from soundplan.verifier.satisfiers import Binding, Query, Satisfiers
+from soundplan.verifier.world import World
+
+
+class Law(NamedTuple):
+    """An event, or those effects of a process that go on under one condition."""
+
+    action: Action
+    query: Query  # for the bindings under which it applies
+    schema: Schema  # a process's has, for each continuous effect, an update by its rate
+
+
+class Instance(NamedTuple):
+    law: Law
+    binding: Binding
+
+    @property
+    def step(self) -> Step:
+        action = self.law.action
+        return Step(action.name, self.binding[: len(action.parameters)])
+
+
+class Applying:
+    """The instances of some laws that apply, looked at again only after a write that they read."""
+
+    def __init__(self, task: Task, laws: list[Law]) -> None:
+        self._laws, self._found = laws, [Satisfiers(law.query) for law in laws]
+        self._readers = Readers[int](machine_of(task).static)
+        for number, law in enumerate(laws):
+            self._readers.add(number, law.query.keys)
+
+    def note(self, written: Iterable[Fact]) -> None:
+        for fact in written if self._readers else ():
+            for number in self._readers.of(fact):
+                self._found[number].note(fact)
+
+    def now(self, world: World) -> list[Instance]:
+        instances = []
+        for law, found in zip(self._laws, self._found, strict=True):
+            found.update(world)
+            instances += [Instance(law, binding) for binding in sorted(found.holding)]
+        return instances
+
+
+@memoised
+def events_of(task: Task) -> list[Law]:
+    machine, laws = machine_of(task), []
+    for event in task.domain.events:
+        schema = Schema(
+            task.domain, event.parameters, event.precondition, event.effect, event.locals
+        )
+        laws.append(Law(event, Query(machine, event.parameters, schema.condition, True), schema))
+    return laws
+
+
+@memoised
+def processes_of(task: Task) -> list[Law]:
+    return [
+        Law(
+            process,
+            Query(machine_of(task), variables, condition, True),
+            Schema(task.domain, variables, TRUE, as_updates(effect)),
+        )
+        for process in task.domain.processes
+        for variables, condition, effect in _parts(
+            process.parameters + process.locals, process.precondition, process.effect
+        )
+    ]
+
+
+def _parts(
+    variables: tuple[Typed, ...], condition: Formula, effect: Formula
+) -> Iterator[tuple[tuple[Typed, ...], Formula, Formula]]:
+    """The continuous effects, with the variables and conditions above them."""
+    parts = conjuncts(effect)
+    if own := [part for part in parts if isinstance(part, Continuous)]:
+        yield variables, condition, And(tuple(own))
+    for part in parts:
+        if isinstance(part, When):
+            yield from _parts(variables, And((condition, part.condition)), part.body)
+        elif isinstance(part, Forall):
+            # Each gets a name that no file can have, lest it hide a variable of the condition.
+            names = {name: f"{name} {len(variables)}" for name, _ in part.variables}
+            inner = tuple(Typed(names[name], types) for name, types in part.variables)
+            yield from _parts(variables + inner, condition, substitute(part.body, names))

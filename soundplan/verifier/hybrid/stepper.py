@@ -1,0 +1,281 @@
+"""A simulation in which time passes between the plan's happenings, and events fall into it.
+
+At an instant, the events that time has brought about come first, then the plan's happening, then
+the events that it causes, and last those whose conditions hold only just after the instant. Time
+then runs on to the next instant at which any condition may change.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from soundplan.pddl import limits
+from soundplan.pddl.errors import LimitError
+from soundplan.pddl.formulas import Fact
+from soundplan.pddl.numbers import Number
+from soundplan.pddl.plans import Step
+from soundplan.pddl.writer import write_fact
+from soundplan.verifier.concurrency import Concurrency
+from soundplan.verifier.flaws import Cause, Flaw, plain, show_number
+from soundplan.verifier.hybrid.curves import Curve
+from soundplan.verifier.hybrid.dynamics import Applying, Instance, events_of, processes_of
+from soundplan.verifier.hybrid.firing import check_firing
+from soundplan.verifier.hybrid.flow import Flow, Source, Undefined, midway
+from soundplan.verifier.hybrid.inexact import Real, TooClose, Zeros, digits, simplified
+from soundplan.verifier.invariants import Holder
+from soundplan.verifier.machine import Machine
+from soundplan.verifier.simulation import Simulation
+from soundplan.verifier.timeline import DURING, Event, Timeline
+from soundplan.verifier.trace import Piece
+from soundplan.verifier.trajectory import Constraint, Span
+from soundplan.verifier.world import Change, EffectError
+
+Flaws = Iterator[list[Flaw]]
+
+
+class Stepper(Simulation):
+    _concurrency: Concurrency
+
+    def __init__(
+        self, machine: Machine, timeline: Timeline, tolerance: Number, record: bool = False
+    ) -> None:
+        super().__init__(machine, timeline, tolerance, record)
+        self._events = Applying(machine.task, events_of(machine.task))
+        self._processes = Applying(machine.task, processes_of(machine.task))
+        self._fired: set[Step] = set()  # since time last passed, or the plan did something
+        self._last_event: Step | None = None
+        self._zeros: Zeros = set()
+        self._now: Real = 0
+        self._steps: dict[int, list[Source]] = {}  # the running ones that have continuous effects
+        self._latest: Sequence[Event | Cause] = ()  # what brought the present state about
+        self._moving: dict[Fact, None] = {}  # in the latest stretch of time
+        self._unrecorded: dict[Cause, list[Fact]] = {}  # change that the trace has yet to get
+
+    def flaws(self) -> Flaws:
+        try:
+            for flaws in super().flaws():
+                yield [flaw if flaw.kind in _UNSTAMPED else self._stamp(flaw) for flaw in flaws]
+        except Undefined as undefined:
+            yield [self._stamp(undefined.flaw)]
+        except LimitError as error:
+            moving = [*map(write_fact, self._moving)][:3] if isinstance(error, TooClose) else []
+            hint = f", after continuous change to {', '.join(moving)}" if moving else ""
+            raise LimitError(f"at time {show_number(plain(self._now))}{hint}: {error}") from None
+
+    def _happen(self, events: list[Event], following: list[Event]) -> Flaws:
+        self._record()
+        yield from super()._happen(events, following)
+        for event in events:
+            running = self._concurrency.running.get(event.number)
+            if running and (flows := running.flows(self.machine)):
+                cause, duration = Cause(running.number, running.step, DURING), running.step.duration
+                self._steps[event.number] = [Source(cause, one, duration or 0) for one in flows]
+            else:
+                self._steps.pop(event.number, None)
+        self._fired.clear()
+        yield from self._cascade()
+
+    def _wait(self, events: list[Event], following: list[Event]) -> Flaws:
+        if not following:
+            self._observe(Span(self._now, None), self._latest)
+            return
+        target = self.timeline.time(following[0].tick)
+        pace = _Pace(self._now, target)
+        while self._now is not target and (horizon := target - self._now):
+            flow = self._flow(horizon)
+            with flow.ahead():
+                due = self._due()
+                broken = [] if due else self._concurrency.invariants.broken()
+                if self._trajectory and not due:
+                    self._trajectory.evaluate(self.world, flow.curves)
+            if due:
+                self._fire(due)
+            else:
+                length = flow.length(self._now)
+                until = target if length is horizon else simplified(self._now + length)
+                yield from self._inspect(flow, length, until, broken)
+                self._advance(flow, length, until)
+                pace.check(until, self._last_event)
+            yield from self._cascade()
+
+    def _cascade(self) -> Flaws:
+        """The events of this instant. Each state on the way must keep the invariants."""
+        while True:
+            inside = [held for held in self._concurrency.invariants.broken() if self._spans(held)]
+            if flaws := self._concurrency.breaches(inside):
+                yield flaws
+            if not (due := self._due()):
+                return
+            self._fire(due)
+
+    def _spans(self, holder: Holder) -> bool:
+        start, duration = (number or 0 for number in holder[0].step[2:])
+        return bool(start < self._now < start + duration)
+
+    def _due(self) -> list[tuple[Instance, Change]]:
+        """The events whose conditions hold, with what they change."""
+        due = []
+        for event in self._events.now(self.world):
+            try:
+                change = self.machine.grounded[event.law.schema, event.binding].change(self.world)
+                due.append((event, _instantaneous(change)))
+            except EffectError as error:
+                raise Undefined(Cause(None, event.step, "event"), error) from None
+        return due
+
+    def _fire(self, due: list[tuple[Instance, Change]]) -> None:
+        causes = [Cause(None, event.step, "event", plain(self._now)) for event, _ in due]
+        for cause, (_, change) in zip(causes, due, strict=True):
+            try:
+                self.world.settle(change.assignments)
+            except EffectError as error:
+                raise Undefined(cause, error) from None
+        check_firing(self.machine, due, self._fired)
+        self._last_event = causes[0].action
+        self._record()
+        self._apply(causes, [change for _, change in due])
+
+    def _flow(self, horizon: Real) -> Flow:
+        """The flow of just those processes whose conditions hold once it has begun."""
+        tried, running = list[list[Instance]](), self._processes.now(self.world)
+        while running not in tried:
+            tried.append(running)
+            flow = self._flow_of(running, horizon)
+            with flow.ahead():
+                running = self._processes.now(self.world)
+            if running == tried[-1]:
+                return flow
+        cycle = sorted(tried[tried.index(running) :], key=len)
+        fickle = [p for group in cycle for p in group if not all(p in other for other in cycle)]
+        # A process that drains a tank while its level is 0 or more just stops when it is empty.
+        if len(cycle) == 2 and not any(process in cycle[0] for process in fickle):
+            flow = self._flow_of(cycle[0], horizon)
+            with flow.ahead():
+                if all(flow.leaves_alone(p, self._source(p)) for p in fickle):
+                    self._processes.now(self.world)
+                    return flow
+        raise LimitError(
+            f"the process {fickle[0].step} would start and stop without end, since running ends "
+            "its own condition and stopping restores it"
+        )
+
+    def _flow_of(self, processes: list[Instance], horizon: Real) -> Flow:
+        steps = [source for sources in self._steps.values() for source in sources]
+        sources = [*steps, *map(self._source, processes)]
+        return Flow(self.world, self._note, sources, horizon, self._zeros)
+
+    def _source(self, process: Instance) -> Source:
+        operator = self.machine.grounded[process.law.schema, process.binding]
+        return Source(Cause(None, process.step, "process"), operator)
+
+    def _inspect(self, flow: Flow, length: Real, until: Real, broken: list[Holder]) -> Flaws:
+        """Judge the open interval up to `until`, through which no condition changes."""
+        if not (broken or self._trajectory):
+            return
+        already = self._concurrency.invariants.broken()
+        flaws = self._concurrency.breaches([holder for holder in broken if holder in already])
+        self._observe(Span(self._now, self._now), self._latest)
+        wait = midway(self._now, length)
+        self._blame(flow)
+        with flow.showing(flow.after(wait)):
+            then = show_number(plain(self._now + wait))
+            reason = f"its invariant fails from then on; at time {then} it needs"
+            flaws += self._concurrency.breaches([h for h in broken if h not in already], reason)
+            self._observe(Span(self._now, until, opens=True), self._latest)
+        if flaws:
+            yield flaws
+
+    def _advance(self, flow: Flow, length: Real, until: Real) -> None:
+        values = self.world.values
+        flow.put({f: simplified(values[f]) for f in self._moving if f not in flow.curves})
+        self._blame(flow)
+        if self.trace is not None:
+            if [*self._unrecorded] != [*flow.writes]:
+                self._record()
+            self._unrecorded = flow.writes
+            curves = {
+                f: tuple([float(digits(c)) for c in curve]) for f, curve in flow.curves.items()
+            }
+            self.trace.pieces.append(Piece(float(digits(self._now)), float(digits(length)), curves))
+        after = flow.after(length)
+        # While a fluent goes on moving, its tie to an inexact time is worth more than its value.
+        is_exact = isinstance(until, int | Fraction)
+        flow.put({f: simplified(value) for f, value in after.items()} if is_exact else after)
+        self._now, self._moving = until, dict.fromkeys(after)
+        self._fired.clear()
+
+    def _blame(self, flow: Flow) -> None:
+        for cause, fluents in flow.writes.items():
+            for fluent in fluents:
+                self._history.note_fluent(cause, fluent)
+        self._latest = [*flow.writes] or self._latest
+
+    def _record(self) -> None:
+        """Give the trace the state that continuous change has led to."""
+        if self.trace is not None and self._unrecorded:
+            causes = tuple(cause._replace(time=plain(self._now)) for cause in self._unrecorded)
+            moved = [("assign", f, 0) for fluents in self._unrecorded.values() for f in fluents]
+            self.trace.add(causes, Change(assignments=moved), self.world)
+            self._unrecorded = {}
+
+    def _apply(self, sources: Sequence[Event | Cause], changes: Sequence[Change]) -> None:
+        self._observe(Span(self._now, self._now, passing=True), self._latest)
+        super()._apply(sources, changes)
+        self._latest = sources
+
+    def _note(self, facts: Sequence[Fact]) -> None:
+        super()._note(facts)
+        self._events.note(facts)
+        self._processes.note(facts)
+
+    def _goal_flaws(self, reason: str) -> list[Flaw]:
+        return [*map(self._stamp, super()._goal_flaws(reason))]
+
+    def _breach(
+        self, constraint: Constraint, objects: tuple[str, ...], sources: Sequence[Event | Cause]
+    ) -> Flaw:
+        return self._stamp(super()._breach(constraint, objects, sources))
+
+    def _stamp(self, flaw: Flaw) -> Flaw:
+        return replace(flaw, time=plain(self._now)) if flaw.time is None else flaw
+
+
+_UNSTAMPED = (
+    "unreadable",
+    "unknown-action",
+    "wrong-arity",
+    "unknown-object",
+    "wrong-type",
+    "timing",
+    "mutex",
+)
+
+
+class _Pace:
+    """Refuses a wait whose stops come so thick that it would not end in good time, if ever."""
+
+    def __init__(self, start: Real, end: Number) -> None:
+        self._least = (digits(end) - digits(start)) * limits.STOP_RUN / limits.STOPS
+        self._mark, self._count = digits(start), 0
+
+    def check(self, now: Real, event: Step | None) -> None:
+        self._count += 1
+        if self._count % limits.STOP_RUN:
+            return
+        if digits(now) - self._mark < self._least:
+            what = f"events such as {event} come without end, or" if event else "change is"
+            raise LimitError(
+                f"{what} too fast: past the pace limit of {limits.STOPS:,} stops between two "
+                "happenings of the plan"
+            )
+        self._mark = digits(now)
+
+
+def _instantaneous(change: Change) -> Change:
+    """With the present value of each right-hand side that was read from curves."""
+    assignments = []
+    for operator, fluent, given in change.assignments:
+        if (value := given.at(0) if isinstance(given, Curve) else given) is None:
+            raise EffectError(f"cannot {operator} {write_fact(fluent)} by a quotient of zero")
+        assignments.append((operator, fluent, value))
+    return replace(change, assignments=assignments)
