@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from soundplan.domains.catalogue import builtin_task, load_suite
-    from soundplan.domains.generation import generate
+    from soundplan.domains.generation.suites import generate
     from soundplan.domains.isomorphism import fingerprint
     from soundplan.domains.suite import Suite
 
 __all__ = ["Suite", "builtin_task", "fingerprint", "generate", "load_suite"]
-_MODULES = {"Suite": "suite", "fingerprint": "isomorphism", "generate": "generation"}
+_MODULES = {"Suite": "suite", "fingerprint": "isomorphism", "generate": "generation.suites"}
 
 
 def __getattr__(name: str) -> Any:

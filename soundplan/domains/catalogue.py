@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from soundplan.domains.folder import MANIFEST, PLANBENCH, read_folder
-from soundplan.domains.generation import GENERATORS, domain_of, generate
+from soundplan.domains.generation.builtin import GENERATORS, domain_of, first_problems
 from soundplan.domains.suite import Suite
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.reader import read_task
@@ -87,7 +87,7 @@ def builtin_suite(name: str) -> Suite:
     optimal = dict(_CLASSICS.get(name, {}))
     problems = {one: read_source(Path(domain.name).with_name(f"{one}.pddl")) for one in optimal}
     for size, lengths in GENERATORS[name].optimal.items():
-        drawn = generate(name, size=size, count=len(lengths), optimal=False).problems
+        drawn = first_problems(name, size, len(lengths))
         problems |= drawn
         optimal |= zip(drawn, lengths, strict=True)
     return Suite(name, domain, problems, optimal)

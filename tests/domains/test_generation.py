@@ -6,7 +6,7 @@ import pytest
 from soundplan import InputError, read_answer, validate
 from soundplan.domains import builtin_task, generate, load_suite
 from soundplan.domains.blocksworld import draw_towers
-from soundplan.domains.generation import GENERATORS
+from soundplan.domains.generation.builtin import GENERATORS
 from soundplan.pddl import check
 from soundplan.planner import find_plan
 from soundplan.prose import phrasing_of

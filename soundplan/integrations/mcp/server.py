@@ -6,7 +6,7 @@ from inspect import getdoc
 from typing import TYPE_CHECKING, Any
 
 from soundplan import __version__
-from soundplan.domains.generation import GENERATORS
+from soundplan.domains.generation.builtin import GENERATORS
 from soundplan.integrations.extras import require
 from soundplan.integrations.mcp.output import fitting, report
 from soundplan.pddl.errors import InputError

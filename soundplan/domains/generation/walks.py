@@ -1,0 +1,189 @@
+"""Fresh problems of any domain: walk from a problem to a new start, and on from there to a goal."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count
+from random import Random
+from typing import Any
+
+from soundplan.domains.generation.drafts import Draft, Sieve
+from soundplan.domains.generation.goals import GoalShape, merit
+from soundplan.domains.generation.reach import Reach
+from soundplan.domains.suite import Suite
+from soundplan.pddl.errors import InputError
+from soundplan.pddl.plans import Step
+from soundplan.pddl.task import Task
+from soundplan.planner import find_plan
+from soundplan.verifier import State, restart, state_space
+from soundplan.verifier.machine import Machine
+from soundplan.verifier.trajectory import has_hard_constraints
+from soundplan.verifier.world import EffectError, World
+
+# All limits are counts, so that a seed gives the same problems on every machine.
+_PATIENCE = 150
+_STRICT_TRIES = 12
+_LONGEST_WALK = 300
+_EXPANSIONS = 1500
+_STATES_NEARBY = 500
+
+_Path = list[tuple[Step, Any]]
+
+
+def sizes_in(suite: Suite) -> dict[str, int]:
+    """The number of objects of each problem. Refuses a suite that cannot be walked."""
+    sizes = {}
+    for name, source in suite.problems.items():
+        task = suite.task(name)
+        if task.temporal or has_hard_constraints(task):
+            what = "time" if task.temporal else "trajectory constraints"
+            message = f"generating needs classical or numeric problems, and this one has {what}"
+            raise InputError.at(source.name, message)
+        sizes[name] = len(task.problem.objects)
+    return sizes
+
+
+def walked_drafts(suite: Suite, names: Sequence[str], rng: Random, sieve: Sieve) -> Iterator[Draft]:
+    """Drafts from each of the named problems in turn."""
+    names = rng.sample(names, len(names))
+    walker_of = lru_cache(maxsize=8)(lambda name: _Walker(suite.task(name), rng, sieve))
+    if not any(walker_of(name).shape.size for name in names):
+        raise InputError(f"no goal in {suite.name} requires anything that a step can change")
+
+    def tries() -> Iterator[Draft | None]:
+        for turn in count():
+            walker = walker_of(names[turn % len(names)])
+            while (draft := walker.draw()) is None and walker.strict_tries:
+                yield None
+            yield draft or walker.draw()
+
+    return sieve.until_dry(tries(), _PATIENCE)
+
+
+class _Walker:
+    """Draws from one problem.
+
+    While it has strict tries left, it holds out for a start like the problem's, a goal with as
+    many parts of which half are new, and no plan of 3 steps. After that, any plan of 2 will do.
+    """
+
+    def __init__(self, task: Task, rng: Random, sieve: Sieve) -> None:
+        self._task, self._rng, self._sieve = task, rng, sieve
+        self.shape = GoalShape(task)
+        self.strict_tries = _STRICT_TRIES
+        self._space = state_space(task, tallies=False)
+        self._at_rest = {fact[0] for fact in task.problem.facts} | self.shape.predicates
+        self._steps = min(30 + 10 * self.shape.size, _LONGEST_WALK)
+        self._planner_tries = 3
+
+    def draw(self) -> Draft | None:
+        strict = self.strict_tries > 0
+        draft = self._attempt(strict)
+        if draft and self._sieve.admits(draft.task):
+            self.strict_tries = _STRICT_TRIES if strict else 2
+            return draft
+        self.strict_tries -= strict
+        return None
+
+    def _attempt(self, strict: bool) -> Draft | None:
+        start = self._start(strict)
+        if start is None or not self.shape.size:
+            return None
+        first = self._space.state(start)
+        path = self._best_part(first, self._walk(start, self._steps), strict)
+        if not path and strict and (planned := self._planned(start, first)):
+            onward = self._walk(planned[-1][1], self._steps)
+            path = self._best_part(first, planned + onward, strict)
+        if not path:
+            return None
+        goal = self.shape.goal(self.shape.choices(first, self._space.state(path[-1][1])), self._rng)
+        task = restart(self._task, first)
+        task = replace(task, problem=replace(task.problem, goal=goal))
+        machine = Machine(task)
+        if self._is_near(machine, start, 3 if strict else 1):
+            return None
+        return Draft(task, _without_detours(machine, [step for step, _ in path]))
+
+    def _start(self, strict: bool) -> Any:
+        """Where steps cannot be undone, a long walk spoils the problem. So a miss shortens it."""
+        if not strict:
+            path = self._walk(self._space.initial, int(self._steps ** self._rng.random()) - 1)
+            return path[-1][1] if path else self._space.initial
+        most = self._steps >> (_STRICT_TRIES - self.strict_tries) % 6
+        path = self._walk(self._space.initial, self._rng.randint(most // 2, most) + 1)
+        nodes = [node for _, node in reversed(path) if node != self._space.initial]
+        if self.strict_tries > _STRICT_TRIES // 2:  # with no block left in the hand, say
+            states = ((node, self._space.state(node)) for node in nodes)
+            return next((n for n, s in states if {f[0] for f in s.facts} <= self._at_rest), None)
+        return nodes[0] if nodes else None
+
+    def _walk(self, node: Any, length: int) -> _Path:
+        """It favours new states and little-used actions, which leads deeper than plain chance."""
+        path: _Path = []
+        visited, used = {node}, Counter[object]()
+        while len(path) < length and (options := self._space.successors(node)):
+            by_action: dict[str, _Path] = {}
+            for option in [one for one in options if one[1] not in visited] or options:
+                by_action.setdefault(option[0].name, []).append(option)
+            (name,) = self._rng.choices([*by_action], [(1 + used[n]) ** -2 for n in by_action])
+            options = by_action[name]
+            ((step, node),) = self._rng.choices(options, [(1 + used[s]) ** -2 for s, _ in options])
+            path.append((step, node))
+            visited.add(node)
+            used.update((name, step))
+        return path
+
+    def _planned(self, start: Any, first: State) -> _Path:
+        """The planner's way to the problem's own goal, for a shape that chance does not reach."""
+        if not self._planner_tries:
+            return []
+        result = find_plan(restart(self._task, first), seconds=None, expansions=_EXPANSIONS)
+        self._planner_tries += {"solved": 1, "gave-up": -1}.get(result.status, 0)
+        path, node = [], start
+        for step in result.plan or ():
+            path.append((step, node := dict(self._space.successors(node))[step]))
+        return path
+
+    def _best_part(self, first: State, path: _Path, strict: bool) -> _Path:
+        """The path up to the state that gives the best goal, or none if no state will do."""
+        best, ends = (0, 0), [0]
+        for end, (_, node) in enumerate(path, 1):
+            parts, new = merit(self.shape.choices(first, self._space.state(node)))
+            enough = parts == self.shape.size and 2 * new >= parts if strict else new > 0
+            if enough and (parts, new) >= best:
+                best, ends = (parts, new), [*ends, end] if (parts, new) == best else [end]
+        return path[: self._rng.choice(ends)]
+
+    def _is_near(self, machine: Machine, start: Any, steps: int) -> bool:
+        """Whether the goal is at most `steps` away. Past the first, only some states are tried."""
+        for seen, (node, depth) in enumerate(Reach(self._space, start)):
+            if depth > steps or (depth > 1 and seen > _STATES_NEARBY):
+                break
+            if machine.goal.allowed(machine.start(self._space.state(node))):
+                return True
+        return False
+
+
+def _without_detours(machine: Machine, plan: list[Step]) -> tuple[Step, ...]:
+    """Leaves out each step that the goal can do without, with the later ones that needed it."""
+
+    def takes(step: Step, world: World) -> bool:
+        operator = machine.operators[step]
+        try:
+            if allowed := operator.allowed(world):
+                world.apply(operator.change(world))
+        except EffectError:
+            return False
+        return allowed
+
+    here, done = machine.start(), 0
+    while done < len(plan):
+        trial = machine.start(here.freeze())
+        rest = [step for step in plan[done + 1 :] if takes(step, trial)]
+        if machine.goal.allowed(trial):
+            plan[done:] = rest
+        else:
+            takes(plan[done], here)
+            done += 1
+    return tuple(plan)
