@@ -5,7 +5,6 @@ Usage: python benchmarks/small_model.py MODEL BASE_URL [TRIES [STRATEGY [CALLS]]
 
 import json
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from statistics import median
 
@@ -17,7 +16,6 @@ from soundplan.modulo import Endpoint
 from soundplan.modulo.strategies.structured import data_of
 
 RANDOM_TRIES = 200
-AT_ONCE = 3
 
 
 def by_chance(seed):
@@ -51,14 +49,15 @@ def by_chance(seed):
 
 def attempt(model, strategy, calls):
     task, budget = builtin_task("blocksworld", "sussman"), Budget(calls=calls)
-    return solve(task, model, strategy=strategy, budget=budget, hints=True, output="json")
+    options = {"hints": True, "output": "json", "branches": 1}
+    return solve(task, model, strategy=strategy, budget=budget, **options)
 
 
-def main(name, url, tries=3, strategy="depth-first", calls=20):
+def main(name, url, tries=10, strategy="depth-first", calls=30):
     well_formed = []
 
     def real_try(seed):
-        endpoint = Endpoint(name, url, timeout=3600, params={"seed": seed})
+        endpoint = Endpoint(name, url, params={"seed": seed})
 
         def model(messages, **fields):
             reply = endpoint(messages, **fields)
@@ -72,8 +71,7 @@ def main(name, url, tries=3, strategy="depth-first", calls=20):
         return result
 
     summarise("random", [attempt(by_chance(n), strategy, int(calls)) for n in range(RANDOM_TRIES)])
-    with ThreadPoolExecutor(AT_ONCE) as pool:
-        summarise(name, list(pool.map(real_try, range(int(tries)))))
+    summarise(name, [real_try(seed) for seed in range(int(tries))])
     print(f"{sum(well_formed)} of {len(well_formed)} replies keep to their schema")
 
 

@@ -122,7 +122,7 @@ class Endpoint:
 def request_body(endpoint: Endpoint, messages: list[Message], **fields: Any) -> dict[str, Any]:
     """The JSON body of a chat request."""
     chosen = {"temperature": endpoint.temperature, _OLD_LIMIT: endpoint.max_tokens}
-    body = {"model": endpoint.name, "messages": messages}
+    body: dict[str, Any] = {"model": endpoint.name, "messages": messages}
     body |= {name: value for name, value in chosen.items() if value is not None}
     if is_openai(url_of(endpoint)):  # whose reasoning models refuse the old name
         body = _with_new_limit(body)
