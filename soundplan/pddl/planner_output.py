@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 
 from soundplan.pddl.numbers import UNSIGNED
 
@@ -27,7 +26,7 @@ _MARKS = {  # the line that opens a plan, and the start of the one that closes i
         rf"\n(?![ \t]*+(?:;|{UNSIGNED}:))",
     ),
     "TFD": (
-        r"found new plan:|rescheduled plan:",
+        r"(?:found )?new plan:|rescheduled plan:|plan:(?=\n(?:[0-9].*+\n)*+new plan:)",
         r"solution with|search time:|plan length:|makespan",
     ),
     "Madagascar": (r"plan found: [0-9]++ steps", r"[0-9]++ actions in the plan"),
@@ -67,10 +66,10 @@ def split_waits(plan: str) -> tuple[str, list[str]]:
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     """Where each plan starts and ends."""
     openings, closings = _patterns()
-    for opening, following in pairwise([*openings.finditer(text), None]):
-        assert opening is not None and opening.lastindex
-        limit = following.start() if following else len(text)
-        closing = closings[opening.lastindex - 1].search(text, opening.end(), limit)
+    found = list(openings.finditer(text))
+    limits = [*(opening.start() for opening in found[1:]), len(text)]
+    for opening, limit in zip(found, limits, strict=False):
+        closing = closings[(opening.lastindex or 0) - 1].search(text, opening.end(), limit)
         yield opening.end(), closing.start() if closing else limit
 
 

@@ -27,7 +27,7 @@ from soundplan.pddl.reader.reporter import SkippedGroup
 from soundplan.pddl.reader.symbols import Symbols, Variables
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.trees import conjuncts
-from soundplan.wording import did_you_mean
+from soundplan.wording import did_you_mean, quote
 
 _MOMENTS = {("at", "start"): "at start", ("over", "all"): "over all", ("at", "end"): "at end"}
 
@@ -72,6 +72,8 @@ def read_formula(
         return leaf(symbols, group, variables)
     except SkippedGroup:
         return TRUE  # never judged: the fault is on record, so the task is refused
+    except RecursionError:  # the caller's own stack is deep already
+        report.past_limit("past the nesting depth limit that Python's stack leaves", parent)
 
 
 def plain(symbols: Symbols, group: Group, variables: Variables) -> Formula:
@@ -102,6 +104,9 @@ def plain(symbols: Symbols, group: Group, variables: Variables) -> Formula:
             report.fail("'when' belongs in effects; in a condition, use 'imply'", group)
     read = _comparison if group.head in COMPARISONS else Symbols.atom
     if symbols.domain.object_functions:
+        if group.head in symbols.domain.object_functions:
+            form = f"(= ({group.head} ...) OBJECT)"
+            report.fail(f"{quote(group.head)} is a function; compare its value: {form}", group)
         leaf, terms = symbols.with_object_terms(read, group, variables)
         leaf = lower_condition(leaf, terms, symbols.positive) if terms else leaf
     else:

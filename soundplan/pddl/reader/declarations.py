@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from soundplan.pddl.formulas import Typed
-from soundplan.pddl.reader.reporter import Reporter, SkippedGroup
+from soundplan.pddl.reader.dialects import refuse_dialect
+from soundplan.pddl.reader.reporter import Reporter, SkippedGroup, recovering
 from soundplan.pddl.sexpr import Group, Item
 from soundplan.pddl.task import merge_declarations
 from soundplan.wording import did_you_mean, quote
@@ -78,7 +79,9 @@ def _typed_list(
     remaining = iter(items)
     for item in remaining:
         if isinstance(item, Group):
-            report.error(f"expected {wanted}, found a '('", item)
+            with recovering:
+                refuse_dialect(report, item)
+                report.error(f"expected {wanted}, found a '('", item)
         elif item[0] == "-":
             try:
                 # Competition files also write "?g -goods".

@@ -7,6 +7,7 @@ from soundplan.pddl.formulas import TRUE, And, Equal, Forall, Formula, Typed
 from soundplan.pddl.reader import conditions, effects
 from soundplan.pddl.reader.conditions import Leaf, read_constraints, read_formula
 from soundplan.pddl.reader.declarations import read_name, read_objects, read_types, read_variables
+from soundplan.pddl.reader.dialects import refuse_dialect
 from soundplan.pddl.reader.layout import read_layout
 from soundplan.pddl.reader.object_fluents import guard_assignments
 from soundplan.pddl.reader.reporter import Reporter, recovering
@@ -28,11 +29,6 @@ _FIELDS = {
     ":durative-action": (":parameters", ":duration", ":condition", ":effect"),
     ":process": (":parameters", ":precondition", ":effect"),
     ":event": (":parameters", ":precondition", ":effect"),
-}
-_UNSUPPORTED_FIELDS = {
-    ":observe": "sensing actions",
-    ":expansion": "action expansions (HTN)",
-    ":agent": "multi-agent actions",
 }
 
 
@@ -190,9 +186,8 @@ def _fields(report: Reporter, action: Group) -> dict[str, Item]:
             report.error("a second formula in one field; wrap them all in (and ...)", keyword)
             continue
         value = next(items, None)
-        if keyword in _UNSUPPORTED_FIELDS:
-            report.refuse(_UNSUPPORTED_FIELDS[keyword], action, keyword)
         if keyword not in known:
+            refuse_dialect(report, action, keyword)
             hint = did_you_mean(keyword, known) or f"; it has {', '.join(known)}"
             message = f"{quote(keyword)} is not a field of {action.head}{hint}"
             if ":parameters" in hint and ":parameters" not in fields:

@@ -17,6 +17,7 @@ from soundplan.pddl.formulas import (
 )
 from soundplan.pddl.reader import conditions
 from soundplan.pddl.reader.conditions import moment, read_formula
+from soundplan.pddl.reader.dialects import refuse_dialect
 from soundplan.pddl.reader.object_fluents import lower_effect
 from soundplan.pddl.reader.symbols import Symbols, Variables
 from soundplan.pddl.sexpr import Group, Item
@@ -63,6 +64,7 @@ def timed(symbols: Symbols, group: Group, variables: Variables) -> Formula:
         return read_formula(symbols, group[2], group, variables, _continuous)
     if group.head in UPDATES and _has_time(group):
         return _continuous(symbols, group, variables)
+    refuse_dialect(report, group)
     report.fail("a durative action's effect needs (at start ...) or (at end ...)", group)
 
 

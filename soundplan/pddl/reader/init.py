@@ -81,6 +81,8 @@ class Init:
                 message = ":init is a plain list of facts; remove the (and ...) around them"
                 self._report.warn(message, group)
                 self.take_all(group)
+            case "or":
+                self._report.refuse("uncertain initial states (conformant planning)", group)
             case _:
                 self.take_fact(group)
 

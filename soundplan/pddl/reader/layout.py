@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from soundplan.pddl import sexpr
 from soundplan.pddl.errors import InputError
+from soundplan.pddl.reader.dialects import refuse_dialect
 from soundplan.pddl.reader.reporter import Reporter, SkippedGroup, recovering
 from soundplan.pddl.reader.slips import parse_mended, with_keywords_detached
 from soundplan.pddl.sexpr import Group
@@ -15,19 +16,6 @@ from soundplan.wording import did_you_mean, quote
 Sections = defaultdict[str, list[Group]]
 
 _REPEATABLE = (":action", ":durative-action", ":process", ":event", ":derived")
-_UNSUPPORTED = {
-    ":task": "hierarchical tasks (HTN)",
-    ":tasks": "hierarchical tasks (HTN)",
-    ":method": "methods (HTN)",
-    ":htn": "task networks (HTN)",
-    ":axiom": "PDDL 1.2 axioms",
-    ":timeless": "PDDL 1.2 timeless facts",
-    ":safety": "PDDL 1.2 safety constraints",
-    ":extends": "domains that extend others",
-    ":domain-variables": "PDDL 1.2 domain variables",
-    ":situation": "PDDL 1.2 situations",
-    ":goal-reward": "rewards (probabilistic PDDL)",
-}
 
 
 def defines(source: Source, kind: str) -> bool:
@@ -54,9 +42,8 @@ def read_layout(report: Reporter, kind: str, known: Collection[str]) -> tuple[st
                 report.fail(
                     f"ENHSP's (:constraint ...) is not supported; write {standard}", section
                 )
-            if keyword in _UNSUPPORTED:
-                report.refuse(_UNSUPPORTED[keyword], section)
             if keyword not in known:
+                refuse_dialect(report, section)
                 hint = did_you_mean(keyword, known) or "; check the parentheses before it"
                 report.fail(f"{quote(keyword)} is not a section of a {kind}{hint}", section)
             if sections[keyword] and keyword not in _REPEATABLE:

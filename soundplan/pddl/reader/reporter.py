@@ -67,6 +67,9 @@ class Reporter:
     def refuse(self, feature: str, group: Group, item: Item | None = None) -> NoReturn:
         self.fail(f"{feature} are not supported", group, item)
 
+    def past_limit(self, message: str, group: Group, item: Item | None = None) -> NoReturn:
+        raise LimitError(self._diagnostic(message, "error", group, item)) from None
+
     def group(self, item: Item, parent: Group, wanted: str) -> Group:
         if isinstance(item, str):
             self.fail(f"expected {wanted} in parentheses, found {quote(item)}", parent, item)
@@ -81,7 +84,7 @@ class Reporter:
         try:
             return read_number(item) if isinstance(item, str) else None
         except LimitError as error:
-            raise LimitError(self._diagnostic(str(error), "error", parent, item)) from None
+            self.past_limit(str(error), parent, item)
 
     def shape(self, group: Group, size: int, form: str) -> None:
         """Insist that `group` has `size` items, as in `form`."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from soundplan.pddl.formulas import CONNECTIVES, Typed
 from soundplan.pddl.reader.declarations import read_name, read_type, read_variables
+from soundplan.pddl.reader.dialects import refuse_dialect
 from soundplan.pddl.reader.layout import Sections
 from soundplan.pddl.reader.reporter import Reporter, recovering
 from soundplan.pddl.sexpr import Group, Item
@@ -48,8 +49,8 @@ def _declare(
     declared: dict[str, Signature],
     value: tuple[Typed, ...] = (),
 ) -> None:
-    if group.head == ":private":
-        report.refuse("private predicates (multi-agent PDDL)", group)
+    if group.head[:1] == ":":
+        refuse_dialect(report, group)
     name = read_name(report, group[0] if group else group, group, f"a {kind}'s name")
     if name in CONNECTIVES:
         report.fail(f"{quote(name)} is a word of PDDL and cannot name a {kind}", group)

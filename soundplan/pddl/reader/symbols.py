@@ -18,6 +18,7 @@ from soundplan.pddl.formulas import (
     Typed,
 )
 from soundplan.pddl.reader.declarations import read_name, read_variables
+from soundplan.pddl.reader.dialects import refuse_dialect
 from soundplan.pddl.reader.reporter import Reporter
 from soundplan.pddl.sexpr import Group, Item, made_group
 from soundplan.pddl.task import Domain, Signature
@@ -26,12 +27,6 @@ from soundplan.wording import counted, did_you_mean, quote
 
 Variables = Mapping[str, tuple[str, ...]]
 """The variables in force, with their types. In a durative action ?duration is one."""
-
-_UNSUPPORTED = {
-    "probabilistic": "probabilistic effects",
-    "oneof": "non-deterministic effects and states (oneof)",
-    "unknown": "unknown facts (conformant planning)",
-}
 
 
 class Symbols:
@@ -71,6 +66,8 @@ class Symbols:
         """The arguments of an atom or fluent, checked against its declaration."""
         signature = declared.get(group.head)
         if signature is None or len(signature.parameters) != len(group) - 1:
+            if signature is None:
+                refuse_dialect(self.report, group, group.head)
             self.report.fail(self._misuse(group, declared), group, group.head or None)
         terms: list[Any] = group[1:]
         for place, (_, wanted) in enumerate(signature.parameters):
@@ -215,8 +212,6 @@ class Symbols:
     def _misuse(self, group: Group, declared: Mapping[str, Signature]) -> str:
         name = group.head
         kind = "predicate" if declared is self.predicates else "function"
-        if name in self.domain.object_functions and declared is self.predicates:
-            return f"{quote(name)} is a function; compare its value, as in (= ({name} ...) OBJECT)"
         if name in declared:
             signature = declared[name]
             takes = counted(len(signature.parameters), "argument")
@@ -224,8 +219,6 @@ class Symbols:
             return f"{quote(name)} takes {takes}, not {given}: {write_signature(signature)}"
         if not name:
             return f"expected a {kind}'s name after the '('"
-        if name in _UNSUPPORTED:
-            return f"{_UNSUPPORTED[name]} are not supported"
         if name in self.domain.object_functions:
             return f"{quote(name)} gives an object; for a number, declare it '- number'"
         if name in self.functions or name in self.predicates:
