@@ -133,3 +133,17 @@ def effect_leaves(effect: Formula) -> Iterator[Formula]:
 def moments(formula: Formula) -> set[str]:
     """The moments of a durative action that `formula` speaks of."""
     return {node.moment for node in walk(formula) if isinstance(node, Timed)}
+
+
+def as_lookup(node: Node) -> tuple[str, Fluent, Formula | None] | None:
+    """If `node` is how the reader looks up an object term: its variable, the term, and what is
+    asked of the value. Where that is None, the term just needs to have one.
+    """
+    match node:
+        case Exists([(variable, _)], And([Atom() as has, body])) | Forall(
+            [(variable, _)], Imply(Atom() as has, body)
+        ) if variable.startswith("?#"):
+            return variable, Fluent(has.predicate, has.terms[:-1]), body
+        case Exists([(variable, _)], Atom() as has) if variable.startswith("?#"):
+            return variable, Fluent(has.predicate, has.terms[:-1]), None
+    return None

@@ -33,7 +33,7 @@ from soundplan.pddl.formulas import (
 )
 from soundplan.pddl.numbers import write_number
 from soundplan.pddl.task import Action, Domain, Problem, Signature, TimedLiteral
-from soundplan.pddl.trees import children
+from soundplan.pddl.trees import as_lookup, children, substitute
 
 _WIDTH = 100
 
@@ -98,6 +98,10 @@ def write_formula(node: Node) -> str:
             for variable, fluent in reversed(terms):  # so "?#12" goes before "?#1"
                 text = text.replace(variable, write_formula(fluent) if fluent else "undefined")
             return text
+        case Exists() | Forall() if lookup := as_lookup(node):
+            variable, term, body = lookup
+            asked = body or Not(Equal(variable, "undefined"))
+            return write_formula(substitute(asked, {variable: write_formula(term)}))
         case Becomes(left, right):
             return f"(assign {left} {right})"
         case Equal(left, right):
