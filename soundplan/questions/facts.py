@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from random import Random
 from typing import ClassVar
 
@@ -17,6 +18,9 @@ from soundplan.questions.question import Unaskable
 from soundplan.questions.quiz import Quiz, answer_format, answer_reply
 
 FORMS_HEADING = "Only facts of these forms count:"
+ABOUT = "It must name {}, and may name no object twice."
+_NONE_SHARE = 1 / 4
+_GUESSES = 100
 
 
 class FactQuiz(Quiz):
@@ -26,7 +30,7 @@ class FactQuiz(Quiz):
     other passes too if it has the property.
     """
 
-    allows: ClassVar[tuple[str, ...]] = ("predicates",)
+    allows: ClassVar[tuple[str, ...]] = ("predicates", "about")
     about_facts = True
 
     @classmethod
@@ -41,10 +45,24 @@ class FactQuiz(Quiz):
 
     @classmethod
     def draw(cls, task: Task, rng: Random) -> Given:
-        predicates = changing(task)
-        for atom in cls.candidates(task, predicates):
-            cls.refutation(task, atom)
-        return Given(predicates=predicates)
+        """The fact must be about a drawn object, since one fact often suits a whole suite.
+
+        For a quarter of the questions that is an object of which `none` is right, if there is one.
+        """
+        predicates, having = changing(task), cls.facts_with_property(task)
+        if not having:
+            raise Unaskable(f'"{NONE}" would be right whichever object it were about')
+        named = {name for atom in having for name in atom.terms}
+        choices = sorted(named)
+        if rng.random() < _NONE_SHARE:
+            choices = sorted(objects_of(task, predicates) - named) or choices
+        return Given(predicates=predicates, about=rng.choice(choices) if named else None)
+
+    @classmethod
+    def facts_with_property(cls, task: Task) -> list[Atom]:
+        """All that a drawn question could count. Raises `Unaskable` unless each is decided."""
+        candidates = filter(_has_no_repeat, cls.candidates(task, changing(task)))
+        return [atom for atom in candidates if not cls.refutation(task, atom)]
 
     def settle(self) -> None:
         _ = self._witness
@@ -58,9 +76,15 @@ class FactQuiz(Quiz):
             if one.name in counted
         ]
         written = "with the wording above" if self.english else "as (predicate object ...)"
+        about = self.shown.about
+        limit = (
+            f" {ABOUT.format(self.phrasing.term(about) if self.english else about)}"
+            if about
+            else ""
+        )
         return (
             "\n".join([FORMS_HEADING, *forms])
-            + f"\n\n{self.asks} {answer_format('that one fact')}, written {written}. "
+            + f"\n\n{self.asks}{limit} {answer_format('that one fact')}, written {written}. "
             f'If there is no such fact, write "{NONE}" there.'
         )
 
@@ -72,12 +96,13 @@ class FactQuiz(Quiz):
         return answer_reply([self.say(self.renaming.atom(atom) if self.renaming else atom)])
 
     def guess(self, rng: Random) -> str:
-        task, lines = self.task, [NONE]
+        task, atoms = self.task, []
         for name, parameters in task.domain.predicates:
             members = [task.members(types) for _, types in parameters]
-            if name in changing(task) and all(members):
-                lines.append(self.say(Atom(name, tuple(map(rng.choice, members)))))
-        return answer_reply([rng.choice(lines)])
+            if name in (self.shown.predicates or changing(task)) and all(members):
+                tries = (Atom(name, tuple(map(rng.choice, members))) for _ in range(_GUESSES))
+                atoms += islice((atom for atom in tries if _is_about(atom, self.shown.about)), 1)
+        return answer_reply([rng.choice([NONE, *map(self.say, atoms)])])
 
     def read_text(self, text: str) -> Answer:
         return read_items(text, FactReader(self.task, self.phrasing), strict=self.options.strict)
@@ -92,6 +117,8 @@ class FactQuiz(Quiz):
             return f"{item} is not a fact of this task"
         if self.shown.predicates is not None and atom.predicate not in self.shown.predicates:
             return f"{item} is not of a form that counts"
+        if not _is_about(atom, self.shown.about):
+            return f"{item} does not name {self.shown.about}, or names an object twice"
         own = self.renaming.inverse.atom(atom) if self.renaming else atom
         reason = self.refutation(self.original, own)
         return reason and f"{item} {reason}"
@@ -104,7 +131,7 @@ class FactQuiz(Quiz):
             raise Unaskable("it asks about a derived predicate")
         for atom in self.candidates(task, changing(task) if counted is None else counted):
             try:
-                if not self.refutation(task, atom):
+                if _is_about(atom, self.given.about) and not self.refutation(task, atom):
                     return atom
             except Unaskable as error:
                 undecided = error
@@ -117,3 +144,18 @@ def changing(task: Task) -> tuple[str, ...]:
     """The predicates that actions add or delete."""
     others = task.domain.static | task.domain.derived
     return tuple(name for name, _ in task.domain.predicates if name not in others)
+
+
+def objects_of(task: Task, predicates: tuple[str, ...]) -> set[str]:
+    """Those that a fact of one of `predicates` can name."""
+    slots = (slot for name, own in task.domain.predicates if name in predicates for slot in own)
+    return {name for _, types in slots for name in task.members(types)}
+
+
+def _is_about(atom: Atom, about: str | None) -> bool:
+    """A fact such as (on a a) is left out, since it needs no thought."""
+    return about is None or (about in atom.terms and _has_no_repeat(atom))
+
+
+def _has_no_repeat(atom: Atom) -> bool:
+    return len({*atom.terms}) == len(atom.terms)

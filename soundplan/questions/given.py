@@ -13,6 +13,8 @@ from soundplan.prose.answers import plan_lines
 from soundplan.prose.items import Literal, atom_of, is_well_formed, literal_in
 from soundplan.wording import quote
 
+FIELDS = ("given", "change", "predicates", "about")
+
 
 @dataclass(frozen=True, slots=True)
 class Given:
@@ -21,23 +23,28 @@ class Given:
     steps: Plan | None = None
     change: tuple[Literal, ...] | None = None  # facts that become true or false by themselves
     predicates: tuple[str, ...] | None = None  # the only ones that the answer may use
+    about: str | None = None  # an object that the answer must name
 
-    def to_json(self) -> dict[str, list[str]]:
+    def to_json(self) -> dict[str, Any]:
         parts = {
             "given": None if self.steps is None else plan_lines(self.steps),
             "change": None if self.change is None else [*map(write_formula, self.change)],
             "predicates": None if self.predicates is None else list(self.predicates),
+            "about": self.about,
         }
         return {field: part for field, part in parts.items() if part is not None}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Self:
-        """From a record's `given`, `change` and `predicates`. Other fields are passed over."""
+        """From a record's `FIELDS`. Others are passed over."""
         steps, change, predicates = (_lines(record, f) for f in ("given", "change", "predicates"))
+        if not isinstance(about := record.get("about"), str | None):
+            raise InputError("'about' must be the name of an object")
         return cls(
             None if steps is None else read_plan(steps),
             None if change is None else tuple(map(_literal, change)),
             None if predicates is None else tuple(name.lower() for name in predicates),
+            about and about.lower(),
         )
 
     def check(self, task: Task) -> None:
@@ -49,6 +56,8 @@ class Given:
                 raise InputError(f"'change' has {text}, which is no basic fact of this task")
         for name in sorted({*(self.predicates or ())} - dict(task.domain.predicates).keys()):
             raise InputError(f"'predicates' has {quote(name)}, which the domain does not declare")
+        if self.about is not None and self.about not in task.objects:
+            raise InputError(f"'about' is {quote(self.about)}, which is no object of this task")
 
     def renamed(self, renaming: Renaming) -> Self:
         names = renaming.names["predicates"]
@@ -56,6 +65,7 @@ class Given:
             self.steps and renaming.plan(self.steps),
             self.change and tuple(renamed_literal(literal, renaming) for literal in self.change),
             self.predicates and tuple(names[name] for name in self.predicates),
+            self.about and renaming.names["objects"][self.about],
         )
 
 

@@ -9,7 +9,7 @@ from soundplan.prose.answers import read_step
 from soundplan.prose.items import FactReader, Literal, literal_in
 from soundplan.prose.readback import listed, read_statement
 from soundplan.prose.statement import START_HEADING
-from soundplan.questions.facts import FORMS_HEADING
+from soundplan.questions.facts import ABOUT, FORMS_HEADING
 from soundplan.questions.given import Given
 from soundplan.questions.kinds import kinds, question_of
 from soundplan.questions.options import Options
@@ -34,9 +34,11 @@ def question_asked(prompt: str) -> Question:
         phrasing, options = phrasing_of(task), Options()
     named = (name for name, kind in kinds().items() if kind.asks and kind.asks in request)
     steps, change = listed(request, STEPS_HEADING), listed(request, CHANGE_HEADING)
+    about = (o for o in task.objects if ABOUT.format(phrasing.term(o)) in request)
     given = Given(
         None if steps is None else sum((read_step(task, line, phrasing) for line in steps), ()),
         None if change is None else tuple(_literal(FactReader(task, phrasing), c) for c in change),
+        about=next(about, None),
     )
     return question_of(next(named, PlanQuestion.kind), task, phrasing, options, given=given)
 

@@ -9,7 +9,7 @@ from random import Random
 from soundplan.pddl import Task
 from soundplan.pddl.formulas import Atom, Fact, Not
 from soundplan.pddl.task import memoised
-from soundplan.questions.facts import FactQuiz, changing
+from soundplan.questions.facts import FactQuiz
 from soundplan.questions.given import Given
 from soundplan.questions.question import Unaskable
 from soundplan.questions.searches import may_hold, plan_of, to_draw_from, with_goal
@@ -20,30 +20,27 @@ from soundplan.verifier import initial_state, state_space
 _MOST_FACTS = 20_000
 _WALKS, _WALK = 20, 100  # which find most facts that can hold, far sooner than a search for each
 _TRIES = 10
-_LEFT_WHOLE = 1 / 4
 
 
 class UnreachableQuestion(FactQuiz):
     kind = "unreachable"
     asks = "Name one fact that can never be true, whichever steps are taken from the initial state."
-    allows = ("predicates", "change")
+    allows = (*FactQuiz.allows, "change")
 
     @classmethod
     def draw(cls, task: Task, rng: Random) -> Given:
         """In some domains every fact can hold, and `none` would always be right.
 
-        So most such problems lose an initial fact, without which some other is out of reach.
+        Such a problem loses an initial fact: of those tried, the one that puts fewest out of reach.
         """
-        given, facts = super().draw(task, rng), sorted(task.problem.facts)
-        if _has_unreachable(task) or rng.random() < _LEFT_WHOLE:
-            return given
-        for fact in rng.sample(facts, min(len(facts), _TRIES)):
-            poorer = replace(given, change=(Not(atom_from(fact)),))
-            variant = to_draw_from(cls.subject(task, poorer))
-            super().draw(variant, rng)
-            if _has_unreachable(variant):
-                return poorer
-        return given
+        if cls.facts_with_property(task):
+            return super().draw(task, rng)
+        facts = sorted(task.problem.facts)
+        changes = [(Not(atom_from(fact)),) for fact in rng.sample(facts, min(len(facts), _TRIES))]
+        variants = {one: to_draw_from(cls.subject(task, Given(change=one))) for one in changes}
+        lost = {one: len(cls.facts_with_property(variants[one])) for one in changes}
+        change = min(filter(lost.get, changes), key=lost.__getitem__, default=None)
+        return replace(super().draw(variants[change] if change else task, rng), change=change)
 
     @classmethod
     def subject(cls, task: Task, given: Given) -> Task:
@@ -72,11 +69,6 @@ class UnreachableQuestion(FactQuiz):
             else:
                 seen.update([atom.fact], *(state.facts for state in states_along(task, plan)))
         return "can be true" if atom.fact in seen else None
-
-
-def _has_unreachable(task: Task) -> bool:
-    """Only once every fact has been decided."""
-    return any(fact not in _seen(task) for fact in _facts(task, changing(task)))
 
 
 def _facts(task: Task, predicates: tuple[str, ...]) -> Iterator[Fact]:

@@ -52,6 +52,8 @@ def _optimal(question: Question, feedback: Sequence[str], rng: Random) -> str:
         return question.solution
     # Any problem is asked as a plan, so this search has more room than a judge's.
     result = find_plan(question.task, optimal=True)
+    if result.status == "gave-up":  # any plan is a right answer
+        result = find_plan(question.task)
     return _STUCK if result.status == "gave-up" else question.plan_reply(result.plan)
 
 
