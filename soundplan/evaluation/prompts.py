@@ -102,11 +102,8 @@ class Prompter:
             chosen = {naming: suite.settings(naming, options) | own for naming in namings}
             usual = {naming: suite.settings(naming, Options()) for naming in namings}
             for problem, naming, sample in product(suite.problems, namings, range(self.samples)):
-                name, settings = (
-                    f"{suite.name}/{problem.name}/{naming}/{sample + 1}",
-                    chosen[naming],
-                )
-                if settings != usual[naming]:
+                name = f"{suite.name}/{problem.name}/{naming}/{sample + 1}"
+                if (settings := chosen[naming]) != usual[naming]:
                     name += f"/{key_of(settings, problem.examples)[:10]}"
                 seed = int(key_of(name)[:12], 16) if self.fresh_names else options.seed
                 asked = problem, naming, replace(options, seed=seed)

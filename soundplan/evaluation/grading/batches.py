@@ -84,10 +84,8 @@ def _outcome(line: AnswerRecord) -> tuple[str, Reply | Unjudged]:
     response = response if isinstance(response, dict) else {}
     status, body = response.get("status_code"), response.get("body")
     if error:
-        status, body = (
-            500,
-            error if isinstance(error, dict) and "error" in error else {"error": error},
-        )
+        is_body = isinstance(error, dict) and "error" in error
+        status, body = 500, error if is_body else {"error": error}
     if isinstance(body, dict) and isinstance(choices := body.get("choices"), list) and choices[1:]:
         raise InputError("the reply has several choices; ask for samples with `prompts --samples`")
     try:

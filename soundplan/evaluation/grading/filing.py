@@ -73,13 +73,10 @@ class Filing:
         names = self.suite or trial["suite"], trial["naming"], "", "once"
         phrasing = canonical(unpadded(trial["phrasing"]))
         examples = tuple(map(tuple, trial["examples"]))
-        name, known = (
-            self._within(trial["suite"], trial["name"]),
-            (trial["optimal"], trial["unsolvable"]),
-        )
+        name = self._within(trial["suite"], trial["name"])
         return (
             Setup(*names, trial["settings"], trial["domain"], phrasing),
-            SuiteProblem(name, trial["problem"], examples, *known),
+            SuiteProblem(name, trial["problem"], examples, trial["optimal"], trial["unsolvable"]),
         )
 
     def _plain(self, record: AnswerRecord, question: Question) -> tuple[Setup, SuiteProblem]:

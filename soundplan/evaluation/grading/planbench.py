@@ -1,4 +1,4 @@
-"""PlanBench's conventions: result files that name a suite and an instance, and its suites' names."""
+"""PlanBench's conventions: its result files, and the names of its suites."""
 
 import re
 from collections.abc import Iterator, Mapping

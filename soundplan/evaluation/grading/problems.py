@@ -1,4 +1,4 @@
-"""What is known of a record's problem: where it belongs, its optimal length, and if it has a plan."""
+"""What is known of a record's problem: its suite, its optimal length, and if it has a plan."""
 
 import os
 import re
