@@ -37,7 +37,7 @@ def _misfits(task: Task, step: Step) -> int:
     for (name, types), argument in zip(action.parameters, step.arguments, strict=True):
         binding[name] = argument
         if types != ("object",):
-            count += domain.kinds(task.objects.get(argument, ("object",))).isdisjoint(types)
+            count += not domain.hierarchy.fits(task.objects.get(argument, ("object",)), types)
     for atom in _static_conditions(domain)[step.name]:
         fact = (atom.predicate, *map(binding.get, atom.terms, atom.terms))
         count += fact not in _initial_facts(task)

@@ -68,7 +68,7 @@ class Verbs:
         openings = sorted({word[:4] for word in (*self.heads, *self.templates)})
         signs = (f"{re.escape(word)}(?<![a-z].{{{len(word)}}})" for word in openings)
         self.signs = re.compile("|".join(signs))
-        common = {*PREPOSITIONS, *domain.supertypes, *self.predicates}
+        common = {*PREPOSITIONS, *domain.type_names, *self.predicates}
         self.roles = {  # the position of each parameter whose name says more than its type does
             action.name: {
                 name[1:]: slot
@@ -80,7 +80,7 @@ class Verbs:
         said = " ".join([*phrasing.predicates.values(), *self.predicates])
         self.state_words = {*_RUN.findall(said.lower()), *self.predicates}
         names = [name for action in domain.actions for name, _ in action.parameters]
-        kinds = " ".join([domain.name, *names, *domain.supertypes, *self.state_words])
+        kinds = " ".join([domain.name, *names, *domain.type_names, *self.state_words])
         self.nouns = {word for word in _RUN.findall(kinds) if len(word) > 2} - PREPOSITIONS.keys()
         # Names are often compounds: "ontable" knows of a table.
         self._compounds = " ".join(sorted(self.nouns))

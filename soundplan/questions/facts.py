@@ -76,12 +76,9 @@ class FactQuiz(Quiz):
             if one.name in counted
         ]
         written = "with the wording above" if self.english else "as (predicate object ...)"
-        about = self.shown.about
-        limit = (
-            f" {ABOUT.format(self.phrasing.term(about) if self.english else about)}"
-            if about
-            else ""
-        )
+        limit = ""
+        if about := self.shown.about:
+            limit = " " + ABOUT.format(self.phrasing.term(about) if self.english else about)
         return (
             "\n".join([FORMS_HEADING, *forms])
             + f"\n\n{self.asks}{limit} {answer_format('that one fact')}, written {written}. "

@@ -25,26 +25,26 @@ class Given:
     predicates: tuple[str, ...] | None = None  # the only ones that the answer may use
     about: str | None = None  # an object that the answer must name
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, list[str]]:
         parts = {
             "given": None if self.steps is None else plan_lines(self.steps),
             "change": None if self.change is None else [*map(write_formula, self.change)],
             "predicates": None if self.predicates is None else list(self.predicates),
-            "about": self.about,
+            "about": None if self.about is None else [self.about],
         }
         return {field: part for field, part in parts.items() if part is not None}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Self:
         """From a record's `FIELDS`. Others are passed over."""
-        steps, change, predicates = (_lines(record, f) for f in ("given", "change", "predicates"))
-        if not isinstance(about := record.get("about"), str | None):
-            raise InputError("'about' must be the name of an object")
+        steps, change, predicates, about = (_lines(record, field) for field in FIELDS)
+        if len(about or ()) > 1:
+            raise InputError("'about' must name one object")
         return cls(
             None if steps is None else read_plan(steps),
             None if change is None else tuple(map(_literal, change)),
             None if predicates is None else tuple(name.lower() for name in predicates),
-            about and about.lower(),
+            about[0].lower() if about else None,
         )
 
     def check(self, task: Task) -> None:
