@@ -11,6 +11,7 @@ from soundplan.pddl.trees import conjuncts, effect_leaves
 from soundplan.verifier.grounding.constancy import is_constant
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.operators import Operator, Schema
+from soundplan.verifier.timeline import timed_parts
 from soundplan.verifier.trajectory import has_hard_constraints
 from soundplan.verifier.world import EffectError
 
@@ -30,7 +31,7 @@ def reason_of(error: InputError) -> str:
 
 def require_classical(task: Task) -> None:
     if task.temporal:
-        raise UnsupportedTask("durative actions or timed literals")
+        raise UnsupportedTask(timed_parts(task))
     if has_hard_constraints(task):
         raise UnsupportedTask("trajectory constraints")
 

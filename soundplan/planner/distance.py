@@ -20,6 +20,7 @@ from soundplan.planner.optimal import CheapestPath
 from soundplan.planner.pruning import Pairs, relevant
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.verifier import State, initial_state, is_goal, restart
+from soundplan.verifier.admission import admission_of
 from soundplan.verifier.grounding.ground import Grounding
 from soundplan.verifier.space.choosing import small_grounding
 from soundplan.verifier.space.packed import PackedSpace
@@ -67,6 +68,7 @@ def distance(
         return Distance(max(1, unmet_goals(task, state)), False)
     if state is None:
         return distances.known[distances.space.start]
+    _, state = admission_of(task).admit(state)
     if (node := distances.space.node(state)) is None:  # no steps lead there from the start
         return distance(restart(task, state), None, by_metric, effort)
     return distances.known[node]

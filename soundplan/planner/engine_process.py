@@ -9,7 +9,7 @@ from typing import Any
 
 
 def main() -> None:
-    threading.Thread(target=_end_with_input, daemon=True).start()
+    threading.Thread(target=_end_with_input, args=[_take_input()], daemon=True).start()
     request = json.loads(Path("request.json").read_text("utf-8"))
     try:
         answer = _answer(**request)
@@ -78,8 +78,20 @@ def _steps(task: Any, plan: Any) -> list[list[Any]]:
     ]
 
 
-def _end_with_input() -> None:
-    os.read(0, 1)
+def _take_input() -> int:
+    """Move the parent's pipe off standard input.
+
+    On Windows a library that looks at standard input as it loads, as numpy's do, would hang for
+    as long as a thread waits to read there.
+    """
+    pipe = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return pipe
+
+
+def _end_with_input(pipe: int) -> None:
+    os.read(pipe, 1)
     _end(1)
 
 

@@ -20,7 +20,7 @@ from soundplan.pddl.task import Task
 from soundplan.planner.portable import portable_texts
 from soundplan.planner.resources import out_of_time
 from soundplan.planner.result import EngineError, PlanResult
-from soundplan.wording import did_you_mean, printable, quote, shorten
+from soundplan.wording import did_you_mean, install_hint, printable, quote, shorten
 
 _PROGRAM = Path(__file__).with_name("engine_process.py")
 _GRACE = 5  # seconds for the process to end its planner, once told to stop
@@ -69,7 +69,7 @@ def _require_installed(engine: str) -> None:
     if engine.startswith("fast-downward"):
         extra, modules = "fast-downward", [*modules, "up_fast_downward"]
     if not all(map(find_spec, modules)):
-        raise InputError(f"--engine needs an extra: pip install 'soundplan[{extra}]'")
+        raise InputError(f"--engine needs an extra; {install_hint(extra)}")
 
 
 def _step(name: str, arguments: list[str], *timing: str | None) -> Step:

@@ -3,6 +3,7 @@
 from soundplan.verifier.flaws import Flaw
 from soundplan.verifier.space import state_space
 from soundplan.verifier.states import (
+    StepRefused,
     applicable_steps,
     initial_state,
     is_goal,
@@ -17,6 +18,7 @@ from soundplan.verifier.world import State
 __all__ = [
     "Flaw",
     "State",
+    "StepRefused",
     "Verdict",
     "applicable_steps",
     "initial_state",

@@ -1,6 +1,7 @@
-"""The state space of a task, for searches.
+"""States and single steps, for searches and for guarding an agent.
 
-Its states know nothing of trajectory constraints or time: `validate` has the last word on a plan.
+Each function checks the state that it is given, and raises `InputError` for an ill-formed one.
+States know nothing of trajectory constraints or time: `validate` has the last word on a plan.
 """
 
 from collections.abc import Iterator
@@ -12,10 +13,24 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step, Unreadable, read_plan
 from soundplan.pddl.task import Task
 from soundplan.verifier import timeline
+from soundplan.verifier.admission import Admission, admission_of
 from soundplan.verifier.flaws import Flaw
 from soundplan.verifier.machine import Machine, machine_of
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.world import Change, EffectError, State, World
+
+StepLike = Step | Unreadable | str | tuple[str, ...] | list[str]
+
+
+class StepRefused(ValueError):
+    """A step cannot be taken in a state, because of `flaws`."""
+
+    def __init__(self, *flaws: Flaw) -> None:
+        super().__init__(*flaws)
+        self.flaws = flaws
+
+    def __str__(self) -> str:
+        return "; ".join(map(str, self.flaws))
 
 
 def initial_state(task: Task) -> State:
@@ -24,52 +39,59 @@ def initial_state(task: Task) -> State:
 
 def applicable_steps(task: Task, state: State) -> list[Step]:
     """Every step that can be taken in `state`, in a fixed order."""
-    machine = untimed_machine(task)
-    return [step for step, _, _ in transitions(machine, machine.start(state))]
+    admission, state = _admit(task, state)
+    return [step for step, _, _ in transitions(admission.machine, admission.machine.start(state))]
 
 
-def successor(task: Task, state: State, step: Step | str) -> State:
-    """The state after `step`. Raises `ValueError`, with the reason, if it cannot be taken."""
-    machine = untimed_machine(task)
-    one = step if isinstance(step, Step) else _only_step(step)
-    operator, world = machine.operators[one], machine.start(state)
+def successor(task: Task, state: State, step: StepLike) -> State:
+    """The state after `step`. Raises `StepRefused`, a `ValueError`, if it cannot be taken."""
+    admission, state = _admit(task, state)
+    machine = admission.machine
+    operator, world = machine.operators[_only_step(step)], machine.start(state)
     try:
         if operator.allowed(world):
-            world.apply(operator.change(world))
-            return world.freeze()
+            world.apply(change := operator.change(world))
+            admission.trust(change.adds, world.values if change.assignments else ())
+            values = frozenset(world.values.items()) if change.assignments else state.values
+            return State(frozenset(world.facts), values)
     except EffectError:
         pass
-    raise ValueError("; ".join(map(str, step_flaws(task, state, one))))
+    raise StepRefused(*step_flaws(task, state, step))
 
 
 def is_goal(task: Task, state: State) -> bool:
-    machine = untimed_machine(task)
-    return machine.goal.allowed(machine.start(state))
+    admission, state = _admit(task, state)
+    return admission.machine.goal.allowed(admission.machine.start(state))
 
 
-def step_flaws(task: Task, state: State, step: Step | Unreadable) -> list[Flaw]:
+def step_flaws(task: Task, state: State, step: StepLike) -> list[Flaw]:
     """Why `step` cannot be taken in `state`; empty if it can."""
-    simulation = Simulation(untimed_machine(task), timeline.sequential(()), state=state)
-    return simulation.attempt(timeline.Event(0, 0, step))[1]
+    admission, state = _admit(task, state)
+    simulation = Simulation(admission.machine, timeline.sequential(()), state=state)
+    return simulation.attempt(timeline.Event(0, 0, _only_step(step)))[1]
 
 
 def restart(task: Task, state: State) -> Task:
     """The same task from another initial state, which may differ even in its static facts."""
+    _, state = admission_of(task).admit(state)
     facts, values = tuple(sorted(state.facts)), tuple(sorted(state.values))
     return replace(task, problem=replace(task.problem, facts=facts, values=values))
 
 
 def untimed_machine(task: Task) -> Machine:
     if task.temporal:
-        raise InputError(
-            "a task with durative actions or timed literals has no step-by-step states"
-        )
+        raise InputError(f"a task with {timeline.timed_parts(task)} has no step-by-step states")
     return machine_of(task)
 
 
-def _only_step(text: str) -> Step | Unreadable:
-    steps = read_plan([text])
-    return steps[0] if len(steps) == 1 else Unreadable(text)
+def _admit(task: Task, state: State) -> tuple[Admission, State]:
+    untimed_machine(task)
+    return admission_of(task).admit(state)
+
+
+def _only_step(step: StepLike) -> Step | Unreadable:
+    steps = read_plan((step,))
+    return steps[0] if len(steps) == 1 else Unreadable(str(step))
 
 
 def transitions(

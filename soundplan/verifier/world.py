@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact, Measure
-from soundplan.pddl.numbers import Number, checked
+from soundplan.pddl.numbers import Number, checked, quotient
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier.candidates import Index, Lookup, StaticIndexes
@@ -99,7 +98,7 @@ class World:
             elif operator == "scale-up":
                 new[fluent] = checked(old * value)
             elif value:
-                new[fluent] = checked(Fraction(old, value))
+                new[fluent] = checked(quotient(old, value))
             else:
                 raise EffectError(f"divides {write_fact(fluent)} by zero")
         return new

@@ -151,7 +151,7 @@ def test_a_temporal_task_is_judged_but_not_planned(call):
     slow = "(:durative-action light :duration (= ?duration 2) :effect (at end (lit)))"
     task = {"domain": domain_text(f"(:predicates (lit)) {slow}"), "problem": DARK}
     assert call("validate_plan", **task, plan="0: (light) [2]")["valid"]
-    assert call("find_plan", **task)["reason"].endswith("durative actions or timed literals")
+    assert call("find_plan", **task)["reason"].endswith("durative actions")
     assert "durative actions" in call("legal_actions", **task)
 
 

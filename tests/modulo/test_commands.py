@@ -176,4 +176,4 @@ def test_a_baseline_refuses_a_temporal_task_without_advising_a_flag_that_solve_l
     files = kiln / "domain.pddl", kiln / "problem.pddl"
     result = soundplan("solve", *files, "--model", "baseline:optimal")
     assert result.exit_code == 2
-    assert result.stderr.endswith("does not handle durative actions or timed literals\n")
+    assert result.stderr.endswith("does not handle durative actions\n")

@@ -109,7 +109,7 @@ def test_an_unknown_engine_is_refused_with_the_nearest_name():
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(external, "find_spec", lambda name: name != "up_fast_downward")
-    with pytest.raises(InputError, match=r"pip install 'soundplan\[fast-downward\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[fast-downward\]'"):
         find_plan(SUSSMAN, engine="fast-downward")
 
 

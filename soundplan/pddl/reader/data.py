@@ -113,10 +113,11 @@ def _init(symbols: Symbols, facts: Facts, values: Values | None) -> Init:
             with recovering:
                 init.take_fact(_fact(report, fact))
     try:
-        numbers = dict(sorted(values, key=repr) if isinstance(values, Set) else values or {})
+        pairs = values.items() if isinstance(values, Mapping) else values or ()
+        numbers = [(key, value) for key, value in pairs]
     except (TypeError, ValueError):
         raise InputError("values must map tuples such as ('fuel', 'van') to numbers") from None
-    for key, value in numbers.items():
+    for key, value in sorted(numbers, key=repr) if isinstance(values, Set) else numbers:
         with recovering:
             fluent = _fact(report, (key,) if isinstance(key, str) else key)
             init.take(made_group(["=", fluent, _value(report, value, fluent)]))

@@ -2,10 +2,9 @@
 
 import operator
 from collections.abc import Callable
-from fractions import Fraction
 
 from soundplan.pddl.formulas import Arithmetic, Expression, Fluent, Measure
-from soundplan.pddl.numbers import Number, checked
+from soundplan.pddl.numbers import Number, checked, quotient
 from soundplan.verifier.compiler.scope import Frame, Scope
 from soundplan.verifier.world import World
 
@@ -15,7 +14,7 @@ _OPERATIONS: dict[str, Callable[[Number, Number], Number | None]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "/": lambda dividend, divisor: Fraction(dividend, divisor) if divisor else None,
+    "/": lambda dividend, divisor: quotient(dividend, divisor) if divisor else None,
 }
 
 
