@@ -1,6 +1,8 @@
 """Input that is past a limit, or damaged at random, gives an `InputError` or a verdict."""
 
+import pickle
 import re
+import sys
 from contextlib import suppress
 from random import Random
 
@@ -22,7 +24,7 @@ def nested(wrapper, depth, core="(p)"):
 
 @pytest.mark.parametrize("wrapper", LEVELS)
 def test_everything_works_at_the_deepest_nesting_allowed(wrapper):
-    formula = nested(wrapper, limits.NESTING_DEPTH - 4)
+    formula, limit = nested(wrapper, limits.NESTING_DEPTH - 4), sys.getrecursionlimit()
     task = small(
         f"(:predicates (p) (q)) (:action go :precondition {formula})",
         f"(:objects a) (:init (q)) (:goal {formula})",
@@ -30,6 +32,17 @@ def test_everything_works_at_the_deepest_nesting_allowed(wrapper):
     assert validate(task, "(go)").flaws[0].unmet
     assert soundplan.parse(write_domain(task.domain), write_problem(task.problem)) == task
     assert not validate(soundplan.rename(task).task, "")
+    assert pickle.loads(pickle.dumps(task)) == task
+    assert sys.getrecursionlimit() == limit
+
+
+def test_a_formula_too_deep_for_what_is_left_of_the_stack_is_refused():
+    def read(frames):
+        goal = f"(:goal {nested('(not {})', 250)})"
+        return read(frames - 1) if frames else small("(:predicates (p))", goal)
+
+    with pytest.raises(InputError, match=r"<problem>:1:\d+: past the nesting depth limit"):
+        read(sys.getrecursionlimit() - 400)
 
 
 def test_deeper_nesting_is_refused():

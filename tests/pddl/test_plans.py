@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from soundplan.pddl import Step, Unreadable, read_plan, write_plan
+from tests.tasks import small
 
 FF_LOG = """ff: parsing domain file
 ff: found legal plan as follows
@@ -70,3 +71,42 @@ def test_writing_keeps_every_step_and_every_unreadable_line(text):
     copy = read_plan(write_plan(plan))
     assert [*map(type, copy)] == [*map(type, plan)]
     assert [s for s in copy if isinstance(s, Step)] == [s for s in plan if isinstance(s, Step)]
+
+
+LOGS = {
+    "Fast Downward": "[t=0.1s, 9 KB] Solution found!\n[t=0.1s, 9 KB] Actual search time: 0.1s\n"
+    "{} a b (1)\nstop  (1)\n[t=0.1s, 9 KB] Plan length: 2 step(s).\n",
+    "FF": "ff: found legal plan as follows\nstep 0: {} A B\n 1: STOP\n 2: REACH-GOAL\n\n"
+    "time spent: 0.00 seconds\n",
+    "LPG": "Plan computed:\n   Time: (ACTION) [action Duration; action Cost]\n"
+    " 0.0000: ({} A B) [D:1.00; C:0.10]\n 1.0000: (STOP) [D:1.00; C:0.10]\n\nSolution number: 1\n",
+    "POPF": "b (1.000 | 2.000);;;; \n;;;; Solution Found\n; Cost: 2\n"
+    "0.000: ({} a b)  [1.000]\n1.001: (stop)  [1.000]\n",
+    "OPTIC": "(G)\n; LP calculated the cost\n\n; Plan found with metric 2\n0.000: ({} a b)  [1]\n"
+    "1.001: (stop)  [1]\n\n * All goal deadlines now no later than 2\n",
+    "TFD": "Found new plan:\n0.1: (rough) [1]\nRescheduled Plan:\n0.01: ({} a b) [1]\n"
+    "1.02: (stop) [1]\nSolution with original makespan 2 found\n",
+    "older TFD": "Plan:\n0.1: (rough) [1]\nnew Plan:\n0.01: ({} a b) [1]\n1.02: (stop) [1]\n"
+    "Solution with original makespan 2 found\n",
+    "Madagascar": "PLAN FOUND: 1 steps\nSTEP 0: {}(a,b) stop()\n2 actions in the plan.\n",
+    "ENHSP": "Found Plan:\n0: ({} a b)\n0: -----waiting---- [4.0]\n4.0: (stop)\n\nPlan-Length:3\n",
+}
+
+
+@pytest.mark.parametrize("planner", LOGS)
+def test_the_last_plan_in_a_planners_output_counts(planner):
+    log = f"Parsing...\n{LOGS[planner].format('worse')}\nSearching\n{LOGS[planner].format('go')}"
+    for text in (log, log.replace("\n", "\r\n")):
+        assert [step[:2] for step in read_plan(text)] == [("go", ("a", "b")), ("stop", ())]
+
+
+@pytest.mark.parametrize("planner", LOGS)
+@pytest.mark.parametrize("line", ["(crash)", "9.5: (crash) [1]", "crash a (1)", "STEP 3: crash(a)"])
+def test_no_line_that_looks_like_a_step_is_dropped_from_a_planners_output(planner, line):
+    log = LOGS[planner].format("go")
+    for text in (f"{line}\n{log}", f"{log}{line}\n", f"{log}\nDone.\n{line}\n"):
+        assert "crash" in write_plan(read_plan(text))
+
+
+def test_a_real_action_named_reach_goal_is_kept():
+    assert len(read_plan(LOGS["FF"].format("go"), small("(:action reach-goal)"))) == 3

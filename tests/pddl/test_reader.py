@@ -128,6 +128,10 @@ def test_a_missing_requirement_and_another_domain_name_only_warn():
         ("(:task deliver)", "HTN"),
         ("(:action go :effect (probabilistic 0.5 (p)))", "probabilistic"),
         ("(:action go :effect (oneof (p) (not (p))))", "non-deterministic"),
+        ("(:durative-action go :duration (= ?duration 1) :effect (oneof))", "non-deterministic"),
+        ("(:action go :agent ?a :effect (p))", "multi-agent"),
+        ("(:functions (:private (f)))", "multi-agent"),
+        ("(:action go :observe (p))", "sensing"),
     ],
 )
 def test_what_is_not_supported_is_refused_by_name(domain, name):
@@ -147,7 +151,9 @@ def test_what_is_not_supported_is_refused_by_name(domain, name):
         ("(:init) (:goal (not (preference w (p))))", "a preference can stand only"),
         ("(:init) (:goal (p)) (:constraints (always (sometime (p))))", "cannot stand here"),
         ("(:init) (:goal (< (total-time) 3))", "only in the :metric"),
-        ("(:objects a, b) (:init) (:goal (p))", "not commas"),
+        ("(:objects (:private a b)) (:init) (:goal (p))", "(multi-agent PDDL) are not supported"),
+        ("(:init (or (p) (not (p)))) (:goal (p))", "(conformant planning) are not supported"),
+        ("(:htn :subtasks ()) (:init)", "(HTN) are not supported"),
     ],
 )
 def test_a_problem_whose_meaning_is_in_doubt_is_refused(problem, words):
