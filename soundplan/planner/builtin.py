@@ -1,6 +1,6 @@
 """The built-in planner: ground, prune, search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number
@@ -12,55 +12,56 @@ from soundplan.planner.ground_task import GroundTask
 from soundplan.planner.lifted import lifted_path
 from soundplan.planner.optimal import CheapestPath
 from soundplan.planner.pruning import Pairs, relevant
+from soundplan.planner.reasons import goal_obstacles, goals_never_met
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.planner.result import PlanResult
 from soundplan.verifier.space.choosing import small_grounding
 
-_OUT_OF_REACH = "the goal is out of reach even if no step deletes anything"
 
-
-class _Unsolvable(Exception):
-    """It was proved without a search, for the reason that the exception's text gives."""
-
-
-def search(task: Task, optimal: bool, seconds: float | None, expansions: int | None) -> PlanResult:
+def search(
+    task: Task, optimal: bool, seconds: float | None, expansions: int | None, explain: bool
+) -> PlanResult:
     require_classical(task)
     resources = Resources(seconds, expansions)
     try:
-        plan = _plan(task, step_costs(task) if optimal else None, resources)
-    except _Unsolvable as proof:
-        return PlanResult("unsolvable", None, str(proof), 0)
+        return _search(task, step_costs(task) if optimal else None, resources, explain)
     except (GaveUp, LimitError) as error:
         used = resources.expansions if resources.expansions == expansions else None
         return PlanResult("gave-up", None, str(error), used)
     except RecursionError:
         return PlanResult("gave-up", reason="rules and quantifiers build on each other too deeply")
-    if plan is None:
-        reason = "no reachable state meets the goal"
-        return PlanResult("unsolvable", None, reason, resources.expansions)
-    return PlanResult("solved", tuple(plan), expansions=resources.expansions)
 
 
-def _plan(
-    task: Task, cost: Callable[[Step], Number] | None, resources: Resources
-) -> list[Step] | None:
+def _search(
+    task: Task, cost: Callable[[Step], Number] | None, resources: Resources, explain: bool
+) -> PlanResult:
     """A cheapest plan by `cost`, or without it any plan."""
     grounding = small_grounding(task, resources.reserve)
     if grounding is None:
-        return lifted_path(task, cost, resources)
-    if grounding.goal is None:
-        raise _Unsolvable(_OUT_OF_REACH)
+        return _result(lifted_path(task, cost, resources), resources)
     pairs = Pairs(grounding, resources)
-    if pairs.clash(grounding.goal):
-        raise _Unsolvable("the parts of the goal can never all hold at once")
-    grounding = pairs.possible()
+    possible = pairs.possible()
     if cost:  # even a move that is of no use to the goal must not have a negative cost
-        cost = {move.step: cost(move.step) for move in grounding.moves}.__getitem__
-    ground = GroundTask(relevant(grounding), cost)
-    if relaxed_plan(ground.relaxation, ground.costs, grounding.start) is None:
-        raise _Unsolvable(_OUT_OF_REACH)
+        cost = {move.step: cost(move.step) for move in possible.moves}.__getitem__
+    clash = pairs.clash(grounding.goal) if grounding.goal else []
+    ground = GroundTask(relevant(possible), cost) if grounding.goal and not clash else None
+    if not ground or relaxed_plan(ground.relaxation, ground.costs, grounding.start) is None:
+        proof = "the goal is out of reach"
+        if len(clash) > 1:
+            proof = "the parts of the goal can never all hold at once"
+        lines = goal_obstacles(grounding, pairs, resources) if explain else []
+        return PlanResult("unsolvable", None, "\n  ".join([proof, *lines]), 0)
     if cost:
         path = CheapestPath(ground, ground.space.start, resources).find()
     else:
         path = any_path(ground, resources)
-    return None if path is None else [ground.steps[move] for move in path]
+    if path is None:
+        return _result(None, resources, goals_never_met(task) if explain else [])
+    return _result([ground.steps[move] for move in path], resources)
+
+
+def _result(plan: list[Step] | None, resources: Resources, lines: Sequence[str] = ()) -> PlanResult:
+    if plan is not None:
+        return PlanResult("solved", tuple(plan), expansions=resources.expansions)
+    reason = "\n  ".join(["no reachable state meets the goal", *lines])
+    return PlanResult("unsolvable", None, reason, resources.expansions)

@@ -16,11 +16,13 @@ def find_plan(
     engine: str | None = None,
     seconds: float | None = 60,
     expansions: int | None = None,
+    explain: bool = True,
 ) -> PlanResult:
     """Plan with the built-in planner, or with the unified-planning engine of that name.
 
     With `optimal`, the plan has the least cost under the problem's metric or, without one, the
-    fewest steps. A limit on `expansions` gives the same result on every machine. Raises
+    fewest steps. A limit on `expansions` gives the same result on every machine. Without
+    `explain`, the reason for "unsolvable" is only its first line, which saves time. Raises
     `InputError` for a task beyond the built-in planner, and `EngineError` if an engine fails.
     """
     if seconds is not None and not seconds >= 0:
@@ -28,7 +30,7 @@ def find_plan(
     if expansions is not None and not expansions >= 0:
         raise InputError("the limit on expansions must be 0 or more")
     if engine is None:
-        result = search(task, optimal, seconds, expansions)
+        result = search(task, optimal, seconds, expansions, explain)
     elif expansions is not None:
         raise InputError("only the built-in planner takes a limit on expansions")
     else:

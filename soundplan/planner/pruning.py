@@ -36,7 +36,7 @@ def relevant(grounding: Grounding) -> Grounding:
 def _is_strips(grounding: Grounding) -> bool:
     domain = grounding.task.domain
     return (
-        grounding.atoms == len(grounding.numbers)
+        not grounding.derived
         and updates(domain).keys() <= tallies_of(grounding.task)
         and not any(action.locals for action in domain.actions)
         and not any(move.conditional for move in grounding.moves)

@@ -42,6 +42,19 @@ class Relaxation:
         """The literals that hold where just `facts` do."""
         return [*self._literals.holding(facts), self.true]
 
+    def unreachable(self, facts: Sequence[int]) -> set[tuple[int, bool]]:
+        """The atoms that can never come true, and those that can never come false, with which."""
+        waiting, reached = self.counts.copy(), self.literals(facts)
+        never = set(range(self.size)).difference(reached)
+        for literal in reached:
+            for operator in self.users[literal]:
+                waiting[operator] -= 1
+                if not waiting[operator]:
+                    reached += never.intersection(self.gives[operator])
+                    never.difference_update(self.gives[operator])
+        negated = {(fact, False) for fact, n in self._literals.negations.items() if n in never}
+        return negated | {(literal, True) for literal in never}
+
     def costs(self, of_moves: Sequence[int]) -> list[int]:
         return [*of_moves, *[0] * len(self._free)]
 

@@ -49,10 +49,14 @@ class Move(NamedTuple):
 class Grounding:
     task: Task
     numbers: dict[Fact, int]  # of the facts that can change
-    atoms: int  # how many there are, with the derived ones
+    derived: dict[Fact, int]  # likewise, of the derived facts that a condition names
     moves: Sequence[Move]
     strata: Sequence[Sequence[tuple[int, Condition]]]  # each way for a derived fact to hold
     goal: Condition | None
+
+    @property
+    def atoms(self) -> int:
+        return len(self.numbers) + len(self.derived)
 
     @property
     def start(self) -> list[int]:

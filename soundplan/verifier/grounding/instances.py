@@ -99,8 +99,7 @@ def _ground(task: Task, world: RelaxedWorld) -> Grounding:
         body = any_of(body_of(numbering, fact[1:]) for body_of in rules[fact[0]])
         strata[stratum[fact[0]]] += [(numbering.derived[fact], way) for way in options(body)]
         world.charge(1, 300 * (1 + len(options(body))))
-    atoms = len(numbering.facts) + len(numbering.named)
-    return Grounding(task, numbering.facts, atoms, moves, strata, goal)
+    return Grounding(task, numbering.facts, numbering.derived, moves, strata, goal)
 
 
 _Grounder = Callable[[_Numbering, tuple[str, ...]], T | None]
