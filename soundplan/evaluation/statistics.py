@@ -126,9 +126,13 @@ def _resampled(
         drawn = weight * random.standard_gamma(count, _RESAMPLES)
         sums += value * drawn
         weights += drawn
-    error = _seed_error(by_seed)
-    shift = error * random.standard_t(len(by_seed) - 1, _RESAMPLES) if error else 0
-    return (sums + lowest * extra) / weights + shift, (sums + extra) / weights + shift
+    lows, highs = (sums + lowest * extra) / weights, (sums + extra) / weights
+    if error := _seed_error(by_seed):
+        # Satterthwaite's degrees of freedom: few seeds matter as far as they make the variance.
+        freedom = (len(by_seed) - 1) * (1 + numpy.var((lows + highs) / 2) / error**2) ** 2
+        shift = error * random.standard_t(freedom, _RESAMPLES)
+        return lows + shift, highs + shift
+    return lows, highs
 
 
 def _ends(lows: Any, highs: Any, lowest: float) -> Interval:

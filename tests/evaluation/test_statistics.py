@@ -1,11 +1,13 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 from random import Random
 
 import pytest
 
+from benchmarks.intervals import of_a_difference, of_a_rate, of_seeds
 from soundplan.evaluation.statistics import (
     Score,
     contrast,
+    holm,
     mcnemar,
     pass_at_k,
     pass_interval,
@@ -75,3 +77,29 @@ def test_a_contrast_covers_the_true_difference_and_seldom_cries_wolf(samples):
     assert sum(low <= 0.3 <= high for _, (low, high), _, _ in gains) >= 88
     assert sum(result.p_value < 0.05 for result in gains) >= 80
     assert sum(contrast(pairs(0)).p_value < 0.05 for _ in range(100)) <= 11
+
+
+def test_holms_correction_steps_down_and_never_reorders():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert holm([0.6, 0.7]) == [1, 1]
+
+
+def test_one_more_pass_raises_both_ends():
+    found = [pass_interval([Score(n < k, 2) for n in range(21)]).interval for k in range(4)]
+    assert all(a[0] < b[0] and a[1] < b[1] for a, b in pairwise(found))
+
+
+@pytest.mark.parametrize("rate", [0.005, 0.03, 0.5, 0.97])
+@pytest.mark.parametrize("likeness", [0.01, 0.5, 0.99])
+def test_the_interval_covers_the_rate_near_none_and_all(rate, likeness):
+    assert of_a_rate(rate, likeness, problems=21, samples=2, runs=200) >= 0.94
+
+
+@pytest.mark.parametrize("samples", [1, 2])
+@pytest.mark.parametrize("rate", [0.03, 0.97])
+def test_the_interval_covers_a_fall_to_almost_none(rate, samples):
+    assert of_a_difference(rate, kept=0.02, problems=21, samples=samples, runs=200) >= 0.94
+
+
+def test_a_pooled_interval_allows_for_seeds_that_are_easier_than_others():
+    assert of_seeds(6, effect=0.5, runs=100) >= 0.9

@@ -65,8 +65,14 @@ def variants_of(groups: Sequence[CellTrials]) -> list[str]:
     namesakes: defaultdict[tuple[str, ...], list[CellTrials]] = defaultdict(list)
     for group in groups:
         namesakes[_names(group)].append(group)
-    keys = {names: differing([g.settings for g in some]) for names, some in namesakes.items()}
+    keys = {names: _telling([g.settings for g in some]) for names, some in namesakes.items()}
     return [_variant(group, namesakes[_names(group)], keys[_names(group)]) for group in groups]
+
+
+def _telling(some: Sequence[Facets]) -> list[str]:
+    """Only English has sentences, so their setting tells nothing where the form tells the same."""
+    english = [settings for settings in some if settings.get("form") == "english"]
+    return [key for key in differing(some) if key not in OF_NAMING or key in differing(english)]
 
 
 def _names(group: CellTrials) -> tuple[str, ...]:

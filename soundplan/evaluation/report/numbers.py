@@ -22,7 +22,12 @@ def percent_range(interval: Interval) -> str:
 
 
 def points_range(interval: Interval) -> str:
-    return " to ".join(f"{100 * end:+.1f}" for end in interval)
+    return " to ".join(map(points, interval))
+
+
+def points(difference: float) -> str:
+    """What rounds to nothing has no sign, so that it is taken for neither a gain nor a loss."""
+    return f"{100 * difference:+.1f}" if round(100 * difference, 1) else "0.0"
 
 
 def suites_of(cell: Cell) -> str:
@@ -51,7 +56,7 @@ def rate_of(cell: Cell, *details: str) -> str:
 
 
 def difference_of(comparison: Comparison, *details: str) -> str:
-    lines = [f"{100 * comparison.difference:+.1f}", *details]
+    lines = [points(comparison.difference), *details]
     if comparison.unjudged:
         reach = points_range(comparison.difference_range)
         lines.append(f"{comparison.unjudged:,} unjudged: {reach}")
@@ -66,7 +71,7 @@ def dollars(amount: float | None) -> str:
     """To the cent, and to three digits where that is finer."""
     if amount is None:
         return ""
-    places = max(2, 2 - floor(log10(amount))) if amount else 2
+    places = max(2, 2 - floor(log10(float(f"{amount:.3g}")))) if amount else 2
     return f"${amount:,.{places}f}"
 
 

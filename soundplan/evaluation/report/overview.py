@@ -11,6 +11,7 @@ from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.report.facets import INCIDENTAL, PLAN, facets_of, labels_of
 from soundplan.evaluation.report.table import Table, one_line, tidy
 from soundplan.evaluation.trials import ORIGINAL, canonical
+from soundplan.modulo.models.baselines import PREFIX
 from soundplan.wording import counted
 
 if TYPE_CHECKING:
@@ -143,7 +144,7 @@ def by_question(rankings: Sequence[Ranking]) -> list[Table]:
 
 def findings_of(ranking: Ranking) -> list[str]:
     """Sentences on which model is best, what renaming takes from it, and which is cheapest."""
-    models = [s for s in ranking.standings if not s.label.startswith("baseline:")]
+    models = [s for s in ranking.standings if not s.label.startswith(PREFIX)]
     standings = models or ranking.standings
     leaders = (_leader(ranking, standings, naming) for naming in ranking.namings)
     return [*filter(None, leaders), *_losses(ranking, standings), *_cheapest(standings)]
@@ -154,7 +155,7 @@ def _leader(ranking: Ranking, standings: Sequence[Standing], naming: str) -> str
     entries.sort(key=lambda entry: entry[1].rate_range[0], reverse=True)
     if not entries:
         return ""
-    (name, best), *rest = entries
+    (name, best), *rest = _each_model_once(entries)
     rate = one_line(numbers.rate_of(best, numbers.count_of(best)))
     start = f"With {naming} names,"
     if not rest:
@@ -178,18 +179,29 @@ def _leader(ranking: Ranking, standings: Sequence[Standing], naming: str) -> str
 
 def _losses(ranking: Ranking, standings: Sequence[Standing]) -> Iterator[str]:
     for naming in ranking.namings:
-        gaps = [(s.label, gap) for s in standings if (gap := ranking.gap(s, naming))]
-        said = [f"{label} {_change(gap)}" for label, gap in gaps[:_MOST_GAPS_SAID]]
+        gaps = {s.label: gap for s in standings if (gap := ranking.gap(s, naming))}
+        chosen = _each_model_once(
+            [(s.label, s.cells[naming]) for s in standings if s.label in gaps]
+        )
+        said = [f"{label} {_change(gaps[label])}" for label, _ in chosen[:_MOST_GAPS_SAID]]
         more = "; the table has the rest" if len(gaps) > len(said) else ""
         if said:
             yield f"From original to {naming} names, {'; '.join(said)}{more}."
+
+
+def _each_model_once(entries: list[tuple[str, Cell]]) -> list[tuple[str, Cell]]:
+    """The first of each model, unless all are of one."""
+    firsts: dict[str, tuple[str, Cell]] = {}
+    for label, cell in entries:
+        firsts.setdefault(cell.model, (label, cell))
+    return list(firsts.values()) if len(firsts) > 1 else entries
 
 
 def _change(gap: Comparison) -> str:
     size = f"{abs(100 * gap.difference):.1f} points"
     words = f"{'loses' if gap.difference < 0 else 'gains'} {size}" if gap.difference else "is level"
     _, *unjudged = numbers.difference_of(gap).split("\n")
-    return one_line("\n".join([words, numbers.points_range(gap.interval), *unjudged]))
+    return one_line("\n".join([words, *unjudged]))
 
 
 def _cheapest(standings: Sequence[Standing]) -> Iterator[str]:

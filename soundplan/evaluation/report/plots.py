@@ -69,7 +69,7 @@ def _rates(ranking: Ranking, colours: Colours) -> Drawn:
             colour, (low, high) = colours[cell.naming], cell.rate_range
             axes.barh(y, low, 0.78, color=colour)
             if cell.errors:
-                axes.barh(y, high - low, 0.78, low, fill=False, hatch="////", color=colour, lw=0)
+                axes.barh(y, high - low, 0.78, low, fill=False, hatch="////", edgecolor=colour)
             if cell.total:
                 axes.plot(cell.interval, (y, y), color=INK, linewidth=0.9, clip_on=False)
                 axes.plot(cell.rate, y, "|", color=INK, markersize=5, clip_on=False)
@@ -164,7 +164,7 @@ def _against_cost(ranking: Ranking, colours: Colours) -> Drawn:
         part = numbered[start : start + _POINTS_IN_A_FIGURE]
         key = [line for n, s in part for line in wrapped(f"{n}  {s.label}: {_counts(s)}", 72)]
         title = f"Pass rate against cost: {ranking.title}"
-        axes = _shares(title, colours, "dollars for a trial", len(key))
+        axes = _shares(title, colours, "dollars for a trial", len(key), height=2.4)
         footnote(axes.figure, key)
         if min(costs):
             axes.set(xscale="log", xlim=(min(costs) / 2, max(costs) * 2))
@@ -236,7 +236,7 @@ def _by_calls(ranking: Ranking, colours: Colours) -> Drawn:
             rest = standing.label.removeprefix(tidy(cell.model)).removeprefix(" · ")
             panels[cell.model, naming].append((rest or cell.strategy, cell))
     for (model, naming), entries in panels.items():
-        curves = list(_curves(entries, most))
+        curves = list(_curves(sorted(entries, key=lambda entry: entry[0]), most))
         labels = ["\n".join(wrapped(label, 64)) for label, _, _ in curves]
         subject, colour = f"{ranking.title} · {model} · {naming}", colours[naming]
         lines = sum(label.count("\n") + 1 for label in labels)
@@ -276,9 +276,11 @@ def _curves(
             yield f"pass@k of {label} (baseline)", estimate, True
 
 
-def _shares(title: str, colours: Colours, across: str, lines_below: int) -> Any:
+def _shares(
+    title: str, colours: Colours, across: str, lines_below: int, height: float = 1.5
+) -> Any:
     """Axes with a share upward."""
-    axes = frame(title, colours, 1.5, left=0.55, below=0.5 + lines_below * LINE)
+    axes = frame(title, colours, height, left=0.55, below=0.5 + lines_below * LINE)
     axes.set(xlabel=across, ylim=(-0.08, 1.08), yticks=(0, 0.5, 1))
     axes.yaxis.set_major_formatter("{x:.0%}")
     return axes

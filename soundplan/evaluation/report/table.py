@@ -10,7 +10,7 @@ from typing import Self
 from soundplan.wording import printable
 
 _LONGEST = 32_000  # characters; past 32,767 a spreadsheet spills a field into other rows
-_ROWS_ON_A_PAGE = 40
+_LINES_ON_A_PAGE = 42
 _LATEX = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "{}$&#%_"},
@@ -97,10 +97,13 @@ class Table:
         return "\n".join(self.narrowed()._floats())
 
     def _floats(self) -> Iterator[str]:
-        header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in self._flat())
+        header, *rows = (
+            " & ".join(map(_stacked, row)) + r" \\" for row in (self.header, *self.rows)
+        )
         columns = "l" * self.labels + "r" * (len(self.header) - self.labels)
         title = f"{self.title} ({self.subject})" if self.subject else self.title
-        for start in range(0, len(rows), _ROWS_ON_A_PAGE):
+        on_a_page = _LINES_ON_A_PAGE // max(t.count("\n") + 1 for row in self.rows for t in row)
+        for start in range(0, len(rows), on_a_page):
             yield from (
                 r"\begin{table}[htbp]",
                 r"\centering",
@@ -108,8 +111,10 @@ class Table:
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{columns}}}",
                 *(r"\toprule", header, r"\midrule"),
-                *rows[start : start + _ROWS_ON_A_PAGE],
-                *(r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""),
+                *rows[start : start + on_a_page],
+                *(r"\bottomrule", r"\end{tabular}}", r"\end{table}"),
+                # LaTeX holds only so many tables that wait for a page.
+                r"\clearpage" * (len(rows) > on_a_page),
             )
 
     def _flat(self) -> list[list[str]]:
@@ -140,12 +145,18 @@ def one_line(figure: str) -> str:
     return f"{first} ({'; '.join(rest)})".strip() if rest else first
 
 
+def _stacked(figure: str) -> str:
+    first, *rest = map(_escaped, figure.split("\n"))
+    notes = "".join(rf"\\\scriptsize {line}" for line in rest)
+    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{first}{notes}\end{{tabular}}" if rest else first
+
+
 def _escaped(text: str) -> str:
     return _MINUS.sub("$-$", _LEFT_AS_IT_IS.sub(r"\1", tidy(text).translate(_LATEX)))
 
 
 def _number_or_text(text: str) -> float | str:
-    return float(text) if re.fullmatch(r"[+-][0-9]+\.[0-9]", text) else text
+    return float(text) if re.fullmatch(r"[+-]?[0-9]+\.[0-9]", text) else text
 
 
 def _inert(text: str) -> str:

@@ -28,7 +28,7 @@ _TERMS = {
     "test": "The exact McNemar test where a problem has one sample, and else a bootstrap over "
     "problems.",
     "pooled": "Cells taken together over seeds or suites. A problem counts once, however many "
-    "seeds it has.",
+    "seeds it has. Under five seeds, the interval can be too narrow if the seed matters much.",
     "pass@k": "The chance that at least one of k samples passes.",
     "cost per solved": "The dollars for all judged trials, failed ones too, over those solved.",
     "cached": "Input tokens that the provider read from its cache.",

@@ -1,0 +1,206 @@
+"""The page in a real browser."""
+
+import json
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from soundplan import Budget, evaluate
+from tests.evaluation import lamps
+from tests.evaluation.lamps import learner, run
+from tests.evaluation.report.models import HOSTILE, NAME, hostile, slow
+
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
+
+@pytest.fixture(scope="module")
+def page_file(tmp_path_factory):
+    """Cells 0 to 3 are the learner's, 4 and 5 are hostile, 6 is slow, and 7 is from elsewhere."""
+    folder = tmp_path_factory.mktemp("page")
+    suite, store = lamps.write_suite(folder / "lamps"), folder / "runs.db"
+    options = {"store": store, "budget": Budget(calls=2), "samples": 10, "price": (1, 2)}
+    for naming in ("original", "random"):
+        evaluate(suite, learner, namings=naming, strategies=["resample", "backprompt"], **options)
+    evaluate(suite, {NAME: hostile}, strategies=["once", "backprompt"], system=HOSTILE, **options)
+    evaluate(suite, slow, strategies="once", **options | {"samples": 1})
+    (suite / "p10.pddl").write_text(lamps.problem(2))
+    reply = "switch on l1\nswitch on the broken lamp"
+    record = {"domain": "lamps/domain.pddl", "problem": "lamps/p10.pddl", "response": reply}
+    (folder / "a.jsonl").write_text(json.dumps(record))
+    run("grade", folder / "a.jsonl", "--store", store, "--model", "outsider")
+    run("report", store, "--html", folder / "report.html")
+    return folder / "report.html"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@contextmanager
+def opened(browser, file):
+    """Each test also shows that the page has no error, and asks for nothing."""
+    page, troubles = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("request", lambda request: troubles.append(request.url))
+    page.goto(file.as_uri())
+    yield page
+    page.close()
+    assert set(troubles) == {file.as_uri()}
+
+
+@pytest.fixture
+def page(browser, page_file):
+    with opened(browser, page_file) as page:
+        yield page
+
+
+def open_first_trial(page, cell):
+    page.select_option("#cell", str(cell))
+    page.locator(".trial > summary").first.click()
+    page.wait_for_selector(".story")
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def test_the_top_ranks_the_models_and_its_table_sorts(page):
+    best, _, loss, cost = texts(page, ".findings li")
+    assert "learner · backprompt" in best
+    assert "is best, at 100.0% (30/30)" in best
+    assert "loses 100.0 points" in loss
+    assert "a solved problem costs $0.000120 with slow" in cost
+    assert texts(page, "#overview thead th")[:4] == ["model", "original", "random", "random gap"]
+    page.click("#overview th:text('model'), #overview button:text-is('model')")
+    assert texts(page, "#overview tbody th")[-1].startswith("slow")
+    for first in ("100.0%", "0.0%"):
+        page.click("#overview button:text-is('original')")
+        assert page.locator("#overview tbody td").first.text_content().startswith(first)
+    assert texts(page, "#terms dt").count("unjudged") == 1
+
+
+def test_every_cell_is_plotted_or_named_and_a_colour_is_a_naming(page):
+    assert texts(page, "#plots h2") == [
+        *("Pass rate", "Pass rate against cost", "Success by plan length"),
+        *("Success by calls spent", "Failures by kind", "Tokens used"),
+    ]
+    counts = [text for text in texts(page, ".pass-rate text") if text[0].isdigit() and "/" in text]
+    assert sorted(counts) == ["0/1", *["0/30"] * 5, "1/1", "30/30"]
+    assert "2 unjudged: 33.3% to 100.0%" in texts(page, ".pass-rate text")
+    assert "outsider" in page.locator(".cost + .left-out").text_content()
+    assert "pass@k of once" in page.locator(".by-calls").text_content()
+    for naming in ("original", "random"):
+        keys = page.locator(f"svg text:text-is('■ {naming}')")
+        assert len(set(keys.evaluate_all("all => all.map(e => getComputedStyle(e).fill)"))) == 1
+
+
+def test_a_conversation_shows_each_message_once_and_marks_the_failing_step(page):
+    open_first_trial(page, 1)
+    assert texts(page, ".story .reply mark") == ["(light dud)"]
+    story = page.locator(".story").text_content()
+    assert story.startswith("The plan is valid.")
+    assert story.count("Here is the planning domain") == story.count("That plan is not valid") == 1
+
+
+def test_a_trial_with_no_prompt_shows_its_problem_its_key_and_where_it_fails(page):
+    open_first_trial(page, 7)
+    assert texts(page, ".plan mark") == ["(light dud)"]
+    assert texts(page, ".state span") == ["(lit l1)"]
+    assert texts(page, ".key span") == ["the broken lamp = dud"]
+    assert "(problem room2)" in page.inner_text(".problem")
+
+
+def test_a_link_to_two_trials_side_by_side_survives_a_reload(page):
+    open_first_trial(page, 1)
+    page.select_option(".beside", index=3)
+    headings = texts(page, ".pair .heading")
+    assert [("p1, sample 1" in text, "random" in text) for text in headings] == [(1, 0), (1, 1)]
+    assert any(text.endswith(" = light") for text in texts(page, ".key span"))
+    page.goto(page.locator(".link").evaluate("link => link.href"))
+    page.reload()
+    assert texts(page, ".pair .heading") == headings
+    left, right = (column.bounding_box() for column in page.locator(".pair > div").all())
+    assert 0 <= left["y"] == right["y"] < page.viewport_size["height"]
+
+
+def test_model_text_stays_text_in_the_page(page):
+    open_first_trial(page, 5)
+    assert page.locator(".reply").first.text_content() == HOSTILE
+    assert page.locator(".reply mark").first.text_content() == "(light dud)"
+    assert page.evaluate("window.hacked") is None
+    assert page.locator("img, b").count() == 0
+    assert "<b>$\\frac$" in page.locator("svg").first.text_content()
+
+
+def test_the_filters_and_the_list_agree_after_next_and_back(page):
+    assert page.inner_text("#place") == "1 to 25 of 184 trials"
+    page.select_option("#result", "failed")
+    assert page.inner_text("#place") == "1 to 25 of 151 trials"
+    page.select_option("#model", "learner")
+    page.click("#next")
+    assert page.inner_text("#place") == "26 to 50 of 90 trials"
+    assert 0 < page.locator(".trial").first.bounding_box()["y"] < 300
+    page.go_back()
+    page.go_back()
+    page.wait_for_selector("#place:text-is('1 to 25 of 151 trials')")
+    assert (page.input_value("#model"), page.input_value("#result")) == ("", "failed")
+    page.fill("#problem", "p1")
+    assert page.inner_text("#place") == "1 to 25 of 50 trials"  # and not p10
+
+
+def test_a_phone_shows_each_name_with_its_rate(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    for rate in ("#overview td:nth-of-type(1)", "#tables details:first-of-type td:nth-of-type(2)"):
+        edges = page.locator(rate).evaluate_all("l => l.map(e => e.getBoundingClientRect().right)")
+        assert 0 < max(edges) <= 390
+
+
+def test_printing_unfolds_the_tables_and_cuts_no_figure(page):
+    page.set_viewport_size({"width": 700, "height": 1000})  # A4, less its margins
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    edges = page.locator("td").evaluate_all("l => l.map(e => e.getBoundingClientRect().right)")
+    assert 0 < min(edges) <= max(edges) <= 700
+
+
+def test_tables_and_figures_are_saved_from_the_page(page):
+    for form, start in (("csv", '"model","original"'), ("tex", "% These tables"), ("svg", "<svg")):
+        with page.expect_download() as download:
+            page.locator(f"[data-save={form}]").first.click()
+        assert download.value.suggested_filename.endswith(f"-lamps.{form}")
+        saved = download.value.path().read_text("utf-8")
+        assert saved.startswith(start)
+        assert "30/30" in saved
+
+
+@pytest.mark.parametrize(("scheme", "ink_is_light"), [("light", False), ("dark", True)])
+def test_plots_take_the_ink_of_the_theme(page, scheme, ink_is_light):
+    page.emulate_media(color_scheme=scheme)
+
+    def is_light(selector, name):
+        colour = page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{name}")
+        return int(colour.removeprefix("rgb(").split(",")[0]) > 128
+
+    assert is_light("svg text", "fill") == ink_is_light != is_light("body", "backgroundColor")
+
+
+def test_a_real_models_run_has_a_page(browser, tmp_path, store, real_model_url):
+    model = ["--model", "smollm2", "--base-url", real_model_url, "--max-tokens", 16]
+    suite, file = lamps.write_suite(tmp_path / "lamps", 1), tmp_path / "report.html"
+    run("eval", suite, *model, "--strategy=once", "--price=1,2", "--store", store, "--html", file)
+    with opened(browser, file) as page:
+        assert "$0.000" in page.text_content("[data-name=table-cost]")
+        open_first_trial(page, 0)
+        assert page.inner_text(".reply") != "(empty)"
