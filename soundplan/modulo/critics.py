@@ -2,7 +2,8 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from typing import cast
 
 from soundplan.modulo.bridge import plain
 from soundplan.modulo.loop import Critic
@@ -67,7 +68,15 @@ def forbid(task: Task, *patterns: str) -> PlanCritic:
 
 def require(test: Callable[[Steps], object], reason: str) -> PlanCritic:
     """Rejects, with `reason`, a plan of which `test` is not true."""
-    return described(reason, lambda plan: None if plain(test(plan)) else Flaw("critic", reason))
+
+    def critic(plan: Steps) -> Flaw | None:
+        return None if plain(test(plan)) else Flaw("critic", reason)
+
+    async def async_critic(plan: Steps) -> Flaw | None:
+        return None if await cast(Awaitable[object], test(plan)) else Flaw("critic", reason)
+
+    is_async = inspect.iscoroutinefunction(test)
+    return described(reason, cast(PlanCritic, async_critic) if is_async else critic)
 
 
 def description_of(critic: object) -> str:

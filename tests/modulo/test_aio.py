@@ -10,7 +10,7 @@ from aiohttp import ClientSession
 from examples.service import start
 from soundplan import Budget, aio, solve
 from soundplan.modulo import Endpoint
-from soundplan.modulo.critics import max_length
+from soundplan.modulo.critics import max_length, require
 from soundplan.modulo.strategies import STRATEGIES
 from tests.modulo.cast import BEST, DOMAIN, PROBLEM, RIGHT, SUSSMAN, WRONG, Pupil, Scripted, prompts
 
@@ -83,9 +83,9 @@ def test_the_model_the_critics_and_the_callback_run_on_the_callers_loop_as_round
 
 
 def test_an_async_critic_can_reject_a_valid_plan():
-    critics = [awaited(max_length(5))]
+    critics = [awaited(max_length(5)), require(awaited(lambda plan: False), "no")]
     result = run(aio.solve(SUSSMAN, Scripted(RIGHT), critics=critics, strategy="once"))
-    assert [flaw.kind for flaw in result.rounds[0].flaws] == ["too-long"]
+    assert [flaw.kind for flaw in result.rounds[0].flaws] == ["too-long", "critic"]
 
 
 @pytest.mark.parametrize("world", ["plain", "async"])

@@ -164,20 +164,23 @@ def test_with_hints_the_schema_leaves_out_no_legal_step():
 
 
 @pytest.mark.parametrize("strategy", ["depth-first", "best-first"])
-def test_a_search_that_runs_dry_asks_for_steps_that_lead_somewhere_new(strategy):
+@pytest.mark.parametrize("rating", [0, 5])
+def test_a_search_that_runs_dry_asks_for_steps_that_lead_somewhere_new(strategy, rating):
     chance = by_chance(0)
 
-    def hopeful(messages, response_format):
-        return re.sub(r'"rating": \d+', '"rating": 5', chance(messages, response_format))
+    def model(messages, response_format):
+        return re.sub(r'"rating": \d+', f'"rating": {rating}', chance(messages, response_format))
 
     options = {"branches": 1, "hints": True, "output": "json", "budget": Budget(calls=60)}
-    assert validate(SUSSMAN, solve(SUSSMAN, hopeful, strategy=strategy, **options).plan).valid
+    assert validate(SUSSMAN, solve(SUSSMAN, model, strategy=strategy, **options).plan).valid
 
 
-def test_a_search_gives_up_on_a_model_that_ignores_the_schema():
-    reply = json.dumps({"state_1": {"rating": 5, "options": [step("pick-up", block="b")]}})
-    options = {"hints": True, "output": "json", "budget": Budget(calls=None)}
-    assert solve(SUSSMAN, Scripted(reply), strategy="best-first", **options).outcome == "gave-up"
+@pytest.mark.parametrize("strategy", ["beam", "depth-first", "best-first", "uct"])
+@pytest.mark.parametrize("rating", [0, 5])
+def test_a_search_gives_up_on_a_model_that_ignores_the_schema(strategy, rating):
+    reply = json.dumps({"state_1": {"rating": rating, "options": [step("pick-up", block="b")]}})
+    options = {"hints": True, "output": "json", "budget": Budget(calls=100)}
+    assert solve(SUSSMAN, Scripted(reply), strategy=strategy, **options).outcome == "gave-up"
 
 
 def test_an_output_that_cannot_be_honoured_is_refused(chat_server):

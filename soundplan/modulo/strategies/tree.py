@@ -87,8 +87,7 @@ class Tree:
         block = self._block(state)
         for tries_left in reversed(range(_TRIES)):
             # The start has to be expanded whatever the model thinks of it.
-            hopeless = state != self.start and block.rating is not None and block.rating < HOPELESS
-            if hopeless or self._claim is not None:
+            if (state != self.start and _is_hopeless(block)) or self._claim is not None:
                 break
             if (children := self._apply(state, block.steps)) or not tries_left:
                 self._expanded.setdefault(state, {})
@@ -105,18 +104,26 @@ class Tree:
 
         A schema cannot keep options from repeating, so a search soon runs dry without this.
         """
-        if not (self._run.question.structured and self._run.options.hints):
+        if self._claim is not None or not (
+            self._run.question.structured and self._run.options.hints
+        ):
             return False
         fresh = ((state, self._fresh_steps(state)) for state in self._expanded)
         among = dict(islice((pair for pair in fresh if pair[1]), self._most))
         if not among:
-            return False
+            return self._revive()
         reached = len(self._paths)
         for state, more in zip(among, self._ask([*among], among=among), strict=True):
             self._apply(state, more.steps)
             known = self._blocks.get(state, Assessment(rating=more.rating))
             self._blocks[state] = replace(known, steps=(*known.steps, *more.steps))
         return len(self._paths) > reached
+
+    def _revive(self) -> bool:
+        """As a last resort, take up the states that the model called hopeless."""
+        hopeless = {state: block for state, block in self._blocks.items() if _is_hopeless(block)}
+        self._blocks |= {s: replace(block, rating=HOPELESS) for s, block in hopeless.items()}
+        return bool(hopeless)
 
     def _fresh_steps(self, state: State) -> list[Step]:
         """The legal steps that lead to no state that the search has reached."""
@@ -195,3 +202,7 @@ class Tree:
             f"there), or 0 if the goal cannot be reached from it. {options} Steps are written "
             f"{self._run.question.step_form}. {f'Answer {shape}' if shape else _LINES}"
         )
+
+
+def _is_hopeless(block: Assessment) -> bool:
+    return block.rating is not None and block.rating < HOPELESS
