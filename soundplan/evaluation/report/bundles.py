@@ -80,8 +80,9 @@ class TrialBundles:
 
     def _round(self, entry: _Entry, round_: dict[str, Any], texts: "_Texts") -> list[Any]:
         plan, flaws = round_["plan"] or [], round_["flaws"]
-        has_state = flaws and (flaws[0]["step"] or flaws[0]["kind"] == "goal")
-        state = self._replay.state(entry.cell, entry.member, entry.row, plan) if has_state else []
+        state = []
+        if flaws and ((step := flaws[0]["step"]) or flaws[0]["kind"] == "goal"):
+            state = self._replay.state(entry.cell, entry.member, entry.row, plan, step)
         if len(state) > _MOST_FACTS:
             state = [*state[:_MOST_FACTS], f"and {len(state) - _MOST_FACTS:,} more"]
         return [

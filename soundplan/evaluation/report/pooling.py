@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from soundplan.evaluation.report.facets import OF_SUITE, differing, facets_of
+from soundplan.evaluation.report.facets import OF_NAMING, OF_SUITE, differing, facets_of
 from soundplan.evaluation.statistics import Score
 from soundplan.evaluation.store.reader import CellTrials, Member
 from soundplan.evaluation.trials import canonical
@@ -92,7 +92,7 @@ def by_seed(values: Iterable[tuple[ProblemKey, dict[Hashable, float]]]) -> list[
 
 def _pools(groups: Sequence[CellTrials], over: tuple[str, ...]) -> list[CellPool]:
     """Versions of one cell share trials, so only the latest is pooled with others."""
-    dropped = {*over, *(OF_SUITE if "suite" in over else ())}
+    dropped = {*over, *(OF_SUITE | OF_NAMING if "suite" in over else ())}
     pools: defaultdict[tuple[str, int], dict[int, CellTrials]] = defaultdict(dict)
     newer: Counter[tuple[str, str, str]] = Counter()
     for place, group in reversed(list(enumerate(groups))):

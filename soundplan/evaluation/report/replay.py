@@ -19,6 +19,8 @@ from soundplan.verifier.validation import failing_state
 FROM_THE_START = (PLAN, "optimal", "shorten")
 """The questions whose answer is a plan from the problem's own initial state."""
 
+_NO_STEP = "(?)"
+
 
 class NameKey(NamedTuple):
     """Pairs of a name that the model saw and the task's own name for it."""
@@ -50,10 +52,16 @@ class TrialReplay:
         objects = (typed.name for typed in (*task.domain.constants, *task.problem.objects))
         return NameKey([(called[name], name) for name in objects if called.get(name)], [])
 
-    def state(self, cell: CellTrials, member: Member, row: Row, plan: Sequence[str]) -> list[str]:
-        """What can change, and holds where `plan` fails. Both are in the names shown."""
-        if cell.settings.get("question", PLAN) not in FROM_THE_START:
+    def state(
+        self, cell: CellTrials, member: Member, row: Row, plan: Sequence[str], step: int | None
+    ) -> list[str]:
+        """What can change, and holds before `step` or else at the end, in the names shown."""
+        task = self._task(cell.domain, member.text)
+        if not task or cell.settings.get("question", PLAN) not in FROM_THE_START:
             return []
+        if step and not task.temporal:
+            # The step may be a line that could not be read, or one that only a critic refused.
+            plan = [*plan[: step - 1], _NO_STEP]
         return self._state(cell.domain, member.text, row.renaming, tuple(plan))
 
     def measure(self, cell: CellTrials, member: Member, plan: str) -> tuple[int, float] | None:

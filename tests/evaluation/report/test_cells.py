@@ -1,9 +1,13 @@
 import json
+import re
 
 import pytest
 
 from soundplan import evaluate
+from soundplan.evaluation.report.bundles import TrialBundles
 from soundplan.evaluation.report.overview import findings_of, rankings_of
+from soundplan.evaluation.store.file import reading
+from soundplan.evaluation.store.reader import read_groups
 from soundplan.questions.options import WORDING
 from tests.evaluation import lamps
 from tests.evaluation.lamps import cells, goals, reciter, run
@@ -85,3 +89,18 @@ def test_each_kind_of_question_has_a_column(suite, store):
     assert header.split()[-3:] == kinds
     assert row.endswith("100.0% (3/3)  100.0% (2/2)  100.0% (3/3)")
     assert [cell.undecided for cell in report.cells] == [0, 1, 0]  # p1 has no faulty plan
+
+
+@pytest.mark.parametrize("naming", ["original", "random"])
+@pytest.mark.parametrize("second", ["and then, who knows", "(light nothing)", "(light l2 l3)"])
+def test_the_state_shown_is_the_one_before_the_failing_step(suite, store, naming, second):
+    def model(messages):
+        verb = re.search(r"\(:action (\S+)", messages[0]["content"])[1]
+        first, *rest = (f"({verb} {lamp})" for lamp in goals(messages))
+        return "\n".join(["[PLAN]", first, second, *rest, "[PLAN END]"])
+
+    evaluate(suite, model, store=store, strategies="once", namings=naming)
+    with reading(store) as database:
+        (bundle,) = map(json.loads, TrialBundles(read_groups(database), database))
+    states = [bundle["texts"][trial["rounds"][0][-1]] for trial in bundle["trials"]]
+    assert [state.count("(") for state in states] == [1, 1, 1]
