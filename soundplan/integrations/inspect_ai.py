@@ -1,14 +1,17 @@
-"""An Inspect AI task that asks for plans under a renaming, and its scorer."""
+"""An Inspect AI task that asks any kind of question under a renaming, and its scorer."""
 
 import json
+import logging
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from soundplan.evaluation.prompts import prompt_records, question_in
+from soundplan.evaluation.grid import option_grid
+from soundplan.evaluation.prompts import Prompter, question_in
 from soundplan.evaluation.trials import ORIGINAL
 from soundplan.integrations.extras import require
 from soundplan.pddl import InputError, write_plan
-from soundplan.questions.options import Options
+from soundplan.questions.plan import PlanQuestion
 from soundplan.questions.question import Judgement, judge_reply
 from soundplan.questions.replies import Reply
 
@@ -31,6 +34,7 @@ from inspect_ai.scorer import (  # noqa: E402
 from inspect_ai.solver import TaskState, generate  # noqa: E402
 
 __all__ = ["plan_valid", "plans"]
+_log = logging.getLogger(__name__)
 
 
 @task
@@ -41,19 +45,36 @@ def plans(
     shots: int = 0,
     seed: int = 0,
     strict: bool = False,
+    question: str | list[str] = PlanQuestion.kind,
+    example_kind: str = "other",
 ) -> Task:
-    """One sample for each problem of `suite`, a built-in name or a folder, under each naming."""
+    """A sample for each problem of `suite`, a built-in name or a folder, each naming and each kind.
+
+    A question that cannot be decided is left out, with a logged warning.
+    """
     namings = [naming] if isinstance(naming, str) else list(dict.fromkeys(naming))
-    if not namings:
-        raise InputError("give at least one naming")
-    options = Options(form=form, shots=shots, seed=seed, strict=strict)
-    records = list(prompt_records([str(suite)], namings, options))  # Inspect reads 2025 as a number
+    if not (namings and question):
+        raise InputError("give at least one naming and one kind of question")
+    grid = option_grid(
+        question=question,
+        example_kind=example_kind,
+        form=form,
+        shots=shots,
+        seed=seed,
+        strict=strict,
+    )
+    prompter = Prompter(namings, grid, skipped=partial(_log.warning, "%s is not asked: %s"))
+    records = [one.record() for one in prompter.prompts([str(suite)])]  # 2025 is read as a number
+    if not records:
+        raise InputError(f"no such question can be asked about any problem of {suite}")
+    group = "naming" if len(grid) == 1 else "cell" if namings[1:] else "question"
+    # The namings and questions of one problem are not independent samples.
+    metrics = [grouped(accuracy(), group), stderr(cluster="problem")]
     return Task(
         dataset=MemoryDataset([*map(_sample, records)], name=records[0]["trial"]["suite"]),
         solver=generate(),
         scorer=plan_valid(),
-        # The namings of one problem are not independent samples.
-        metrics=[grouped(accuracy(), "naming"), stderr(cluster="problem")] if namings[1:] else None,
+        metrics=metrics if namings[1:] or grid[1:] else None,
     )
 
 
@@ -68,34 +89,38 @@ def plan_valid() -> Scorer:
         reply = Reply(
             output.completion, finish_reason=output.stop_reason if output.choices else None
         )
-        return _score(judge_reply(question_in(state.metadata), reply))
+        question = question_in(state.metadata)
+        return _score(judge_reply(question, reply), question.kind)
 
     return score
 
 
 def _sample(record: Mapping[str, Any]) -> Sample:
     trial = json.loads(json.dumps(record["trial"]))  # as it will come back from a log
-    name, naming = trial["name"], trial["naming"]
+    name, naming, kind = trial["name"], trial["naming"], record["question"]
     return Sample(
-        id=f"{name}/{naming}",
+        id=f"{name}/{naming}" + ("" if kind == PlanQuestion.kind else f"/{kind}"),
         input=[ChatMessageUser(content=message["content"]) for message in record["messages"]],
         metadata={
             "problem": name,
             "naming": naming,
+            "question": kind,
+            "cell": f"{kind}/{naming}",
             "phrasing": record["phrasing"],
             "trial": trial,
         },
     )
 
 
-def _score(judgement: Judgement) -> Score:
+def _score(judgement: Judgement, kind: str) -> Score:
     if judgement.valid and judgement.answer.claims_unsolvable:
         explanation = "the answer says that no plan exists, and none does"
     else:
-        explanation = "\n".join(map(str, judgement.original.flaws)) or "the plan is valid"
+        right = "the plan is valid" if kind == PlanQuestion.kind else "the answer is right"
+        explanation = "\n".join(map(str, judgement.original.flaws)) or right
     return Score(
         value=CORRECT if judgement.valid else INCORRECT,
-        answer=write_plan(judgement.plan),
+        answer="\n".join(judgement.answer.items) or write_plan(judgement.plan),
         explanation=explanation,
         metadata={
             "flaw": next((flaw.kind for flaw in judgement.flaws), None),

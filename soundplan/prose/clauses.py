@@ -31,6 +31,7 @@ from soundplan.pddl.numbers import Number, write_number
 from soundplan.pddl.trees import moments, walk
 
 DENIAL = "it is false that "
+VIOLATIONS = "the number of violations of preference"
 PLAN_TIME = "the time that the plan takes"
 
 COMPARISONS = {
@@ -134,7 +135,7 @@ def amount(expression: Expression, names: Names) -> str:
         case Measure("total-time"):
             return PLAN_TIME
         case Measure(_, preference):
-            return f"the number of violations of preference {preference}"
+            return f"{VIOLATIONS} {preference}"
         case _:
             return figure(expression)
 

@@ -45,8 +45,8 @@ _JOINT = "\0"  # stands for a space at which a clause must not be split
 def read_statement(domain: str, problem: str, forms: Sequence[str] = ()) -> tuple[Task, Phrasing]:
     """`forms` are lines of `describe_signature`, which give predicates their types."""
     unread = (*statement.TIMED_HEADINGS, *statement.CONSTRAINT_HEADINGS, "\n  Duration: ")
-    if any(heading in domain + problem for heading in unread) or "preferably" in domain + problem:
-        raise InputError("a task with time, constraints or preferences is not read from English")
+    if any(heading in domain + problem for heading in unread):
+        raise InputError("a task with time or constraints is not read from English")
     objects = {
         name: tuple(re.findall(r"of type ([\w-]+)", types)) or ("object",)
         for types, names in re.findall(r"^Objects((?: of type [^:]+)?): (.*)\.$", problem, re.M)
@@ -69,7 +69,8 @@ def read_statement(domain: str, problem: str, forms: Sequence[str] = ()) -> tupl
     goal = And(tuple(map(sentences.formula, listed(problem, statement.GOAL_HEADING) or ())))
     facts = tuple(sentences.atom(line).fact for line, match in amounts.items() if not match)
     metric = None
-    if found := re.search(r"^A better plan would (\w+) (.*)\.$", problem, re.M):
+    found = re.search(r"^A better plan would (\w+) (.*)\.$", problem, re.M)
+    if found and clauses.VIOLATIONS not in found[2]:
         metric = Metric(found[1], sentences.amount(found[2]))
         if isinstance(cost := metric.expression, Fluent) and cost.fact not in dict(values):
             values += ((cost.fact, 0),)
@@ -167,6 +168,8 @@ class _Sentences:
         if (inside := _unwrapped(text)) is not None:
             return self.formula(inside, nested=True)
         text = self.functions.joined(self.predicates.joined(text))
+        if text.startswith(("preferably, ", "preferably (")):  # no plan fails by a preference
+            return And()
         if found := re.match(rf"for (every|some) ({_TYPED_LIST}), ", text):
             quantifier = Forall if found[1] == "every" else Exists
             return quantifier(_variables(found[2]), self.formula(text[found.end() :]))

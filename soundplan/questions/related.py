@@ -27,12 +27,15 @@ def _reuse(task: Task, rng: Random) -> Example:
     plan = needed_plan(task)
     end = states_along(task, plan)[-1]
     walks = [random_walk(task, end, rng.randint(*_FURTHER), rng) for _ in range(_TRIES)]
-    # Best is one that undoes the goal, since a copy of the whole example then fails. One that
-    # comes back to a state would be a poor example of a plan.
-    for further, last in sorted(walks, key=lambda walk: is_goal(task, walk[1])):
-        visited = [state.facts for state in states_along(task, (*plan, *further))]
-        if last.facts - end.facts and len({*visited}) == len(visited):
-            return _example(task, _described(task, last), (*plan, *further))
+
+    def faults(walk: tuple[list[Step], State]) -> tuple[bool, bool, int]:
+        """Best is to undo the goal, so that a copy fails, and to seldom come back to a state."""
+        *before, last = (state.facts for state in states_along(task, (*plan, *walk[0])))
+        return is_goal(task, walk[1]), last in before, len(before) - len({*before})
+
+    if onward := [walk for walk in walks if walk[1].facts - end.facts]:
+        further, last = min(onward, key=faults)
+        return _example(task, _described(task, last), (*plan, *further))
     raise Unaskable("no step leads on from the goal, so no longer plan can be shown")
 
 

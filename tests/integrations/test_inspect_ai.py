@@ -14,9 +14,10 @@ from soundplan.cli import main
 from soundplan.domains import load_suite
 from soundplan.integrations import inspect_ai as integration
 from soundplan.integrations.inspect_ai import plan_valid, plans
+from soundplan.modulo import Baseline
 from soundplan.mystery import Renaming
 from soundplan.pddl import read_plan
-from soundplan.questions.kinds import pose
+from soundplan.questions.kinds import kinds, pose
 from soundplan.questions.options import Options
 from tests.tasks import SUSSMAN_PLAN
 
@@ -101,7 +102,14 @@ def test_shots_and_seed_shape_the_question():
 
 
 @pytest.mark.parametrize(
-    "arguments", [{"naming": "odd"}, {"naming": []}, {"form": "latin"}, {"suite": "nowhere"}]
+    "arguments",
+    [
+        {"naming": "odd"},
+        {"naming": []},
+        {"form": "latin"},
+        {"suite": "nowhere"},
+        {"question": "why"},
+    ],
 )
 def test_a_bad_argument_is_refused_before_any_call(arguments):
     with pytest.raises(soundplan.InputError):
@@ -111,3 +119,14 @@ def test_a_bad_argument_is_refused_before_any_call(arguments):
 def test_the_entry_point_has_the_packages_name_and_leads_to_the_task():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     assert import_module(project["entry-points"]["inspect_ai"][project["name"]]) is integration
+
+
+def test_every_kind_of_question_is_asked_and_scored_apart(tmp_path):
+    folder = tmp_path / "one"
+    arguments = ["generate", "blocksworld", "--size", "4", "--count", "1", "--out", str(folder)]
+    assert CliRunner().invoke(main, arguments).exit_code == 0
+    task = plans(suite=str(folder), naming="deceptive", form="english", question="all")
+    prompts = [[{"role": "user", "content": sample.input[0].text}] for sample in task.dataset]
+    replies = [*map(Baseline("optimal"), prompts[:-1]), "I cannot tell."]
+    metrics = evaluate(task, replies, tmp_path).results.scores[0].metrics
+    assert [metrics[kind].value for kind in kinds()] == [1] * 9 + [0]

@@ -1,6 +1,7 @@
 """Offline controls. They are algorithms, not models, but see only what a model would see."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
@@ -51,9 +52,10 @@ def _optimal(question: Question, feedback: Sequence[str], rng: Random) -> str:
     if question.kind != "plan":
         return question.solution
     # Any problem is asked as a plan, so this search has more room than a judge's.
-    result = find_plan(question.task, optimal=True)
-    if result.status == "gave-up":  # any plan is a right answer
-        result = find_plan(question.task)
+    with suppress(InputError):  # a metric that it cannot minimise
+        if (result := find_plan(question.task, optimal=True)).status != "gave-up":
+            return question.plan_reply(result.plan)
+    result = find_plan(question.task)  # any plan is a right answer
     return _STUCK if result.status == "gave-up" else question.plan_reply(result.plan)
 
 
