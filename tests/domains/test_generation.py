@@ -1,4 +1,6 @@
 from collections import Counter
+from dataclasses import replace
+from hashlib import sha256
 from random import Random
 
 import pytest
@@ -8,15 +10,29 @@ from soundplan.domains import builtin_task, generate, load_suite
 from soundplan.domains.blocksworld import draw_towers
 from soundplan.domains.generation.builtin import GENERATORS
 from soundplan.pddl import check
+from soundplan.pddl.formulas import Atom
+from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
 from soundplan.prose import phrasing_of
 from tests.planner.reference import least_cost
 
-each_domain = pytest.mark.parametrize("domain", ["blocksworld", "logistics", "gripper", "keys"])
+each_domain = pytest.mark.parametrize("domain", GENERATORS)
+# Of what 0.1.0 generates.
+RELEASED = {
+    ("blocksworld", 3, False): "c7d05b838c70",
+    ("blocksworld", 30, False): "1ca94a9f7b81",
+    ("blocksworld", 5, True): "b06d847e14a0",
+    ("logistics", 7, False): "4f32a6476d87",
+    ("gripper", 2, False): "32e7774c8cc5",
+    ("keys", 6, False): "9ae50190471b",
+    ("keys", 4, True): "755fa39623d6",
+}
 
 
 def tasks(suite):
-    return [suite.task(name) for name in suite.problems]
+    """Without their metrics, so that the least cost is the fewest steps."""
+    found = map(suite.task, suite.problems)
+    return [replace(task, problem=replace(task.problem, metric=None)) for task in found]
 
 
 # The states of 3, 4 and 5 blocks (OEIS A000262), and chi-squared's 99.9% point for each.
@@ -47,28 +63,55 @@ def test_all_the_problems_that_exist_can_be_had_and_one_more_is_refused(domain, 
 
 @each_domain
 def test_exhaustive_search_confirms_the_lengths_and_the_proofs(domain):
-    size = 2 if domain == "logistics" else 3
+    size = max(GENERATORS[domain].sizes[0], 1 if domain == "sokoban" else 2)
     suite = generate(domain, size=size, count=4, seed=7)
-    assert suite.optimal == {name: least_cost(suite.task(name)) for name in suite.problems}
+    assert list(suite.optimal.values()) == [least_cost(task) for task in tasks(suite)]
     suite = generate(domain, size=size, count=4, seed=7, unsolvable=True)
     assert suite.unsolvable == set(suite.problems)
     assert [least_cost(task) for task in tasks(suite)] == [None] * 4
 
 
 @each_domain
-def test_larger_problems_are_solvable_and_free_of_warnings(domain):
-    suite = generate(domain, size=10, count=3)
+def test_larger_problems_come_with_valid_plans_and_are_free_of_warnings(domain):
+    suite = generate(domain, size=10, count=3, optimal=False)
     assert check(suite.domain, suite.problems.values()) == []
-    assert all(find_plan(task).plan for task in tasks(suite))
+    assert all(validate(suite.task(name), suite.plans[name]) for name in suite.problems)
 
 
 @each_domain
 def test_the_largest_size_can_be_drawn(domain):
+    size = GENERATORS[domain].sizes[-1]
     for unsolvable in (False, True):
-        assert (
-            len(generate(domain, size=200, count=1, unsolvable=unsolvable).task("p200-1").objects)
-            >= 200
-        )
+        suite = generate(domain, size=size, count=1, unsolvable=unsolvable)
+        assert len(suite.task(f"p{size}-1").objects) >= size
+
+
+@each_domain
+def test_no_count_tells_an_unsolvable_problem_from_a_solvable_one(domain):
+    def counts(solvable):
+        problem = GENERATORS[domain].draw(random, 6, solvable).problem(domain)
+        goals = [part.fact for part in conjuncts(problem.goal) if isinstance(part, Atom)]
+        found = Counter(types for _, types in problem.objects)
+        found.update(("init", fact[0]) for fact in problem.facts)
+        found.update(("goal", fact[0]) for fact in goals)
+        found.update(facts=len(problem.facts), values=len(problem.values), goals=len(goals))
+        return found
+
+    random, each = Random(0), 150
+    solvable, unsolvable = ([counts(flag) for _ in range(each)] for flag in (True, False))
+    for key in {key for found in solvable + unsolvable for key in found}:
+        a, b = ([found[key] for found in side] for side in (solvable, unsolvable))
+        gap = max(abs(sum(n <= t for n in a) - sum(n <= t for n in b)) for t in {*a, *b}) / each
+        # Chance passes 0.25 once in 5,000 (Kolmogorov and Smirnov). A ring has no block on the table.
+        assert gap < (0.45 if (domain, key[0]) == ("blocksworld", "goal") else 0.25), key
+
+
+@pytest.mark.parametrize(("arguments", "digest"), RELEASED.items())
+def test_released_arguments_give_the_released_problems(arguments, digest):
+    domain, size, unsolvable = arguments
+    suite = generate(domain, size=size, count=30, seed=4, unsolvable=unsolvable, optimal=False)
+    text = "".join(name + source.text for name, source in suite.problems.items())
+    assert sha256(text.encode()).hexdigest()[:12] == digest
 
 
 def test_the_seed_decides_the_problems_and_the_count_only_how_many():
@@ -87,6 +130,12 @@ def test_the_seed_decides_the_problems_and_the_count_only_how_many():
         ("blocksworld", 0, 1, "1 or more"),
         ("blocksworld", 3, 10**12, "156 different problems"),
         ("blocksworld", 10**9, 1, "size limit"),
+        ("hanoi", 2, 500, "gave only 54 new problems"),
+        ("hanoi", 13, 1, "sizes 2 to 12"),
+        ("keys", None, 1, "counts the locked rooms"),
+        ("keys", "3..8", 1, "whole number"),
+        ("keys", range(8, 3), 1, "whole number"),
+        ("keys", range(1, 10**12), 1, "10,000 different sizes"),
         ("blocksworld", 20, 10**9, "size times count"),
     ],
 )
@@ -98,14 +147,14 @@ def test_what_cannot_be_generated_is_refused(domain, size, count, cause):
 @each_domain
 def test_the_stored_lengths_of_a_built_in_suite_are_optimal(domain):
     suite = load_suite(domain)
-    found = {name: len(find_plan(suite.task(name), optimal=True).plan) for name in suite.problems}
-    assert found == suite.optimal
+    found = [len(find_plan(task, optimal=True).plan) for task in tasks(suite)]
+    assert found == list(suite.optimal.values())
     assert len(found) >= 20
 
 
 @each_domain
 def test_a_plan_in_the_domain_s_english_reads_back(domain):
-    task = builtin_task(domain, "p4-1")
+    task = builtin_task(domain, f"p{min(GENERATORS[domain].optimal)}-1")
     plan, phrasing = find_plan(task).plan, phrasing_of(task)
     english = [phrasing.actions[s.name].format(*map(phrasing.term, s.arguments)) for s in plan]
     assert read_answer(task, "\n".join(english)).steps == plan

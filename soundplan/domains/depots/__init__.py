@@ -17,18 +17,20 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     depots, hoists = numbered("depot", places), numbered("hoist", places)
     pallets, crates = numbered("pallet", 2 * places), numbered("crate", size)
     stacks = _stacks(random, pallets, crates)
-    ring = [] if solvable else random.sample(crates, random.randint(2, size))
-    while (wanted := _stacks(random, pallets, [c for c in crates if c not in ring])) == stacks:
+    while (wanted := _stacks(random, pallets, crates)) == stacks:
         pass
+    served = list(depots)
+    if not solvable:
+        bare = random.choice([n // 2 for n, stack in enumerate(stacks) if stack != wanted[n]])
+        served[bare] = random.choice([depot for depot in depots if depot != depots[bare]])
     truck = random.choice(depots)
     facts: list[Fact] = [("truck-at", truck), *_positions(stacks)]
-    for hoist, depot in zip(hoists, depots, strict=True):
+    for hoist, depot in zip(hoists, served, strict=True):
         facts += [("serves", hoist, depot), ("idle", hoist)]
     for n, stack in enumerate(stacks):
         facts += [("clear", stack[-1]), *(("stands", one, depots[n // 2]) for one in stack)]
     objects = {"depot": depots, "hoist": hoists, "pallet": pallets, "crate": crates}
-    goals = _positions([*wanted, ring + ring[:1]])
-    return ProblemParts(objects, facts, goals, _plan(truck, stacks, wanted))
+    return ProblemParts(objects, facts, _positions(wanted), _plan(truck, stacks, wanted))
 
 
 def _stacks(random: Random, pallets: list[str], crates: list[str]) -> _Stacks:
@@ -57,5 +59,5 @@ def _plan(truck: str, stacks: _Stacks, wanted: _Stacks) -> Iterator[Fact]:
 
 
 GENERATOR = Generator(
-    draw, "crates", "the goal has crates that stand on each other in a ring", OPTIMAL, range(2, 201)
+    draw, "crates", "a stack must change at a depot that has no hoist", OPTIMAL, range(2, 201)
 )

@@ -56,6 +56,9 @@ class GoalShape:
         }
         self._fitting: dict[tuple[Fact, bool], Formula | None] = {}
         self.size = sum(map(len, self._literals.values())) + len(self._others)
+        world = self._machine.start()
+        parts = dict.fromkeys(conjuncts(task.problem.goal)).keys() - self._fixed
+        self.unmet = sum(not self._machine.holds(part, world) for part in parts)  # at its own start
         self.predicates = {predicate for predicate, _ in self._literals}
 
     def choices(self, start: State, end: State) -> list[Choice]:

@@ -15,6 +15,7 @@ from soundplan.domains.suite import Suite
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
+from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
 from soundplan.verifier import State, restart, state_space
 from soundplan.verifier.machine import Machine
@@ -22,10 +23,12 @@ from soundplan.verifier.trajectory import has_hard_constraints
 from soundplan.verifier.world import EffectError, World
 
 # All limits are counts, so that a seed gives the same problems on every machine.
-_PATIENCE = 150
+_PATIENCE = 80
 _STRICT_TRIES = 12
+_LAX_TRIES = 3
 _LONGEST_WALK = 300
-_EXPANSIONS = 1500
+_PLANNER_TRIES = 2  # that give up in a row
+_EXPANSIONS = 1000
 _STATES_NEARBY = 500
 
 _Path = list[tuple[Step, Any]]
@@ -65,7 +68,8 @@ class _Walker:
     """Draws from one problem.
 
     While it has strict tries left, it holds out for a start like the problem's, a goal with as
-    many parts of which half are new, and no plan of 3 steps. After that, any plan of 2 will do.
+    many parts and at least half as many still to reach, and no plan of 3 steps. After that it takes
+    the best of a few tries that have no plan of 1 step.
     """
 
     def __init__(self, task: Task, rng: Random, sieve: Sieve) -> None:
@@ -75,14 +79,15 @@ class _Walker:
         self._space = state_space(task, tallies=False)
         self._at_rest = {fact[0] for fact in task.problem.facts} | self.shape.predicates
         self._steps = min(30 + 10 * self.shape.size, _LONGEST_WALK)
-        self._planner_tries = 3
+        self._planner_tries = _PLANNER_TRIES
 
     def draw(self) -> Draft | None:
         strict = self.strict_tries > 0
-        draft = self._attempt(strict)
-        if draft and self._sieve.admits(draft.task):
-            self.strict_tries = _STRICT_TRIES if strict else 2
-            return draft
+        tries = [self._attempt(strict) for _ in range(1 if strict else _LAX_TRIES)]
+        for draft in sorted(filter(None, tries), key=_richness, reverse=True):
+            if self._sieve.admits(draft.task):
+                self.strict_tries = _STRICT_TRIES if strict else _STRICT_TRIES // 3
+                return draft
         self.strict_tries -= strict
         return None
 
@@ -91,10 +96,13 @@ class _Walker:
         if start is None or not self.shape.size:
             return None
         first = self._space.state(start)
-        path = self._best_part(first, self._walk(start, self._steps), strict)
-        if not path and strict and (planned := self._planned(start, first)):
-            onward = self._walk(planned[-1][1], self._steps)
-            path = self._best_part(first, planned + onward, strict)
+        draft = self._draft(start, first, self._walk(start, self._steps), strict)
+        if strict and not draft:
+            return self._draft(start, first, self._planned(start, first), strict)
+        return draft
+
+    def _draft(self, start: Any, first: State, path: _Path, strict: bool) -> Draft | None:
+        path = self._best_part(first, path, strict)
         if not path:
             return None
         goal = self.shape.goal(self.shape.choices(first, self._space.state(path[-1][1])), self._rng)
@@ -139,7 +147,8 @@ class _Walker:
         if not self._planner_tries:
             return []
         result = find_plan(restart(self._task, first), seconds=None, expansions=_EXPANSIONS)
-        self._planner_tries += {"solved": 1, "gave-up": -1}.get(result.status, 0)
+        if result.status != "unsolvable":  # which is the start's fault
+            self._planner_tries = self._planner_tries - 1 if result.plan is None else _PLANNER_TRIES
         path, node = [], start
         for step in result.plan or ():
             path.append((step, node := dict(self._space.successors(node))[step]))
@@ -150,7 +159,7 @@ class _Walker:
         best, ends = (0, 0), [0]
         for end, (_, node) in enumerate(path, 1):
             parts, new = merit(self.shape.choices(first, self._space.state(node)))
-            enough = parts == self.shape.size and 2 * new >= parts if strict else new > 0
+            enough = parts == self.shape.size and 2 * new >= self.shape.unmet if strict else new > 0
             if enough and (parts, new) >= best:
                 best, ends = (parts, new), [*ends, end] if (parts, new) == best else [end]
         return path[: self._rng.choice(ends)]
@@ -163,6 +172,10 @@ class _Walker:
             if machine.goal.allowed(machine.start(self._space.state(node))):
                 return True
         return False
+
+
+def _richness(draft: Draft) -> tuple[int, int]:
+    return len(conjuncts(draft.task.problem.goal)), len(draft.plan or ())
 
 
 def _without_detours(machine: Machine, plan: list[Step]) -> tuple[Step, ...]:
