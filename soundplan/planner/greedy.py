@@ -10,6 +10,8 @@ from typing import Any
 from soundplan.planner.ground_task import GroundTask, path_to
 from soundplan.planner.relaxation import Relaxation
 from soundplan.planner.resources import Resources, Search
+from soundplan.verifier.grounding.ground import ALWAYS
+from soundplan.verifier.space.matching import atoms_of, bits_of, literal_masks
 
 _BOOST = 1000  # turns that the helpful moves gain whenever the search gets nearer
 
@@ -53,7 +55,7 @@ def relaxed_plan(relaxation: Relaxation, costs: list[int], facts: Sequence[int])
 
 
 def any_path(task: GroundTask, resources: Resources) -> list[int] | None:
-    return resources.race(_by_relaxed_plans(task, resources))
+    return resources.race(_by_relaxed_plans(task, resources), _by_novelty(task))
 
 
 def _by_relaxed_plans(task: GroundTask, resources: Resources) -> Search[int]:
@@ -92,4 +94,54 @@ def _by_relaxed_plans(task: GroundTask, resources: Resources) -> Search[int]:
                 heappush(every, entry)
                 if move in plan:
                     heappush(helpful, entry)
+    return None
+
+
+def _by_novelty(task: GroundTask) -> Search[int]:
+    """Best-first width search, which needs no relaxed plan for a node and so is far quicker.
+
+    Nodes are grouped by their unmet goals and by how many facts of a relaxed plan the way to them
+    has made true. One that is the first of its group to have some fact, or else some pair with a
+    new fact, goes before the others. The relaxed plan is renewed whenever a goal is met.
+    """
+    space, relaxation, arrival = task.space, task.relaxation, count(1)
+    mask, wanted = literal_masks(task.goal or ALWAYS)
+    origins: dict[Any, tuple[Any, int]] = {space.start: (None, -1)}
+    singles: dict[tuple[int, int], int] = defaultdict(int)
+    pairs: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
+    frontier: list[tuple[int, int, int, int, Any, int | None, int]]
+    frontier = [(0, 0, 0, 0, space.start, None, 0)]
+    work = size = 0
+    while frontier:
+        *_, node, useful, made = heappop(frontier)
+        if space.is_goal(node):
+            return path_to(node, origins)
+        if useful is None:
+            plan = relaxed_plan(relaxation, task.costs, space.atoms(node))
+            work += relaxation.work
+            if plan is None:
+                continue
+            useful, made = bits_of(n for move in plan for n in relaxation.needs[move]), 0
+        yield work, size
+        successors, before = space.successors(node), space.bits(node)
+        work, size = (space.work + 2) * (2 + len(successors)), 0
+        unmet_before = (before & mask ^ wanted).bit_count()
+        for move, after in successors:
+            if after in origins:
+                continue
+            origins[after] = node, move
+            bits = space.bits(after)
+            new, unmet = bits & ~before, (bits & mask ^ wanted).bit_count()
+            further = 0 if unmet < unmet_before else made | new & useful
+            group = unmet, further.bit_count()
+            width, seen = 3, pairs[group]
+            for fact in atoms_of(new):
+                if bits & ~(partners := seen.get(fact, 0)):
+                    width, seen[fact] = 2, partners | bits
+                    size += space.node_size * (not partners) * 3
+            if bits & ~singles[group]:
+                width, singles[group] = 1, singles[group] | bits
+            kept = None if unmet < unmet_before else useful
+            heappush(frontier, (width, unmet, -group[1], next(arrival), after, kept, further))
+            size += 350 + 2 * space.node_size
     return None

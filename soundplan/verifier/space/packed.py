@@ -90,8 +90,11 @@ class PackedSpace(Generic[L]):
 
     def atoms(self, node: Any) -> list[int]:
         """The numbers of the facts that hold, derived ones aside."""
-        bits = _unpack(node if self._numbers.priced else node[0])
-        return atoms_of(bits & (1 << len(self._facts)) - 1)
+        return atoms_of(self.bits(node) & (1 << len(self._facts)) - 1)
+
+    def bits(self, node: Any) -> int:
+        """A bit for each fact that holds; above those, any tally."""
+        return _unpack(node if self._numbers.priced else node[0])
 
     def node(self, state: State) -> Any:
         """The node of `state` in a space without tallies, or None if the grounding lacks it."""
