@@ -1,4 +1,4 @@
-"""What 10,000 trials cost soundplan itself.
+"""What 4,000 trials cost soundplan itself.
 
 Run it as `python benchmarks/evaluation.py`. It needs Linux or macOS.
 """
@@ -25,7 +25,7 @@ def instant(messages):
     return "Here it is.\n[PLAN]\n" + f"({lift} {block})\n({drop} {block})\n" * 6 + "[PLAN END]"
 
 
-def measure(trials=10_000):
+def measure(trials=4_000):
     """Times are CPU times, and include the table that `evaluate` returns."""
     with tempfile.TemporaryDirectory() as folder:
         store = Path(folder, "runs.db")
@@ -34,7 +34,7 @@ def measure(trials=10_000):
 
 
 def _run(store, trials):
-    suite = generate("blocksworld", size=6, count=trials // 4)
+    suite = generate("blocksworld", size=6, count=trials // 4, optimal=False)
     cells = {"namings": ["original", "deceptive"], "strategies": ["once", "backprompt"]}
 
     def timed():
