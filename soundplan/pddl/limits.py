@@ -8,5 +8,4 @@ NUMBER_DIGITS = 1000
 DENOMINATOR_DIGITS = 20_000  # of a computed value, which each scaling by 0.99 lengthens by two
 DEGREE = 200
 STOPS = 100_000  # between two happenings of a PDDL+ plan
-STOP_RUN = 2_000  # so many stops in a row must cover their share of that wait
 QUANTIFIER_WORK = 5_000_000

@@ -1,9 +1,16 @@
-"""Actions of unified-planning as our schemas."""
+"""Actions, processes and events of unified-planning as our schemas."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from unified_planning.model import DurativeAction, EndTiming, InstantaneousAction, StartTiming
+from unified_planning.model import (
+    DurativeAction,
+    EndTiming,
+    Event,
+    InstantaneousAction,
+    Process,
+    StartTiming,
+)
 
 from soundplan.integrations.unified_planning.formulas import Translator, inexact
 from soundplan.pddl.formulas import DURATION, TOTAL_COST, And, Compare, Formula, Timed, Update
@@ -17,7 +24,7 @@ def schema(action: Any, outer: Translator, cost: Any = None) -> Action:
     scope, parameters = outer.bind(action.parameters)
     charge = [] if cost is None else [Update("increase", TOTAL_COST, scope.expression(cost))]
     # A subclass may add conditions that we would not see, as motion constraints are.
-    if type(action) is InstantaneousAction:
+    if type(action) in (InstantaneousAction, Process, Event):
         effect = And((*map(scope.effect, action.effects), *charge))
         return Action(name, parameters, scope.conjunction(action.preconditions), effect)
     if type(action) is not DurativeAction:
@@ -27,11 +34,15 @@ def schema(action: Any, outer: Translator, cost: Any = None) -> Action:
         for interval, nodes in action.conditions.items()
         for moment in _moments(interval)
     ]
-    effects = [
+    effects: list[Formula] = [
         Timed(_moment(timing), And(tuple(map(scope.effect, effects))))
         for timing, effects in action.effects.items()
     ]
     effects += [Timed(START, update) for update in charge]
+    for interval, changes in action.continuous_effects.items():
+        if DURING not in _moments(interval) or any(one.is_conditional() for one in changes):
+            raise inexact(f"a continuous effect of {action.name} that is not for the whole of it")
+        effects += map(scope.effect, changes)
     duration = _duration(action.duration, scope)
     return Action(name, parameters, And(tuple(conditions)), And(tuple(effects)), duration)
 

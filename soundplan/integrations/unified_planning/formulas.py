@@ -12,6 +12,7 @@ from soundplan.pddl.formulas import (
     Arithmetic,
     Atom,
     Compare,
+    Continuous,
     Equal,
     Exists,
     Expression,
@@ -31,6 +32,7 @@ from soundplan.wording import shorten
 
 _SYMBOLS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "DIV": "/"}
 _RELATIONS = {"LE": "<=", "LT": "<", "EQUALS": "="}
+_CONTINUOUS = {"CONTINUOUS_INCREASE": "increase", "CONTINUOUS_DECREASE": "decrease"}
 _MODALITIES = ("ALWAYS", "SOMETIME", "SOMETIME_BEFORE", "SOMETIME_AFTER", "AT_MOST_ONCE")
 
 
@@ -117,6 +119,9 @@ class Translator:
 
     def _changes(self, effect: Any) -> list[tuple[list[Formula], Formula]]:
         """Each with the conditions that it has beyond the effect's own."""
+        if operator := _CONTINUOUS.get(effect.kind.name):
+            moved = Fluent(*self._applied(effect.fluent))
+            return [([], Continuous(operator, moved, self.expression(effect.value)))]
         if effect.kind.name not in ("ASSIGN", "INCREASE", "DECREASE"):
             raise inexact(f"the effect {effect}")
         if not effect.fluent.type.is_bool_type():

@@ -14,7 +14,7 @@ _SPECIAL_TYPES = {"object", "number", "either"}
 
 
 class PddlNames(dict[Any, str]):
-    """The PDDL name of each type, fluent and object, and of each action by its own name."""
+    """The PDDL name of each type, fluent and object, and of each schema by its own name."""
 
     def __init__(self, problem: Any) -> None:
         roots = [kind for kind in problem.user_types if kind.father is None]
@@ -23,7 +23,8 @@ class PddlNames(dict[Any, str]):
         self._add(((kind, kind.name) for kind in problem.user_types), _SPECIAL_TYPES)
         self._add(((fluent, fluent.name) for fluent in problem.fluents), _SPECIAL_FLUENTS)
         self._add((one, one.name) for one in problem.all_objects)
-        self._add((action.name, action.name) for action in problem.actions)
+        schemas = chain(problem.actions, problem.processes, problem.events)
+        self._add((schema.name, schema.name) for schema in schemas)
 
     def __missing__(self, part: Any) -> str:
         raise InputError(f"{quote(part.name)} is used, but was never added to the problem")

@@ -27,7 +27,8 @@ def to_plan(problem: Any, plan: Any) -> tuple[Step, ...]:
     """
     names, steps = PddlNames(problem), []
     own = {action.name: action for action in problem.actions}
-    timed = bool(problem.timed_effects) or any(isinstance(a, DurativeAction) for a in own.values())
+    timed = bool(problem.timed_effects or problem.processes or problem.events)
+    timed |= any(isinstance(action, DurativeAction) for action in own.values())
     for number, (start, instance, duration) in enumerate(entries(plan), 1):
         action, nodes = instance.action, instance.actual_parameters
         if not all(node.is_object_exp() for node in nodes):

@@ -5,6 +5,7 @@ It avoids that library's PDDL writer, which rounds numbers and drops the bounds 
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from fractions import Fraction
 from itertools import product
 from math import prod
 from typing import Any
@@ -33,6 +34,7 @@ from soundplan.pddl.formulas import (
     Not,
     Preference,
     Typed,
+    Update,
 )
 from soundplan.pddl.numbers import Number, exact
 from soundplan.pddl.task import Domain, Metric, Problem, Signature, Task, TimedLiteral
@@ -56,12 +58,16 @@ def to_task(problem: Any) -> Task:
         functions.append(Signature(TOTAL_COST.function))
         values.append((TOTAL_COST.fact, 0))
     actions = tuple(schema(one, scope, costs and costs[one.name]) for one in problem.actions)
+    processes = tuple(schema(one, scope) for one in problem.processes)
+    events = tuple(schema(one, scope) for one in problem.events)
     constraints = And(
         (*map(scope.constraint, problem.trajectory_constraints), *_bounds(signatures, partial))
     )
     goal = And((*map(scope.condition, problem.goals), *soft_goals))
-    parts = [part for a in actions for part in (a.precondition, a.effect, a.duration) if part]
+    schemas = actions + processes + events
+    parts = [part for a in schemas for part in (a.precondition, a.effect, a.duration) if part]
     require_defined(And((*parts, goal, constraints)), partial)
+    require_defined(And(tuple(one.precondition for one in processes + events)), partial, True)
     mentioned = set(_terms(And(tuple(parts))))
     objects = [Typed(names[one], (names[one.type],)) for one in problem.all_objects]
     domain = Domain(
@@ -75,6 +81,8 @@ def to_task(problem: Any) -> Task:
         predicates=tuple(signature for f, signature in signatures.items() if f.type.is_bool_type()),
         functions=tuple(functions),
         actions=actions,
+        processes=processes,
+        events=events,
     )
     own = tuple(one for one in objects if one.name not in mentioned)
     literals = tuple(_timed_literals(problem, scope))
@@ -134,11 +142,13 @@ def _timed_literals(problem: Any, scope: Translator) -> Iterator[TimedLiteral]:
     for timing, effects in problem.timed_effects.items():
         for effect in effects:
             literal = scope.effect(effect)
-            if not (
-                isinstance(literal, Atom | Not) and timing.is_from_start() and timing.delay >= 0
-            ):
-                raise inexact(f"the timed effect {effect} at {timing}")
-            yield TimedLiteral(exact(timing.delay), literal)
+            match literal:
+                case Atom() | Not() | Update("assign", _, int() | Fraction()) if (
+                    timing.is_from_start() and timing.delay >= 0
+                ):
+                    yield TimedLiteral(exact(timing.delay), literal)
+                case _:
+                    raise inexact(f"the timed effect {effect} at {timing}")
 
 
 def _metric(
@@ -191,6 +201,8 @@ def _requirements(task: Task) -> tuple[str, ...]:
         ":adl": True,
         ":numeric-fluents": task.domain.functions,
         ":durative-actions": task.temporal,
+        ":continuous-effects": task.domain.hybrid,
+        ":time": task.domain.processes or task.domain.events,
         ":duration-inequalities": any(isinstance(a.duration, And) for a in task.domain.actions),
         ":timed-initial-literals": task.problem.timed_literals,
         ":constraints": children(task.problem.constraints),

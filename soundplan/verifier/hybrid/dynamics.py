@@ -3,10 +3,20 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from soundplan.pddl.formulas import TRUE, And, Continuous, Fact, Forall, Formula, Typed, When
+from soundplan.pddl.formulas import (
+    TRUE,
+    And,
+    Compare,
+    Continuous,
+    Fact,
+    Forall,
+    Formula,
+    Typed,
+    When,
+)
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Task, memoised
-from soundplan.pddl.trees import conjuncts, substitute
+from soundplan.pddl.trees import conjuncts, substitute, walk
 from soundplan.verifier.durative import as_updates
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.mentions import Readers
@@ -57,12 +67,12 @@ class Applying:
 
 @memoised
 def events_of(task: Task) -> list[Law]:
-    machine, laws = machine_of(task), []
+    laws = []
     for event in task.domain.events:
         schema = Schema(
             task.domain, event.parameters, event.precondition, event.effect, event.locals
         )
-        laws.append(Law(event, Query(machine, event.parameters, schema.condition, True), schema))
+        laws.append(Law(event, _query(task, event.parameters, schema.condition), schema))
     return laws
 
 
@@ -71,7 +81,7 @@ def processes_of(task: Task) -> list[Law]:
     return [
         Law(
             process,
-            Query(machine_of(task), variables, condition, True),
+            _query(task, variables, condition),
             Schema(task.domain, variables, TRUE, as_updates(effect)),
         )
         for process in task.domain.processes
@@ -79,6 +89,12 @@ def processes_of(task: Task) -> list[Law]:
             process.parameters + process.locals, process.precondition, process.effect
         )
     ]
+
+
+def _query(task: Task, variables: tuple[Typed, ...], condition: Formula) -> Query:
+    """Comparisons go last, so that none is followed while a fact rules the whole condition out."""
+    parts = sorted(conjuncts(condition), key=lambda part: Compare in map(type, walk(part)))
+    return Query(machine_of(task), variables, And(tuple(parts)), True)
 
 
 def _parts(

@@ -1,15 +1,22 @@
-"""The rules that events obey: none fires twice in a cascade, and none clashes with another."""
+"""The rules that events obey: none fires twice in a cascade or clashes, and time gets on."""
 
+from collections import deque
 from collections.abc import Sequence
+from decimal import localcontext
 
+from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier.hybrid.dynamics import Instance
+from soundplan.verifier.hybrid.inexact import DIGITS, Real, digits
 from soundplan.verifier.machine import Machine
 from soundplan.verifier.mutexes import MutexWindow, read_keys
 from soundplan.verifier.timeline import Event
 from soundplan.verifier.world import Change
+
+_HUDDLE = 50  # so many stops in a billionth of the time waited are taken to converge
+_RUN = 2000  # so many stops in a row must cover their share of the wait
 
 
 def check_firing(
@@ -31,4 +38,31 @@ def check_firing(
             raise LimitError(
                 f"the events {step} and {clash.other.step} fire together and clash: the first "
                 f"{clash.verb} {write_fact(clash.fact)}, which the second {clash.other_verb}"
+            )
+
+
+class Pace:
+    """Refuses a wait whose stops come so thick that it would not end in good time, if ever."""
+
+    def __init__(self, start: Real, end: Real) -> None:
+        self._start, self._end = digits(start), digits(end)
+        self._stops = deque([self._start], maxlen=_RUN + 1)
+
+    def check(self, now: Real, event: Step | None) -> None:
+        """Take in a stop. `event` is the latest one of this wait."""
+        stops = self._stops
+        stops.append(time := digits(now))
+        if len(stops) <= _HUDDLE:
+            return
+        with localcontext(DIGITS):
+            converges = (time - stops[-_HUDDLE]) * 10**9 < time - self._start
+            share = (self._end - self._start) * _RUN / limits.STOPS
+            crawls = len(stops) > _RUN and time - stops[0] < share
+        what = f"events such as {event} come" if event else "the fluents change"
+        if converges:
+            raise LimitError(f"{what} ever faster, so time never gets past this point")
+        if crawls:
+            raise LimitError(
+                f"{what} so fast that the wait for the plan's next happening would go past the "
+                f"pace limit of {limits.STOPS:,} stops"
             )

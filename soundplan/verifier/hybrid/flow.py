@@ -13,7 +13,7 @@ from soundplan.verifier.hybrid.curves import Curve
 from soundplan.verifier.hybrid.dynamics import Instance
 from soundplan.verifier.hybrid.inexact import Real, Zeros, bounded, digits
 from soundplan.verifier.hybrid.polynomials import at
-from soundplan.verifier.hybrid.roots import first_root, vanish
+from soundplan.verifier.hybrid.roots import first_root
 from soundplan.verifier.hybrid.series import solve
 from soundplan.verifier.operators import Operator
 from soundplan.verifier.world import Assignment, EffectError, World
@@ -86,10 +86,7 @@ class Flow:
 
     def length(self, now: Real) -> Real:
         """For how long the curves hold and every noted difference keeps its sign."""
-        length, found = first_root([c.top for c in self._noted], self._stride, now, self._zeros)
-        for place in found:
-            vanish(self._noted[place].at(length))
-        return length
+        return first_root(self._noted, self._stride, now, self._zeros)
 
     def leaves_alone(self, process: Instance, source: Source) -> bool:
         """Whether a process that is left out keeps its rates, and stays on its condition's edge."""

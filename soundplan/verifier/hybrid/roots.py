@@ -11,6 +11,7 @@ from itertools import pairwise
 from math import isqrt
 
 from soundplan.pddl.numbers import Number, checked, quotient
+from soundplan.verifier.hybrid.curves import Curve
 from soundplan.verifier.hybrid.inexact import (
     DIGITS,
     Inexact,
@@ -33,36 +34,34 @@ from soundplan.verifier.hybrid.polynomials import (
 _Digits = Sequence[Decimal]  # a polynomial whose errors are not followed
 
 
-def first_root(
-    polynomials: Sequence[Polynomial], horizon: Real, now: Real, zeros: Zeros
-) -> tuple[Real, list[int]]:
-    """The first root after 0, or else `horizon`; and the places of the polynomials that have it.
+def first_root(curves: Sequence[Curve], horizon: Real, now: Real, zeros: Zeros) -> Real:
+    """The first root after 0, or else `horizon`. The curves that have it are known to be 0 there.
 
     A root is given exactly if it, or the time `now` plus it, is found to be rational.
     """
-    found, doubtful = list[int](), list[int]()
-    for place, polynomial in enumerate(polynomials):
+    first, doubtful = None, []
+    for curve in curves:
         try:
-            root = _root(deflated(polynomial), horizon, now, zeros)
+            root = _root(deflated(curve.top), horizon, now, zeros)
         except TooClose:  # which does not matter if another root comes sooner
-            doubtful.append(place)
+            doubtful.append(curve)
             continue
         if root is not None:
-            found = [*found, place] if root is horizon else [place]
-            horizon = root
-    for place in doubtful:
-        polynomial = deflated(polynomials[place])
-        if found and _shares(polynomial, polynomials[found[0]], horizon):
-            vanish(at(polynomial, horizon))
-        if (root := _root(polynomial, horizon, now, zeros)) is not None:
-            found = [*found, place] if root is horizon else [place]
-            horizon = root
-    return horizon, found
+            first, horizon = curve, root
+            _vanish(curve, root)
+    for curve in doubtful:
+        if first is not None and _shares(deflated(curve.top), deflated(first.top), horizon):
+            _vanish(curve, horizon)
+        if (root := _root(deflated(curve.top), horizon, now, zeros)) is not None:
+            first, horizon = curve, root
+            _vanish(curve, root)
+    return horizon
 
 
-def vanish(number: Real | None) -> None:
-    if isinstance(number, Inexact):
-        number.vanish()
+def _vanish(curve: Curve, root: Real) -> None:
+    for number in [at(deflated(curve.top), root), at(curve.top, root), curve.at(root)]:
+        if isinstance(number, Inexact):
+            number.vanish()
 
 
 def _root(polynomial: Polynomial, horizon: Real, now: Real, zeros: Zeros) -> Real | None:
@@ -78,9 +77,7 @@ def _root(polynomial: Polynomial, horizon: Real, now: Real, zeros: Zeros) -> Rea
     for low, high in pairwise([0, *_turning_points(simple, horizon, zeros), horizon]):
         side = sign(at(simple, high))
         if side != start:
-            root = _crossing(simple, low, high, now, zeros) if side else high
-            vanish(at(polynomial, root))
-            return root
+            return _crossing(simple, low, high, now, zeros) if side else high
     return None
 
 
@@ -131,10 +128,11 @@ def _crossing(polynomial: Polynomial, low: Real, high: Real, now: Real, zeros: Z
         for guess in _rational_guesses(polynomial, value, now):
             if abs(digits(guess) - value) < value.scaleb(-20) and is_zero(at(polynomial, guess)):
                 return guess
-        rest = at(polynomial, Inexact.root(value, value, polynomial, zeros))
         if not slope:
             raise TooClose
-        shadow = value - rest.shadow / slope if isinstance(rest, Inexact) else value
+        # One more step of Newton's shows the error: with the shadows, or else magnified.
+        rest = at(polynomial, Fraction(value))
+        shadow = value - (rest.shadow if isinstance(rest, Inexact) else 1000 * digits(rest)) / slope
     return Inexact.root(value, shadow, polynomial, zeros)
 
 

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number
@@ -19,9 +18,9 @@ from soundplan.verifier.concurrency import Concurrency
 from soundplan.verifier.flaws import Cause, Flaw, plain, show_number
 from soundplan.verifier.hybrid.curves import Curve
 from soundplan.verifier.hybrid.dynamics import Applying, Instance, events_of, processes_of
-from soundplan.verifier.hybrid.firing import check_firing
+from soundplan.verifier.hybrid.firing import Pace, check_firing
 from soundplan.verifier.hybrid.flow import Flow, Source, Undefined, midway
-from soundplan.verifier.hybrid.inexact import Real, TooClose, Zeros, digits, simplified
+from soundplan.verifier.hybrid.inexact import Inexact, Real, TooClose, Zeros, digits, simplified
 from soundplan.verifier.invariants import Holder
 from soundplan.verifier.machine import Machine
 from soundplan.verifier.simulation import Simulation
@@ -60,7 +59,8 @@ class Stepper(Simulation):
         except LimitError as error:
             moving = [*map(write_fact, self._moving)][:3] if isinstance(error, TooClose) else []
             hint = f", after continuous change to {', '.join(moving)}" if moving else ""
-            raise LimitError(f"at time {show_number(plain(self._now))}{hint}: {error}") from None
+            time = Inexact.of(self._now, self._zeros).rounded()  # a fraction may be very long
+            raise LimitError(f"at time {show_number(time)}{hint}: {error}") from None
 
     def _happen(self, events: list[Event], following: list[Event]) -> Flaws:
         self._record()
@@ -80,7 +80,7 @@ class Stepper(Simulation):
             self._observe(Span(self._now, None), self._latest)
             return
         target = self.timeline.time(following[0].tick)
-        pace = _Pace(self._now, target)
+        pace, self._last_event = Pace(self._now, target), None
         while self._now is not target and (horizon := target - self._now):
             flow = self._flow(horizon)
             with flow.ahead():
@@ -177,7 +177,7 @@ class Stepper(Simulation):
         self._observe(Span(self._now, self._now), self._latest)
         wait = midway(self._now, length)
         self._blame(flow)
-        with flow.showing(flow.after(wait)):
+        with flow.showing({f: simplified(value) for f, value in flow.after(wait).items()}):
             then = show_number(plain(self._now + wait))
             reason = f"its invariant fails from then on; at time {then} it needs"
             flaws += self._concurrency.breaches([h for h in broken if h not in already], reason)
@@ -249,26 +249,6 @@ _UNSTAMPED = (
     "timing",
     "mutex",
 )
-
-
-class _Pace:
-    """Refuses a wait whose stops come so thick that it would not end in good time, if ever."""
-
-    def __init__(self, start: Real, end: Number) -> None:
-        self._least = (digits(end) - digits(start)) * limits.STOP_RUN / limits.STOPS
-        self._mark, self._count = digits(start), 0
-
-    def check(self, now: Real, event: Step | None) -> None:
-        self._count += 1
-        if self._count % limits.STOP_RUN:
-            return
-        if digits(now) - self._mark < self._least:
-            what = f"events such as {event} come without end, or" if event else "change is"
-            raise LimitError(
-                f"{what} too fast: past the pace limit of {limits.STOPS:,} stops between two "
-                "happenings of the plan"
-            )
-        self._mark = digits(now)
 
 
 def _instantaneous(change: Change) -> Change:

@@ -287,3 +287,30 @@ def test_a_converted_task_and_plan_can_be_written_as_pddl(is_timed):
         assert (after.valid, after.value, again.warnings) == (before.valid, before.value, ())
         written += 1
     assert written >= 10
+
+
+def test_processes_events_continuous_effects_and_timed_values_keep_their_meaning():
+    problem = up.Problem("bath")
+    level, flow = (problem.add_fluent(n, up.RealType(), default_initial_value=1) for n in "lf")
+    spilt = problem.add_fluent("spilt", default_initial_value=False)
+    fill, spill, bail = up.Process("Fill"), up.Event("fill"), up.DurativeAction("bail")
+    fill.add_increase_continuous_effect(level, flow)
+    spill.add_precondition(up.And(up.GT(level, 10), up.Not(spilt)))
+    spill.add_effect(spilt, True)
+    bail.set_fixed_duration(2)
+    bail.add_decrease_continuous_effect(up.ClosedTimeInterval(START, END), level, 3)
+    problem.add_process(fill)
+    problem.add_event(spill)
+    problem.add_action(bail)
+    problem.add_timed_effect(up.GlobalStartTiming(3), flow, 2)
+    problem.add_goal(up.Not(spilt))
+    problem.add_quality_metric(up.MinimizeExpressionOnFinalState(level))
+    result = judge(problem, timed((6, bail(), 2)))  # the level is 4 at time 3, and 10 at time 6
+    assert [*result.metric_evaluations.values()] == [8]
+    late = judge(problem, timed(("6.001", bail(), 2)))
+    assert "the event (fill) at time 6 made false" in late.log_messages[0].message
+    assert "sequential plan" in doubt(problem, [])
+    task = to_task(problem)
+    written = soundplan.parse(write_domain(task.domain), write_problem(task.problem))
+    assert not written.warnings
+    assert soundplan.validate(written, "6: (bail) [2]").value == 8
