@@ -4,9 +4,9 @@ import click
 
 from soundplan.commands.inputs import label, task_of, text_of
 from soundplan.commands.terminal import say, say_json
-from soundplan.execution import graphviz, schedule, timeline
+from soundplan.execution import graphviz, timeline
 from soundplan.execution.graph import Time
-from soundplan.execution.scheduling import sequential
+from soundplan.execution.scheduling import schedule_of, sequential, unnumbered
 from soundplan.pddl import InputError
 from soundplan.pddl.numbers import read_number
 from soundplan.verifier import validate
@@ -90,7 +90,7 @@ def command(
         click.get_current_context().exit(1)
     if not machine_of(task).plain:
         say("warning: the task has constraints or preferences, so the order is kept", err=True)
-    found = schedule(task, steps, workers=workers, durations=durations)
+    found = schedule_of(task, unnumbered(task, steps), workers, durations)
     if as_json:
         say_json(found.to_json())
     else:

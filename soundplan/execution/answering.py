@@ -4,12 +4,13 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from soundplan.execution.calls import Call, ToolPlan, UnreadableCall, as_json
+from soundplan.execution.calls import Call, ToolPlan, UnreadableCall
 from soundplan.execution.clocks import SimulatedClock
 from soundplan.execution.executor import check_limits
 from soundplan.execution.graph import Time
 from soundplan.execution.notation import read_tool_plan
 from soundplan.execution.records import Execution, Interrupted, Record
+from soundplan.execution.references import as_json
 from soundplan.execution.tool_plans import Confirm, ToolRunner
 from soundplan.execution.tools import Tool, Tools, by_name
 from soundplan.modulo.conversation import converse, objections
@@ -30,16 +31,20 @@ Tools, each with the JSON Schema of its arguments:
 Write one step to a line, in either form:
 #E1 = tool[text for its one argument]
 #E2 = tool(name="text", other=3, third=#E1)
-A placeholder such as #E1 stands for the result of that step, alone or inside text. Steps that do \
-not use each other's results may run at the same time. A step may end with what it expects: \
-expect nonempty, expect number, expect contains "text", or a comparison such as expect > 0.
+A placeholder such as #E1 stands for the result of that step, alone or inside text, and \
+#E1.name or #E1[0] for a part of it. Steps that do not use each other's results may run at the \
+same time, unless one ends with: after #E1. A step may also end with what it expects: \
+expect nonempty, expect number, expect contains "text", or a comparison such as expect > 0.{warning}
 
 Question: {question}"""
+_WARNING = """
+A tool that is marked irreversible cannot be undone. It runs only when every step written before \
+it has succeeded, and must not be called again with the same arguments, even after a failure."""
 _REPLAN = """\
 The plan did not finish. {evidence}
 
 Give only the steps that are still needed. They may use the results above. A step that ran keeps \
-its placeholder, so continue with new ones."""
+its placeholder, so continue with new ones. Do not repeat a step that has had its effect."""
 _SOLVER = (
     "Answer the question from the results of these tool calls. {evidence}\n\nQuestion: {question}"
 )
@@ -82,7 +87,9 @@ def answer_with_tools(
     """
     check_limits(workers, timeout)
     runner, meter, guests = ToolRunner(by_name(tools)), Meter(model, budget), list(critics)
-    messages = [user(_PLANNER.format(tools=_listed(runner.tools), question=question))]
+    warning = _WARNING * any(tool.irreversible for tool in runner.tools.values())
+    listed = _listed(runner.tools)
+    messages = [user(_PLANNER.format(tools=listed, warning=warning, question=question))]
     rounds: list[Round[ToolPlan]] = []
     runs: list[Execution[Call]] = []
 
@@ -131,7 +138,7 @@ def answer_with_tools(
 
 def _planning_turn(reply: Reply) -> Generator[ToolPlan, Round[ToolPlan], Message]:
     unfinished = tuple(UnreadableCall("", flaw.reason) for flaw in reply.flaws)
-    rejected = yield unfinished or read_tool_plan(reply.visible)
+    rejected = yield unfinished or read_tool_plan(reply.text)
     reasons = objections("That plan cannot run", rejected.flaws)
     return user(f"{reasons}\nGive the whole corrected plan.")
 
@@ -142,7 +149,8 @@ def _first_setback(run: Execution[Call]) -> Record[Call]:
 
 def _listed(tools: Mapping[str, Tool]) -> str:
     return "\n".join(
-        f"- {name}: {' '.join(tool.description.split())} {as_json(dict(tool.parameters))}"
+        f"- {name}{' (irreversible)' * tool.irreversible}: "
+        f"{' '.join(tool.description.split())} {as_json(dict(tool.parameters))}"
         for name, tool in tools.items()
     )
 

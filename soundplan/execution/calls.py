@@ -2,17 +2,15 @@
 
 import json
 import operator
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+from soundplan.execution.references import as_json, as_text, filled, placeholders
 from soundplan.execution.tools import Tool
 from soundplan.wording import counted, quote, shorten
 
-PLACEHOLDER = re.compile(r"#[Ee][0-9]+")  # it takes every digit, so #E1 is never found in #E10
-_DEEPEST = 32
 _EMPTY = ("", "[]", "{}")
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
@@ -39,6 +37,7 @@ class Call:
     positional: tuple[Any, ...] = ()
     named: tuple[tuple[str, Any], ...] = ()
     expectation: tuple[str, Any] | None = None  # a key of _TESTS, and its operand
+    after: tuple[str, ...] = ()  # the steps that it waits for, though it does not use their results
 
     def __str__(self) -> str:
         return self.line
@@ -47,7 +46,7 @@ class Call:
     def needs(self) -> list[str]:
         """The placeholders that it mentions."""
         values = [self.text, *self.positional, *(value for _, value in self.named)]
-        values.append(self.expectation and self.expectation[1])
+        values += [self.expectation and self.expectation[1], *self.after]
         return list(dict.fromkeys(placeholders(values)))
 
 
@@ -64,16 +63,6 @@ ToolPlan = tuple[Call | UnreadableCall, ...]
 
 class UnexpectedResult(Exception):
     """A tool returned, but not what its step expects."""
-
-
-def placeholders(value: Any, depth: int = 0) -> Iterator[str]:
-    if depth > _DEEPEST:
-        raise ValueError(f"its arguments are nested more than {_DEEPEST} deep")
-    if isinstance(value, str):
-        yield from map(str.upper, PLACEHOLDER.findall(value))
-    elif isinstance(value, list | dict):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from placeholders(part, depth + 1)
 
 
 def bind(call: Call, tool: Tool) -> dict[str, Any]:
@@ -93,13 +82,12 @@ def bind(call: Call, tool: Tool) -> dict[str, Any]:
 
 
 def fill(call: Call, tool: Tool, results: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments, with results for placeholders. Raises `ValueError` if the schema objects."""
+    """The arguments, with results for placeholders. Raises `ValueError` if the tool objects."""
     arguments = {
-        name: _filled(value, results, tool.takes_text(name))
+        name: filled(value, results, tool.takes_text(name))
         for name, value in bind(call, tool).items()
     }
-    if errors := tool.errors(arguments):
-        raise ValueError(complaint(tool, errors[0].json_path, errors[0].message))
+    tool.values(arguments)
     return arguments
 
 
@@ -108,27 +96,11 @@ def check_result(call: Call, result: Any, results: Mapping[str, Any]) -> None:
         return
     test, operand = call.expectation
     try:
-        met = _TESTS[test](result, _filled(operand, results))
+        met = _TESTS[test](result, filled(operand, results))
     except TypeError:  # such as text compared with a number
         met = False
     if not met:
         raise UnexpectedResult(f"the tool returned {shorten(as_json(result), 400)}")
-
-
-def complaint(tool: Tool, path: str, message: str) -> str:
-    place = f"the argument {path.removeprefix('$.')}" if path != "$" else "the arguments"
-    return f"{shorten(place)} of {tool.name}: {shorten(message, 300)}"
-
-
-def as_json(value: Any) -> str:
-    try:
-        return json.dumps(value, ensure_ascii=False, default=str)
-    except (TypeError, ValueError):  # keys that are not text, or a value that holds itself
-        return json.dumps(str(value), ensure_ascii=False)
-
-
-def as_text(value: Any) -> str:
-    return as_json(value) if isinstance(value, list | tuple | dict | bool | None) else str(value)
 
 
 def _bind_text(text: str, tool: Tool) -> dict[str, Any]:
@@ -147,17 +119,3 @@ def _bind_text(text: str, tool: Tool) -> dict[str, Any]:
         except (ValueError, RecursionError):
             pass
     return {names[0]: text}
-
-
-def _filled(value: Any, results: Mapping[str, Any], text: bool = False) -> Any:
-    """One pass over the plan's own value: nothing that a result holds is looked at again."""
-    match value:
-        case str() if PLACEHOLDER.fullmatch(value) and not text:
-            return results[value.upper()]
-        case str():
-            return PLACEHOLDER.sub(lambda found: as_text(results[found[0].upper()]), value)
-        case list():
-            return [_filled(part, results) for part in value]
-        case dict():
-            return {key: _filled(part, results) for key, part in value.items()}
-    return value

@@ -5,6 +5,7 @@ from typing import Any
 
 from soundplan.execution.graph import Graph, Time
 from soundplan.execution.scheduling import Schedule, plain
+from soundplan.pddl.plans import Step
 from soundplan.wording import counted, printable, shorten
 
 _WIDTH = 30  # of the bars, at most
@@ -51,7 +52,8 @@ def _aligned(rows: list[tuple[str, str, str, str, str, str]]) -> Iterator[str]:
 
 
 def _label(graph: Graph[Any], number: int) -> str:
-    return printable(" ".join(str(graph.steps[number - 1]).split()))
+    step = graph.steps[number - 1]
+    return printable(" ".join((step.line if isinstance(step, Step) else str(step)).split()))
 
 
 def _show(time: Time) -> str:

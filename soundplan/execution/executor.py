@@ -1,17 +1,24 @@
 """The executor: each step of a graph starts when its parents are done and a worker is free."""
 
+import logging
 import math
 from collections import OrderedDict
 from collections.abc import Callable, Collection
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from heapq import heappop, heappush
-from typing import Generic
+from typing import Any, Generic
 
+from soundplan.execution.awaiting import Cancelled, StepLimit, awaited, within
 from soundplan.execution.clocks import SimulatedClock, SimulatedWorkers, ThreadWorkers, WorkerPool
 from soundplan.execution.graph import Graph, T, Time
 from soundplan.execution.records import Execution, Interrupted, Record
+from soundplan.modulo import bridge
 from soundplan.pddl.errors import InputError
+
+_WINDING_UP = 1  # seconds that a cancelled step gets before the run ends without it
+_log = logging.getLogger(__name__)
 
 
 def execute(
@@ -20,14 +27,14 @@ def execute(
     *,
     workers: int = 4,
     timeout: Time | None = None,
-    permit: Callable[[T], bool] | None = None,
+    permit: Callable[[T], object] | None = None,
     clock: SimulatedClock | None = None,
     resume: Execution[T] | None = None,
     retry: Collection[int] = (),
 ) -> Execution[T]:
     """Call `act` once on each step, on at most `workers` threads. A step fails by raising.
 
-    A step that passes `timeout` cannot be stopped: it keeps its worker until it returns.
+    An async step is cancelled at `timeout`. A plain one cannot be, and keeps its worker.
     `permit` is asked on the calling thread just before each step, and must answer True.
     With `resume`, a step that ran then is not called again unless its number is in `retry`.
     Ctrl-C raises `Interrupted`, which holds the `Execution` so far.
@@ -42,6 +49,9 @@ def execute(
         return run.report("every worker is held by a step that is past its time limit")
     except KeyboardInterrupt:
         raise Interrupted(run.report("the run was interrupted")) from None
+    finally:
+        for future in run.awaiting.copy().values():
+            future.cancel()
 
 
 def check_limits(workers: int, timeout: Time | None) -> None:
@@ -73,7 +83,7 @@ class _Executor(Generic[T]):
         self,
         graph: Graph[T],
         act: Callable[[T], object],
-        permit: Callable[[T], bool] | None,
+        permit: Callable[[T], object] | None,
         pool: WorkerPool,
         workers: int,
         timeout: Time | None,
@@ -86,6 +96,7 @@ class _Executor(Generic[T]):
         self.records: dict[int, Record[T]] = {}  # their times are the pool's
         self.free = list(range(1, min(workers, len(graph.steps)) + 1))
         self.deadlines: OrderedDict[int, Time] = OrderedDict()  # of the steps still in time
+        self.awaiting: dict[int, Future[Any]] = {}  # the async work of the steps that run
         self.ready: list[tuple[Time, int]] = []
         done = {number for number, record in kept.items() if record.status == "done"}
         self.waits = {n: len(set(graph.parents[n]) - done) for n in graph.numbers}
@@ -93,14 +104,17 @@ class _Executor(Generic[T]):
             self._offer(number)
 
     def finish(self) -> None:
-        grace_ends = self.began
+        grace_ends = last_late = self.began
         while True:
+            bridge.check()
             while self.ready and self.free:
                 self._start(heappop(self.ready)[1])
             if self.deadlines:
                 until = next(iter(self.deadlines.values()))
             elif self.ready and self.pool.now() < grace_ends:
                 until = grace_ends  # late steps hold every worker, and get as long again
+            elif self.awaiting and self.pool.now() < last_late + _WINDING_UP:
+                until = last_late + _WINDING_UP
             else:
                 return
             ended, now = self.pool.wait(until), self.pool.now()
@@ -108,7 +122,7 @@ class _Executor(Generic[T]):
                 self._settle(self.records[number])
             while self.deadlines and (first := next(iter(self.deadlines.values()))) <= now:
                 number = self.deadlines.popitem(last=False)[0]
-                grace_ends = first + self.limit
+                last_late, grace_ends = first, first + self.limit
                 if self._in_time(self.records[number]):  # it ended just after the wait did
                     self.deadlines[number] = math.inf
 
@@ -132,12 +146,13 @@ class _Executor(Generic[T]):
     def _start(self, number: int) -> None:
         step = self.graph.steps[number - 1]
         try:
-            if self.permit and self.permit(step) is not True:
+            if self.permit and awaited(self.permit(step)) is not True:
                 self.records[number] = Record(number, step, "refused", "it was not confirmed")
                 return
         except Exception as error:
             self.records[number] = Record(number, step, "refused", _why(error), error=error)
             return
+        bridge.check()
         worker, now = heappop(self.free), self.pool.now()
         self.records[number] = Record(number, step, "interrupted", "", worker, now)
         try:
@@ -150,18 +165,23 @@ class _Executor(Generic[T]):
             raise KeyboardInterrupt
 
     def _job(self, number: int, step: T, worker: int, start: Time) -> None:
+        is_real = isinstance(self.pool, ThreadWorkers)
+        ends = float(start + self.limit) if is_real else math.inf
         try:
-            value = self.act(step)
+            with within(StepLimit(ends, partial(self.awaiting.__setitem__, number))):
+                value = awaited(self.act(step))
             record = Record(number, step, "done", "", worker, start, self.pool.now(), value)
         except BaseException as error:  # even sys.exit() in a step is only that step's failure
             end = self.pool.now()
             record = Record(number, step, "failed", _why(error), worker, start, end, None, error)
         self.records[number] = record
+        _log.info("step %d: %s", number, record)
 
     def _settle(self, record: Record[T]) -> None:
         assert record.worker is not None, "it ran"
         heappush(self.free, record.worker)
         self.deadlines.pop(record.number, None)
+        self.awaiting.pop(record.number, None)
         if isinstance(record.error, KeyboardInterrupt):
             raise KeyboardInterrupt
         if record.status == "done" and self._in_time(record):
@@ -181,6 +201,9 @@ class _Executor(Generic[T]):
             record = replace(record, status="interrupted", end=None, value=None, error=None)
         if isinstance(record.error, KeyboardInterrupt):
             record = replace(record, status="interrupted", reason="Ctrl-C cut it short")
+        elif isinstance(record.error, Cancelled):
+            reason = f"it passed the time limit of {float(self.limit):g} s and was cancelled"
+            record = replace(record, status="timed-out", reason=reason, error=None)
         elif not self._in_time(record) and now >= start + self.limit:
             fate = "is still running" if record.end is None else "returned later"
             reason = f"it passed the time limit of {float(self.limit):g} s and {fate}"

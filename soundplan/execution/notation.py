@@ -8,26 +8,30 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
-from soundplan.execution.calls import PLACEHOLDER, Call, ToolPlan, UnreadableCall, placeholders
+from soundplan.execution.calls import Call, ToolPlan, UnreadableCall
+from soundplan.execution.references import PLACEHOLDER, REFERENCE, placeholders
 from soundplan.execution.tools import NAME
 from soundplan.pddl.source import plain_lines
+from soundplan.prose.reasoning import without_reasoning
 from soundplan.wording import quote
 
 MOST_CHARACTERS = 2**20
 MOST_IN_A_STEP = 2**15
 
 _GRAMMAR = rf"""
-start: PLACEHOLDER "=" NAME (text | arguments) [expectation]
+start: PLACEHOLDER "=" NAME (text | arguments) [after] [expectation [after]]
 text: "[" (WORDS | nested)* "]"
 nested: "[" (WORDS | nested)* "]"
 arguments: "(" (argument ("," argument)* ","?)? ")"
 argument: value | NAME "=" value
 expectation: "expect" (QUALITY | COMPARISON value)
-?value: STRING | NUMBER | CONSTANT | PLACEHOLDER
+after: "after" PLACEHOLDER (("," | "and") PLACEHOLDER)*
+?value: STRING | NUMBER | CONSTANT | REFERENCE
     | "[" (value ("," value)*)? "]" -> array
     | "{{" (STRING ":" value ("," STRING ":" value)*)? "}}" -> object
 
 PLACEHOLDER: /{PLACEHOLDER.pattern}/
+REFERENCE: /{REFERENCE.pattern}/
 NAME: /{NAME}/
 WORDS.2: /[^\[\]]+/
 QUALITY: "number" | "nonempty"
@@ -40,8 +44,10 @@ NUMBER: /-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?/
 _DEFINITION = re.compile(rf"{PLACEHOLDER.pattern}\s*=(?!=)")
 _STEP_LIKE = re.compile(r"^[\W\d]*#\s*E\s*\d|^\W*E\d+\s*[=:]|\w[\[(]", re.IGNORECASE)
 _REMARK = re.compile(r"[\W\d]*(plan|thought)\s*+\d*+[^\w:]*+:", re.IGNORECASE)
-# Some servers leave out the opening tag.
-_THINKING = re.compile(r"\A(\s*+<think>.*?(</think>|\Z)|.*</think>[ \t]*+$)", re.S | re.M)
+_IN_A_STEP = re.compile(rf"{_DEFINITION.pattern}.*[\])]")
+# Lone surrogates, which no reply holds, stand in for the characters that open a tag.
+_MASKED = str.maketrans("<[\u25c1", "\ud800\ud801\ud802")
+_UNMASKED = {mask: character for character, mask in _MASKED.items()}
 _FORM = "write #E1 = tool[text] or #E1 = tool(name=value), one step to a line"
 
 
@@ -50,7 +56,7 @@ def read_tool_plan(text: str) -> ToolPlan:
     if len(text) > MOST_CHARACTERS:
         return (UnreadableCall("", f"the plan is longer than {MOST_CHARACTERS:,} characters"),)
     steps: list[Call | UnreadableCall] = []
-    for line in map(str.strip, _THINKING.sub("", plain_lines(text)).split("\n")):
+    for line in map(str.strip, _visible(plain_lines(text)).split("\n")):
         definition = _DEFINITION.search(line)
         lead = line[: definition.start()] if definition else line
         if _STEP_LIKE.search(lead) and not _REMARK.match(lead):
@@ -59,6 +65,15 @@ def read_tool_plan(text: str) -> ToolPlan:
             marks = len(lead) - len(lead.rstrip("`*"))  # Markdown around the step
             steps.append(_read_step(line[len(lead) :].rstrip("`*" if marks else "")))
     return tuple(steps)
+
+
+def _visible(text: str) -> str:
+    """Without hidden reasoning. A tag inside the arguments of a step is their text."""
+    return without_reasoning(_IN_A_STEP.sub(_masked, text)).translate(_UNMASKED)
+
+
+def _masked(step: re.Match[str]) -> str:
+    return step[0].translate(_MASKED)
 
 
 def _read_step(line: str) -> Call | UnreadableCall:
@@ -79,8 +94,11 @@ def _read_step(line: str) -> Call | UnreadableCall:
 
 class _Parts(Transformer[Token, Any]):
     def start(self, parts: list[Any]) -> tuple[Any, ...]:
-        name, tool, arguments, expectation = parts
-        return name.upper(), str(tool), *arguments, expectation
+        name, tool, arguments, first, expectation, last = parts
+        return name.upper(), str(tool), *arguments, expectation, (*(first or ()), *(last or ()))
+
+    def after(self, parts: list[str]) -> list[str]:
+        return [part.upper() for part in parts]
 
     def text(self, parts: list[str]) -> tuple[Any, ...]:
         text = "".join(parts).strip()
@@ -126,6 +144,7 @@ class _Parts(Transformer[Token, Any]):
         return parts
 
     argument = array
+    REFERENCE = PLACEHOLDER
 
 
 @cache

@@ -4,15 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from soundplan.execution.awaiting import awaited
 from soundplan.execution.clocks import SimulatedClock
-from soundplan.execution.environment import (
-    Environment,
-    Irreversible,
-    checked_state,
-    irreversibility_test,
-)
+from soundplan.execution.environment import Environment, Irreversible, irreversibility_test
 from soundplan.execution.executor import check_limits, execute
 from soundplan.execution.graph import Graph, Time
+from soundplan.execution.observations import TypeOf, admitted
 from soundplan.execution.ordering import chain, orderings
 from soundplan.execution.policies import Policy
 from soundplan.execution.records import Execution, Interrupted, Record
@@ -54,6 +51,7 @@ class Episode:
     replans: tuple[Replan, ...]
     state: State | None
     error: Exception | None = None
+    new_objects: tuple[str, ...] = ()  # that were observed, and that the task did not have
 
     @property
     def records(self) -> tuple[Record[Step], ...]:
@@ -78,6 +76,7 @@ def pursue(
     workers: int = 1,
     timeout: Time | None = None,
     clock: SimulatedClock | None = None,
+    type_of: TypeOf | None = None,
 ) -> Episode:
     """Act until the goal is observed. Every plan is validated from an observed state first.
 
@@ -93,14 +92,17 @@ def pursue(
         )
     is_marked = irreversibility_test(irreversible, task.domain.actions_by_name)
 
-    def permit(step: Step) -> bool:
+    def permit(step: Step) -> object:
         return not is_marked(step) or (confirm is not None and confirm(step))
 
     def run(graph: Graph[Step]) -> Execution[Step]:
         act = environment.act
         return execute(graph, act, workers=workers, timeout=timeout, permit=permit, clock=clock)
 
-    pursuit = _Pursuit(task, expected, environment.observe, run, planner, policy, workers > 1)
+    def observe(known: Task) -> tuple[Task, State]:
+        return admitted(known, awaited(environment.observe()), type_of)
+
+    pursuit = _Pursuit(task, expected, observe, run, planner, policy, workers > 1)
     try:
         return pursuit.episode(*pursuit.finish(plan, max_replans, max_steps))
     except KeyboardInterrupt as interrupt:
@@ -117,12 +119,13 @@ def pursue(
 class _Pursuit:
     task: Task  # from the last observation that was a surprise
     expected: State
-    observe: Callable[[], object]
+    observe: Callable[[Task], tuple[Task, State]]
     run: Callable[[Graph[Step]], Execution[Step]]
     planner: Planner
     policy: Policy
     overlap: bool
     rest: tuple[Step, ...] = ()
+    new_objects: tuple[str, ...] = ()
     observed: State | None = None
     checks: int = -1
     taken: int = 0
@@ -132,7 +135,8 @@ class _Pursuit:
 
     def episode(self, outcome: Outcome, reason: str, error: Exception | None = None) -> Episode:
         runs, replans = tuple(self.runs), tuple(self.replans)
-        return Episode(outcome, reason, runs, max(self.checks, 0), replans, self.observed, error)
+        seen = max(self.checks, 0), replans, self.observed
+        return Episode(outcome, reason, runs, *seen, error, self.new_objects)
 
     def finish(self, plan: PlanLike | None, repairs: int, most_steps: int) -> tuple[Outcome, str]:
         self._look()
@@ -171,7 +175,9 @@ class _Pursuit:
 
     def _look(self) -> bool:
         """Whether the world is not as expected."""
-        self.observed = checked_state(self.task, self.observe(), self.expected)
+        known = self.task.objects
+        self.task, self.observed = self.observe(self.task)
+        self.new_objects += tuple(self.task.objects)[len(known) :]
         self.checks += 1
         if surprise := self.observed != self.expected:
             self.task = restart(self.task, self.observed)
@@ -200,7 +206,7 @@ class _Pursuit:
 
     def _plan(self) -> str:
         self.planned_from.add(self._place())
-        answer = self.planner(restart(self.task, self.expected))
+        answer = awaited(self.planner(restart(self.task, self.expected)))
         plan = getattr(answer, "plan", answer)
         if plan is None:
             reason = getattr(answer, "reason", "")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic
 
+from soundplan.execution.awaiting import awaited
 from soundplan.execution.environment import Irreversible, Resettable, irreversibility_test
 from soundplan.execution.records import Interrupted
 from soundplan.pddl.errors import InputError
@@ -114,11 +115,11 @@ class _Replay:
         if attempt.parent:
             self.tried += 1
             try:
-                self.environment.act(attempt.action)
+                awaited(self.environment.act(attempt.action))
             except Exception as error:
                 self.failures.append((path, error))
                 return []
-        self.here, attempt.seen = attempt, self.environment.observe()
+        self.here, attempt.seen = attempt, awaited(self.environment.observe())
         if self.reached(attempt.seen):
             self.path = path
             return [(None, _ARRIVED)]
@@ -132,12 +133,12 @@ class _Replay:
 
     def _go_back(self, lineage: list[_Attempt]) -> None:
         self.resets += 1
-        self.environment.reset()
+        awaited(self.environment.reset())
         for depth, attempt in enumerate(lineage):
             if attempt.parent:
                 self.replayed += 1
-                self.environment.act(attempt.action)
-            if self.environment.observe() != attempt.seen:
+                awaited(self.environment.act(attempt.action))
+            if awaited(self.environment.observe()) != attempt.seen:
                 raise InputError(
                     f"after a reset and {counted(depth, 'action')} the environment is not as it "
                     "was before, so replaying cannot go back"

@@ -15,6 +15,7 @@ from soundplan.pddl.numbers import approximate, exact
 from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan, times_rise, untimed
 from soundplan.pddl.task import Task
 from soundplan.verifier import Flaw, validate
+from soundplan.verifier.machine import machine_of
 from soundplan.wording import counted, did_you_mean, quote
 
 Durations = Mapping[str, Time] | Mapping[int, Time] | Mapping[str | int, Time]
@@ -62,6 +63,7 @@ class Schedule(Generic[T]):
             "critical_steps": list(graph.critical_steps),
             "steps": [
                 {"step": n, "action": str(step), "worker": w, "start": plain(a), "end": plain(b)}
+                | ({} if (at := getattr(step, "time", None)) is None else {"time": plain(at)})
                 for step, (n, w, a, b) in zip(graph.steps, self.slots, strict=True)
             ],
         }
@@ -78,6 +80,13 @@ def schedule(
     steps = valid_sequence(task, plan)
     if isinstance(steps, Flaw):
         raise InputError(f"the plan is not valid: {steps}")
+    return schedule_of(task, steps, workers, durations)
+
+
+def schedule_of(
+    task: Task, steps: Sequence[Step], workers: int | None, durations: Durations | None
+) -> Schedule[Step]:
+    """`schedule`, for steps that are known to be a valid plan."""
     times = _durations(task, steps, durations or {})
     return Schedule(Graph(steps, orderings(task, steps), times), workers)
 
@@ -89,7 +98,7 @@ def sequential(task: Task, plan: PlanLike) -> Plan:
             "the task has durative actions or timed literals, so its plans already say when each "
             "step starts; only a sequential plan can be scheduled"
         )
-    steps = read_plan(plan)
+    steps = read_plan(plan, task)
     if not times_rise(steps):
         raise InputError(
             "the plan has equal or falling times, so it already says when each step starts; "
@@ -99,10 +108,15 @@ def sequential(task: Task, plan: PlanLike) -> Plan:
 
 
 def valid_sequence(task: Task, plan: PlanLike) -> tuple[Step, ...] | Flaw:
-    """The steps of a valid sequential plan, without their numbers; or else its first flaw."""
+    """The steps of a valid sequential plan, or else its first flaw."""
     steps = sequential(task, plan)
     verdict = validate(task, steps)
-    return cast(tuple[Step, ...], untimed(steps)) if verdict else verdict.flaws[0]
+    return unnumbered(task, steps) if verdict else verdict.flaws[0]
+
+
+def unnumbered(task: Task, valid: Plan) -> tuple[Step, ...]:
+    """Rising times only count the steps, unless a constraint asks when each is taken."""
+    return cast(tuple[Step, ...], valid if machine_of(task).has_deadlines else untimed(valid))
 
 
 def plain(time: Time) -> float:

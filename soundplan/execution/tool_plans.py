@@ -1,32 +1,25 @@
 """Checking a tool plan before anything runs, and running it."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import Any
 
-from soundplan.execution.calls import (
-    PLACEHOLDER,
-    Call,
-    ToolPlan,
-    UnreadableCall,
-    bind,
-    check_result,
-    complaint,
-    fill,
-    placeholders,
-)
+from soundplan.execution.awaiting import awaited
+from soundplan.execution.calls import Call, ToolPlan, UnreadableCall, bind, check_result, fill
 from soundplan.execution.clocks import SimulatedClock
 from soundplan.execution.executor import execute
 from soundplan.execution.graph import Graph, Time
 from soundplan.execution.notation import read_tool_plan
 from soundplan.execution.records import Execution
+from soundplan.execution.references import PLACEHOLDER, REFERENCE, placeholders
 from soundplan.execution.tools import Tool, Tools, by_name
 from soundplan.pddl.errors import InputError
 from soundplan.verifier import Flaw
 from soundplan.wording import did_you_mean, quote, shorten
 
-Confirm = Callable[[str, dict[str, Any]], bool]
+Confirm = Callable[[str, dict[str, Any]], bool | Awaitable[bool]]
 """From a tool's name and its arguments, with results filled in, to whether it may be called."""
 
 # What can be judged of a value before the results in it are known.
@@ -40,7 +33,7 @@ def check_tool_plan(plan: str, tools: Tools) -> list[Flaw]:
 
 
 def tool_graph(plan: str, tools: Tools) -> Graph[Call]:
-    """Each step waits for those whose results it uses. Raises `InputError` if there are flaws."""
+    """The steps, and those that each waits for. Raises `InputError` if there are flaws."""
     return ToolRunner(by_name(tools)).graph(read_tool_plan(plan))
 
 
@@ -64,15 +57,14 @@ class ToolRunner:
     tools: Mapping[str, Tool]
     results: dict[str, Any] = field(default_factory=dict)
     spent: set[str] = field(default_factory=set)  # the placeholders of the steps that ran
+    irreversible: list[tuple[object, str]] = field(default_factory=list)  # those calls, and theirs
 
     def flaws(self, plan: ToolPlan) -> list[Flaw]:
         if not plan:
             return [Flaw("no-plan", "there is no step of the form #E1 = tool[text]")]
         numbers: dict[str, int] = {}
         for number, step in enumerate(plan, 1):
-            if name := PLACEHOLDER.match(
-                step.line
-            ):  # even an unreadable step defines its placeholder
+            if name := PLACEHOLDER.match(step.line):  # even an unreadable step defines one
                 numbers.setdefault(name[0].upper(), number)
         flaws = []
         for number, step in enumerate(plan, 1):
@@ -80,19 +72,23 @@ class ToolRunner:
                 flaws.append(Flaw("unreadable", step.reason, number if step.line else None))
                 continue
             faults = [*self._misuses(step, len(flaws) < _MOST_HINTS), *self._gaps(step, numbers)]
+            faults = faults or [*self._faults_of_values(step)]
             if step.name in self.spent:
                 faults.append(("repeated-placeholder", "it has run already; use a new placeholder"))
             elif (first := numbers[step.name]) < number:
                 faults.append(("repeated-placeholder", f"step {first} defines it already"))
             flaws += [Flaw(kind, f"{shorten(step.name)}: {why}", number) for kind, why in faults]
-        return flaws + _cycles(plan, numbers)
+        return flaws + _cycles(plan, self._waits(plan, numbers), numbers)
 
     def graph(self, plan: ToolPlan) -> Graph[Call]:
         if flaws := self.flaws(plan):
             raise InputError(*map(str, flaws))
         calls = [step for step in plan if isinstance(step, Call)]
         numbers = {call.name: number for number, call in enumerate(calls, 1)}
-        edges = [(numbers[n], numbers[c.name]) for c in calls for n in c.needs if n in numbers]
+        waits = self._waits(plan, numbers).items()
+        edges = [
+            (numbers[n], numbers[name]) for name, needs in waits for n in needs if n in numbers
+        ]
         return Graph(calls, edges, [self.tools[call.tool].seconds for call in calls])
 
     def run(
@@ -106,10 +102,17 @@ class ToolRunner:
         results = dict(self.results)  # a step that returns too late writes only to this copy
         arguments: dict[str, dict[str, Any]] = {}
 
-        def permit(call: Call) -> bool:
+        identities: dict[str, object] = {}
+
+        def permit(call: Call) -> object:
             tool = self.tools[call.tool]
             arguments[call.name] = filled = fill(call, tool, results)
-            return not tool.irreversible or (confirm is not None and confirm(tool.name, filled))
+            if not tool.irreversible:
+                return True
+            identities[call.name] = identity = tool.identity(filled)
+            if repeat := self._repeat(identity):
+                raise ValueError(repeat)
+            return confirm is not None and awaited(confirm(tool.name, filled))
 
         def act(call: Call) -> Any:
             result = self.tools[call.tool].call(arguments[call.name])
@@ -120,8 +123,41 @@ class ToolRunner:
         graph = self.graph(plan)
         run = execute(graph, act, workers=workers, timeout=timeout, permit=permit, clock=clock)
         self.results.update({r.step.name: r.value for r in run.records if r.status == "done"})
-        self.spent.update(record.step.name for record in run.records if record.ran)
+        ran = [record.step.name for record in run.records if record.ran]
+        self.spent.update(ran)
+        self.irreversible.extend((identities[name], name) for name in ran if name in identities)
         return run
+
+    def _waits(self, plan: ToolPlan, numbers: Mapping[str, int]) -> dict[str, list[str]]:
+        """What each step uses or names; for an irreversible one, all that is written before it."""
+        waits: dict[str, list[str]] = {}
+        earlier: list[str] = []  # from the last irreversible step on, which stands for the rest
+        for name, number in numbers.items():
+            if isinstance(call := plan[number - 1], Call):
+                waits[name] = call.needs
+                if call.tool in self.tools and self.tools[call.tool].irreversible:
+                    waits[name], earlier = [*dict.fromkeys(call.needs + earlier)], []
+                earlier.append(name)
+        return waits
+
+    def _faults_of_values(self, call: Call) -> Iterator[tuple[str, str]]:
+        """Where every result that its arguments use is known already."""
+        tool = self.tools[call.tool]
+        if all(name in self.results for name in placeholders(bind(call, tool))):
+            try:
+                arguments = fill(call, tool, self.results)
+            except ValueError as error:
+                yield "arguments", str(error)
+            else:
+                if tool.irreversible and (repeat := self._repeat(tool.identity(arguments))):
+                    yield "repeated-call", repeat
+
+    def _repeat(self, identity: object) -> str:
+        """Even a call that failed may have had its effect."""
+        for earlier, name in self.irreversible:
+            if earlier == identity:
+                return f"this irreversible call has run already, as {name}; do not make it again"
+        return ""
 
     def _misuses(self, call: Call, hint: bool) -> Iterator[tuple[str, str]]:
         tool = self.tools.get(call.tool)
@@ -133,7 +169,7 @@ class ToolRunner:
         try:
             for error in tool.errors(bind(call, tool)):
                 if not _may_pass(error.instance, str(error.validator)):
-                    yield "arguments", complaint(tool, error.json_path, error.message)
+                    yield "arguments", tool.complaint(error.json_path, error.message)
         except ValueError as error:
             yield "arguments", str(error)
 
@@ -146,18 +182,21 @@ class ToolRunner:
 
 def _may_pass(value: Any, keyword: str) -> bool:
     """Whether the schema's objection may vanish once results stand in for placeholders."""
-    if isinstance(value, str) and PLACEHOLDER.fullmatch(value):
+    if isinstance(value, str) and REFERENCE.fullmatch(value):
         return True
     return keyword not in _SHAPE and any(placeholders(value))
 
 
-def _cycles(plan: ToolPlan, numbers: Mapping[str, int]) -> list[Flaw]:
-    firsts = {name: plan[number - 1] for name, number in numbers.items()}
-    needs = {name: step.needs for name, step in firsts.items() if isinstance(step, Call)}
+def _cycles(
+    plan: ToolPlan, waits: Mapping[str, list[str]], numbers: Mapping[str, int]
+) -> list[Flaw]:
     try:
-        TopologicalSorter(needs).prepare()
+        TopologicalSorter(waits).prepare()
     except CycleError as error:
         cycle = error.args[1][::-1]
         reason = f"a cycle, so none of these can start: {shorten(' needs '.join(cycle), 300)}"
+        named = {step.name: step.needs for step in plan if isinstance(step, Call)}
+        if any(second not in named[first] for first, second in pairwise(cycle)):
+            reason += "; an irreversible step waits for every step that is written before it"
         return [Flaw("cycle", reason, min(numbers[name] for name in cycle))]
     return []

@@ -2,21 +2,23 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Any
 
+from soundplan.execution.awaiting import awaited
 from soundplan.pddl.errors import InputError
-from soundplan.wording import quote
+from soundplan.wording import quote, shorten
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
+    from soundplan.execution.signatures import Signature
+
 NAME = r"[^\W\d][\w.-]*"
-_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,8 @@ class Tool:
     """A function that a plan may call. Its name, docstring and signature fill in the fields.
 
     `parameters` is the JSON Schema of an object that holds the arguments by name. `seconds` is how
-    long a call is expected to take. A call of an `irreversible` tool needs confirmation.
+    long a call is expected to take. A call of an `irreversible` tool needs confirmation, and
+    waits for every step that is written before it.
     """
 
     function: Callable[..., Any]
@@ -45,7 +48,12 @@ class Tool:
         if not self.description:
             object.__setattr__(self, "description", inspect.getdoc(self.function) or "")
         if not self.parameters:
-            object.__setattr__(self, "parameters", _signature_schema(name, self.function))
+            if isinstance(signature := self._signature, Exception):
+                raise InputError(
+                    f"cannot read the signature of {name} ({signature}): "
+                    "use Tool(function, parameters=...)"
+                )
+            object.__setattr__(self, "parameters", signature.schema)
         self._validator  # noqa: B018 - a faulty schema is the caller's error, not the model's
 
     @property
@@ -55,30 +63,64 @@ class Tool:
 
     def takes_text(self, parameter: str) -> bool:
         schema = self.properties.get(parameter)
-        return isinstance(schema, Mapping) and schema.get("type") == "string"
+        if not isinstance(schema, Mapping) or (self._typed and "format" in schema):
+            return False  # bytes, a date or a path is passed on as it is
+        return schema.get("type") == "string"
 
     def errors(self, arguments: dict[str, Any]) -> "list[ValidationError]":
-        return sorted(
-            self._validator.iter_errors(arguments), key=lambda e: (e.json_path, e.message)
-        )
+        """The schema's objections. An earlier result that is no JSON is left to its annotation."""
+        found = self._validator.iter_errors(arguments)
+        kept = (error for error in found if not self._typed or _is_json(error.instance))
+        return sorted(kept, key=lambda error: (error.json_path, error.message))
+
+    def values(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """What the function is given for `arguments`. Raises `ValueError` if they do not fit."""
+        if errors := self.errors(arguments):
+            raise ValueError(self.complaint(errors[0].json_path, errors[0].message))
+        values = self._typed.values(arguments) if self._typed else dict(arguments)
+        if isinstance(values, tuple):
+            raise ValueError(self.complaint(*values))
+        return values
+
+    def identity(self, arguments: dict[str, Any]) -> object:
+        """Equal for two calls that the function cannot tell apart, however they were written."""
+        defaults = {p.name: p.default for p in self._parameters if p.default is not p.empty}
+        return self.name, _copied(defaults | self.values(arguments))
+
+    def complaint(self, path: str, message: str) -> str:
+        place = f"the argument {path.removeprefix('$.')}" if path != "$" else "the arguments"
+        return f"{shorten(place)} of {self.name}: {shorten(message, 300)}"
 
     def call(self, arguments: dict[str, Any]) -> Any:
-        named = dict(arguments)
-        leading = [named.pop(p.name, p.default) for p in self._positional_only]
-        result = self.function(*leading, **named)
-        if inspect.iscoroutine(result):
-            import asyncio
-
-            return asyncio.run(result)
-        return result
+        named = self.values(arguments)
+        leading = [
+            named.pop(p.name, p.default) for p in self._parameters if p.kind is p.POSITIONAL_ONLY
+        ]
+        return awaited(self.function(*leading, **named))
 
     @cached_property
-    def _positional_only(self) -> list[inspect.Parameter]:
+    def _parameters(self) -> list[inspect.Parameter]:
         try:
-            parameters = inspect.signature(self.function).parameters.values()
+            return list(inspect.signature(self.function).parameters.values())
         except ValueError:
             return []
-        return [p for p in parameters if p.kind is p.POSITIONAL_ONLY]
+
+    @cached_property
+    def _signature(self) -> "Signature | Exception":
+        from soundplan.execution.signatures import Signature
+
+        try:
+            return Signature(self.function)
+        except (ValueError, NameError) as error:
+            return error
+
+    @cached_property
+    def _typed(self) -> "Signature | None":
+        """None if the caller gave a schema of their own, which is then the only check."""
+        signature = self._signature
+        if isinstance(signature, Exception) or signature.schema != self.parameters:
+            return None
+        return signature
 
     @cached_property
     def _validator(self) -> "Validator":
@@ -112,33 +154,12 @@ def by_name(tools: Tools) -> dict[str, Tool]:
     return found
 
 
-def _signature_schema(name: str, function: Callable[..., Any]) -> dict[str, Any]:
-    try:
-        parameters = inspect.signature(function, eval_str=True).parameters.values()
-    except (ValueError, NameError) as error:
-        raise InputError(
-            f"cannot read the signature of {name} ({error}): use Tool(function, parameters=...)"
-        ) from None
-    named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-    return {
-        "type": "object",
-        "properties": {p.name: _type_schema(p.annotation) for p in named},
-        "required": [p.name for p in named if p.default is p.empty],
-        "additionalProperties": any(p.kind is p.VAR_KEYWORD for p in parameters),
-    }
+def _is_json(value: Any) -> bool:
+    if isinstance(value, list | dict):
+        return all(map(_is_json, value.values() if isinstance(value, dict) else value))
+    return type(value) in (str, int, float, bool, type(None))
 
 
-def _type_schema(annotation: Any) -> dict[str, Any]:
-    """A type that JSON does not have is left unchecked."""
-    origin, parts = get_origin(annotation) or annotation, get_args(annotation)
-    if origin is Annotated:
-        return _type_schema(parts[0])
-    if origin is Literal:
-        return {"enum": list(parts)}
-    if origin in (Union, UnionType):
-        return {"anyOf": [_type_schema(part) for part in parts]}
-    if origin in (list, Sequence, Iterable):
-        return {"type": "array", "items": _type_schema(parts[0]) if parts else {}}
-    if origin in (dict, Mapping):
-        return {"type": "object", "additionalProperties": _type_schema(parts[1]) if parts else {}}
-    return {"type": _TYPES[origin]} if isinstance(origin, type) and origin in _TYPES else {}
+def _copied(values: dict[str, Any]) -> dict[str, Any]:
+    """A tool may change what it is given, and a record of the call must not change with it."""
+    return {name: deepcopy(value) if _is_json(value) else value for name, value in values.items()}

@@ -23,6 +23,7 @@ T = TypeVar("T")
 # Not arguments, since they have to reach an `Endpoint` through any function that wraps it.
 _bridge: ContextVar["Bridge | None"] = ContextVar("bridge", default=None)
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_depth: ContextVar[int] = ContextVar("depth", default=0)
 _starting = threading.Lock()
 _NEEDS_AIO = "an async function needs the async entry points, in soundplan.aio"
 
@@ -82,6 +83,9 @@ class Bridge:
             raise asyncio.CancelledError
 
     def _await(self, function: Callable[[], Any]) -> Any:
+        return _wait(self.submit(function), self)
+
+    def submit(self, function: Callable[[], Any]) -> Future[Any]:
         async def work() -> Any:
             self.check()
             _bridge.set(None)  # code on the loop must not wait for the loop
@@ -96,7 +100,7 @@ class Bridge:
             return await value if inspect.isawaitable(value) else value
 
         self.check()
-        return _wait(asyncio.run_coroutine_threadsafe(work(), self._loop), self)
+        return asyncio.run_coroutine_threadsafe(work(), self._loop)
 
 
 def call(function: Callable[[], Any]) -> Any:
@@ -142,16 +146,36 @@ def seconds_left() -> float:
 def in_background(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
     """Wait for our own network code, all of which runs on one event loop in a thread of its own."""
     check()
+    return _wait(_submit(work(), "network"), _bridge.get())
+
+
+def elsewhere(work: Callable[[], Coroutine[Any, Any, T]], started: Callable[[Any], None]) -> T:
+    """Wait for a user's async code: on the caller's loop if there is one, or else on one of ours.
+
+    `started` is given its future. Code that blocks one of our loops to come here gets the next.
+    """
+    bridge, depth = _bridge.get(), _depth.get()
+
+    async def nested() -> T:
+        _depth.set(depth + 1)
+        return await work()
+
+    future = bridge.submit(work) if bridge else _submit(nested(), f"steps-{depth}")
+    started(future)
+    return _wait(future, bridge)
+
+
+def _submit(work: Coroutine[Any, Any, T], loop_name: str) -> Future[T]:
     with _starting:
-        loop = _background_loop(os.getpid())
-    return _wait(asyncio.run_coroutine_threadsafe(work(), loop), _bridge.get())
+        loop = _background_loop(os.getpid(), loop_name)
+    return asyncio.run_coroutine_threadsafe(work, loop)
 
 
 @cache
-def _background_loop(process: int) -> asyncio.AbstractEventLoop:
-    """One for each process, since a fork does not take the thread along."""
+def _background_loop(process: int, name: str) -> asyncio.AbstractEventLoop:
+    """Each process has its own, since a fork does not take the thread along."""
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="soundplan-network", daemon=True).start()
+    threading.Thread(target=loop.run_forever, name=f"soundplan-{name}", daemon=True).start()
     return loop
 
 

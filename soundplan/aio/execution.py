@@ -1,0 +1,61 @@
+"""Running plans, as coroutines.
+
+An async function runs on the caller's event loop, and so does a plain `permit`, `confirm` or
+critic. Any other plain function would block that loop, and runs in a thread. Cancelling stops the
+async steps in flight and starts no other.
+"""
+
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import Any
+
+from soundplan import execution
+from soundplan.execution import Graph
+from soundplan.execution.answering import ToolAnswer
+from soundplan.execution.calls import Call
+from soundplan.execution.environment import Environment
+from soundplan.execution.graph import T
+from soundplan.execution.records import Execution
+from soundplan.execution.replanning import Episode
+from soundplan.execution.tools import Tools
+from soundplan.modulo import Reply
+from soundplan.modulo.bridge import Bridge
+from soundplan.pddl import Step, Task
+from soundplan.questions.replies import Message
+
+_CALLBACKS = ("permit", "confirm")
+
+
+async def execute(graph: Graph[T], act: Callable[[T], object], **options: Any) -> Execution[T]:
+    """`soundplan.execution.execute`, with its options."""
+    return await _over(Bridge(), partial(execution.execute, graph, act), options)
+
+
+async def run_tool_plan(plan: str, tools: Tools, **options: Any) -> Execution[Call]:
+    """`soundplan.execution.run_tool_plan`, with its options."""
+    return await _over(Bridge(), partial(execution.run_tool_plan, plan, tools), options)
+
+
+async def answer_with_tools(
+    question: str,
+    model: Callable[[list[Message]], str | Reply | Awaitable[str | Reply]],
+    tools: Tools,
+    *,
+    critics: Iterable[Callable[[tuple[Call, ...]], object]] = (),
+    **options: Any,
+) -> ToolAnswer:
+    """`soundplan.execution.answer_with_tools`, with its options."""
+    bridge = Bridge()
+    any_model: Any = model  # the meter awaits it over the bridge
+    work = partial(execution.answer_with_tools, question, any_model, tools)
+    return await _over(bridge, work, {"critics": [*map(bridge.on_loop, critics)], **options})
+
+
+async def pursue(task: Task, environment: Environment[Any, Step], **options: Any) -> Episode:
+    """`soundplan.execution.pursue`, with its options."""
+    return await _over(Bridge(), partial(execution.pursue, task, environment), options)
+
+
+async def _over(bridge: Bridge, work: Callable[..., T], options: dict[str, Any]) -> T:
+    callbacks = {name: bridge.on_loop(options[name]) for name in _CALLBACKS if options.get(name)}
+    return await bridge.run(partial(work, **options | callbacks))
