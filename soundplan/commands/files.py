@@ -18,19 +18,20 @@ def check_places(paths: Iterable[Path], inputs: Iterable[str | Path]) -> None:
             raise InputError.at(path, "this is one of the inputs; choose another place to write")
 
 
-def write_files(texts: Mapping[Path, str], inputs: Iterable[str | Path] = ()) -> None:
+def write_files(texts: Mapping[Path, str | bytes], inputs: Iterable[str | Path] = ()) -> None:
     """Each file is written in full beside its place, and all are moved in at the end."""
     check_places(texts, inputs)
     new_folders = {folder for path in texts for folder in path.parents if not folder.exists()}
     drafts: dict[Path, Path] = {}
     try:
         for path, text in texts.items():
+            data = text.encode(errors="replace") if isinstance(text, str) else text
             if path.exists() and not path.is_file():  # such as /dev/stdout
-                path.write_text(text, encoding="utf-8", errors="replace", newline="")
+                path.write_bytes(data)
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)
             drafts[path] = path.with_name(f".{path.name}.{os.getpid()}.part")
-            drafts[path].write_text(text, encoding="utf-8", errors="replace", newline="")
+            drafts[path].write_bytes(data)
         for path, draft in drafts.items():
             draft.replace(path)
     except BaseException as error:

@@ -2,7 +2,7 @@
 
 import click
 
-from soundplan.commands.inputs import task_of
+from soundplan.commands.inputs import lenient_option, task_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.pddl.numbers import approximate
 from soundplan.planner import EngineError, find_plan
@@ -26,6 +26,7 @@ from soundplan.wording import counted
     help="Give up after this long; 'inf' for never.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not a plan file.")
+@lenient_option
 def command(
     domain: str, problem: str, optimal: bool, engine: str | None, seconds: float, as_json: bool
 ) -> None:

@@ -1,11 +1,15 @@
 """soundplan schedule"""
 
+from pathlib import Path
+
 import click
 
-from soundplan.commands.inputs import label, task_of, text_of
+from soundplan.commands.inputs import label, lenient_option, task_of, text_of
+from soundplan.commands.plotting import plot_option, write_plot
 from soundplan.commands.terminal import say, say_json
 from soundplan.execution import graphviz, timeline
 from soundplan.execution.graph import Time
+from soundplan.execution.plots import schedule_figure
 from soundplan.execution.scheduling import schedule_of, sequential, unnumbered
 from soundplan.pddl import InputError
 from soundplan.pddl.numbers import read_number
@@ -52,6 +56,8 @@ def _durations(
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--dot", "as_dot", is_flag=True, help="Print the graph as Graphviz text.")
+@plot_option("Draw the schedule, with its critical path.")
+@lenient_option
 def command(
     domain: str,
     problem: str,
@@ -60,6 +66,7 @@ def command(
     durations: dict[str | int, Time],
     as_json: bool,
     as_dot: bool,
+    plot: Path | None,
 ) -> None:
     """Show which steps of a plan can overlap, and how fast it can run.
 
@@ -95,3 +102,5 @@ def command(
         say_json(found.to_json())
     else:
         say(graphviz(found.graph) if as_dot else timeline(found))
+    if plot:
+        write_plot(plot, lambda: schedule_figure(found), [domain, problem, plan])

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from soundplan.commands import asking
-from soundplan.commands.inputs import task_of
+from soundplan.commands.inputs import lenient_option, task_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.domains.examples import examples_for
 from soundplan.modulo import Endpoint, Round, critics, solve
@@ -66,6 +66,7 @@ _CRITICS = ("max_length", "max_cost", "forbid", "critic")
 @asking.budget_options
 @asking.question_options
 @asking.model_options
+@lenient_option
 def command(
     domain: str,
     problem: str,

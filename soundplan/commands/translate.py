@@ -7,7 +7,7 @@ import click
 
 from soundplan.commands import asking
 from soundplan.commands.files import check_places, write_files
-from soundplan.commands.inputs import domain_source, label, text_of
+from soundplan.commands.inputs import domain_source, label, lenient_option, text_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.modulo import Round, translate
 from soundplan.modulo.drafts import Draft
@@ -41,6 +41,7 @@ _MOST_BYTES = 2**20
 @click.option("--transcript", is_flag=True, help="Print JSON, with every prompt and reply.")
 @asking.budget_options
 @asking.model_options
+@lenient_option
 def command(
     domain: str,
     statement: str,

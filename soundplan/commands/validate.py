@@ -4,13 +4,16 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
-from soundplan.commands.inputs import label, strict_option, task_of, text_of
+from soundplan.commands.inputs import label, lenient_option, strict_option, task_of, text_of
+from soundplan.commands.plotting import plot_option, write_plot
 from soundplan.commands.terminal import say, say_json
-from soundplan.pddl import InputError, Task
+from soundplan.pddl import InputError, Task, read_plan
 from soundplan.pddl.numbers import approximate, write_number
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier import Verdict, validate
@@ -41,6 +44,8 @@ from soundplan.wording import counted, shorten
     metavar="X",
     help="In timed plans: the least gap between clashing events, and the slack of a duration.",
 )
+@plot_option("Draw the plan: its steps in time, its fluents, and the step that fails.")
+@lenient_option
 def command(
     domain: str,
     problem: str,
@@ -52,6 +57,7 @@ def command(
     strict: bool,
     phrasing: str | None,
     tolerance: float,
+    plot: Path | None,
 ) -> None:
     """Judge plans, and say why each invalid one fails.
 
@@ -71,8 +77,11 @@ def command(
         raise click.BadParameter("must be a finite number", param_hint="--tolerance")
     if strict and not answer:
         raise click.UsageError("--strict says how an answer is read; give --answer too")
+    if plot and len(plans) > 1:
+        raise click.UsageError("--plot draws one plan; give only one")
     task = task_of(domain, problem)
-    options: dict[str, Any] = {"all_flaws": all_flaws, "states": states, "tolerance": tolerance}
+    options: dict[str, Any] = {"all_flaws": all_flaws, "tolerance": tolerance}
+    options["states"] = states or bool(plot)
     voice = PDDL
     if answer or phrasing:  # plan files need none of this, and start sooner without it
         from soundplan.prose import phrasing_of
@@ -86,11 +95,12 @@ def command(
     code = 0
     for plan in plans:
         try:
+            text = text_of(plan)
             if answer:
-                judgement = judge_reply(question, Reply(text_of(plan)), **options)
+                judgement = judge_reply(question, Reply(text), **options)
                 verdict, read = judgement.verdict, judgement.answer
             else:
-                verdict, read = validate(task, text_of(plan), **options), None
+                verdict, read = validate(task, text, **options), None
             if as_json:
                 found = {} if read is None else {**read.to_json(), "reading": read.reading}
                 record = {"file": label(plan), **verdict.to_json(), **found}
@@ -99,6 +109,8 @@ def command(
                 else:
                     say_json(record)
             else:
+                if states:
+                    _print_states(verdict, voice)
                 _print(task, verdict, f"{label(plan)}: " if len(plans) > 1 else "", voice)
                 if read is not None and read.steps:
                     say("plan read:")
@@ -108,6 +120,12 @@ def command(
                         say(f"  {number}. {shorten(step.line, 200)}  (line {place.line})")
                     if read.reading == "inferred":
                         say("The plan was inferred: no [PLAN] block declares it.")
+            if plot:
+                from soundplan.execution.plots import plan_figure
+
+                steps = read_plan(text, task) if read is None else read.steps
+                draw = partial(plan_figure, task, steps, verdict)
+                write_plot(plot, draw, [domain, problem, plan])
             code = max(code, not verdict.valid)
         except InputError as error:  # the other plans are still judged
             for fault in error.diagnostics:
@@ -117,12 +135,15 @@ def command(
     click.get_current_context().exit(int(code))
 
 
-def _print(task: Task, verdict: Verdict, prefix: str, voice: Voice) -> None:
+def _print_states(verdict: Verdict, voice: Voice) -> None:
     for difference in verdict.states.differences if isinstance(verdict.states, Trace) else ():
         title = " and ".join(cause.describe(voice).rstrip(",") for cause in difference.causes)
         say(f"after {title}:" if title else "initial state:")
         for line in _lines(difference):
             say(f"  {line}")
+
+
+def _print(task: Task, verdict: Verdict, prefix: str, voice: Voice) -> None:
     if verdict.valid:
         value = "undefined" if verdict.value is None else show_number(verdict.value)
         metric = f", value {value}" if task.problem.metric else ""

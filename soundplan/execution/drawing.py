@@ -23,14 +23,19 @@ def timeline(schedule: Schedule[Any]) -> str:
         left = max(min(left, width - 1), 0)
         bar = " " * left + ("#" if number in critical else "=") * max(right - left, 1)
         after = shorten(", ".join(map(str, graph.parents[number])), 40)
-        action = f"{_label(graph, number)}{f' ; after {after}' if after else ''}"
+        action = f"{label_of(graph, number)}{f' ; after {after}' if after else ''}"
         rows.append((str(number), str(worker), _show(start), _show(end), bar, action))
+    return "\n".join([*_aligned(rows), figures_of(schedule, "#")])
+
+
+def figures_of(schedule: Schedule[Any], mark: str) -> str:
+    """`mark` is how the critical path is drawn."""
+    graph = schedule.graph
     workers = schedule.workers or max((slot.worker for slot in schedule.slots), default=1)
-    figures = (
-        f"work {_show(graph.work)}, critical path {_show(graph.critical_path)} (#), "
-        f"makespan {_show(makespan)} on {counted(workers, 'worker')}"
+    return (
+        f"work {_show(graph.work)}, critical path {_show(graph.critical_path)} ({mark}), "
+        f"makespan {_show(schedule.makespan)} on {counted(workers, 'worker')}"
     )
-    return "\n".join([*_aligned(rows), figures])
 
 
 def graphviz(graph: Graph[Any]) -> str:
@@ -38,7 +43,7 @@ def graphviz(graph: Graph[Any]) -> str:
     critical = set(graph.critical_steps)
     lines = ["digraph plan {", "  node [shape=box];"]
     for number in graph.numbers:
-        label = _label(graph, number).replace("\\", "\\\\").replace('"', '\\"')
+        label = label_of(graph, number).replace("\\", "\\\\").replace('"', '\\"')
         style = ", style=bold" if number in critical else ""
         lines.append(f'  {number} [label="{number}: {label.replace("&", "&amp;")}"{style}];')
     return "\n".join([*lines, *(f"  {i} -> {j};" for i, j in graph.edges), "}"])
@@ -51,7 +56,7 @@ def _aligned(rows: list[tuple[str, str, str, str, str, str]]) -> Iterator[str]:
         yield "  ".join([*cells, bar.ljust(widths[-2]), action])
 
 
-def _label(graph: Graph[Any], number: int) -> str:
+def label_of(graph: Graph[Any], number: int) -> str:
     step = graph.steps[number - 1]
     return printable(" ".join((step.line if isinstance(step, Step) else str(step)).split()))
 

@@ -14,11 +14,30 @@ from soundplan.verifier.flaws import Flaw, Unmet, plain
 from soundplan.verifier.invariants import Holder, Invariants
 from soundplan.verifier.mutexes import Clash, MutexWindow, clash_flaw, read_keys
 from soundplan.verifier.operators import Operator, Schema
-from soundplan.verifier.timeline import DURING, END, START, Event, Timeline
+from soundplan.verifier.timeline import DURING, END, START, Event, Timeline, Tolerance
 from soundplan.verifier.world import Change
 
 Attempt = tuple[Change, list[Flaw]]
 _NEEDS = {START: "at its start, needs", END: "at its end, needs"}
+
+
+def moment_of(flaw: Flaw) -> str:
+    """The end of a durative step at which `flaw` arises, or "" if it is at neither."""
+    ends = {reason: moment for moment, reason in _NEEDS.items()}
+    return START if flaw.kind == "duration" else ends.get(flaw.reason, "")
+
+
+def time_of(flaw: Flaw) -> Number | None:
+    """When the flaw of a step arises, where that is known. Without times, step n is at time n."""
+    step = flaw.action
+    if flaw.time is not None or step is None or step.time is None:
+        return flaw.step if flaw.time is None else flaw.time
+    if flaw.kind == "invariant":
+        causes = [cause for unmet in flaw.unmet for cause in unmet.causes]
+        return max([step.time, *(cause.time for cause in causes if cause.time is not None)])
+    if flaw.kind in ("mutex", "effect") and step.duration:
+        return None
+    return step.time + (step.duration or 0) * (moment_of(flaw) == END)
 
 
 class Concurrency:
@@ -26,12 +45,13 @@ class Concurrency:
         self,
         explainer: Explainer,
         timeline: Timeline,
-        tolerance: Number,
+        tolerance: Tolerance,
         violations: defaultdict[str, int],
     ) -> None:
         self._explainer, self._machine, self._world = explainer, explainer.machine, explainer.world
         self._timeline, self._tolerance, self._violations = timeline, tolerance, violations
-        self._window = MutexWindow(int(tolerance * (timeline.per_unit or 1)), self._machine.static)
+        width = int(tolerance.gap * (timeline.per_unit or 1))
+        self._window = MutexWindow(width, self._machine.static)
         self._previous: int | None = None  # the tick of the latest event
         self.running: dict[int, Running] = {}
         self.invariants = Invariants(self._machine, self._world)
@@ -55,7 +75,7 @@ class Concurrency:
                 change, found = self._endpoint(event) if event.moment else instant(event)
             if may_clash and (clash := self._enter(event, change)):
                 own, other = map(self._timeline.cause, (event, clash.other))
-                clashes.append(clash_flaw(clash, own, other, self._tolerance))
+                clashes.append(clash_flaw(clash, own, other, self._tolerance.gap))
             changes.append(change)
             flaws += found
         self._previous = events[-1].tick
@@ -125,7 +145,7 @@ class Concurrency:
         # Rounded down to nothing, a step would escape its invariant.
         if "=" not in operator or not duration:
             return COMPARE[operator](duration, limit)
-        excess, slack = duration - limit, self._tolerance
+        excess, slack = duration - limit, self._tolerance.slack
         if isinstance(excess, int) and not excess:  # the usual case, and much the fastest
             return True
         return (operator == ">=" or excess <= slack) and (operator == "<=" or -slack <= excess)

@@ -133,6 +133,12 @@ class Unmet:
     instead: tuple[Fact, ...] = ()  # facts that hold in place of an atom that never did
     omitted: int = 0  # how many more parts of the same `forall` fail, and are not listed
 
+    @property
+    def causes(self) -> list[Cause]:
+        """The changes that led to the failure of this part or of its own parts."""
+        own = [*filter(None, [self.cause]), *(c for f in self.fluents for c in f.causes)]
+        return own + [cause for part in self.parts for cause in part.causes]
+
     def describe(self, voice: Voice = PDDL) -> str:
         witness = ", ".join(f"{variable} = {name}" for variable, name in self.witness)
         text = shorten(voice.condition(self.condition), _WIDTH)

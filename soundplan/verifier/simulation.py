@@ -18,7 +18,7 @@ from soundplan.verifier.history import History
 from soundplan.verifier.machine import NEVER, Machine
 from soundplan.verifier.mentions import written
 from soundplan.verifier.operators import Operator
-from soundplan.verifier.timeline import Event, Timeline
+from soundplan.verifier.timeline import EXACT, Event, Timeline, Tolerance
 from soundplan.verifier.trace import Trace
 from soundplan.verifier.trajectory import Constraint, Span, Trajectory, constraints_of, quantified
 from soundplan.verifier.world import Change, EffectError, State, together
@@ -43,7 +43,7 @@ class Simulation:
         self,
         machine: Machine,
         timeline: Timeline,
-        tolerance: Number = 0,
+        tolerance: Tolerance = EXACT,
         record: bool = False,
         state: State | None = None,
     ) -> None:

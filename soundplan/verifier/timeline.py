@@ -17,6 +17,14 @@ from soundplan.verifier.machine import Machine
 START, DURING, END = "at start", "over all", "at end"
 
 
+class Tolerance(NamedTuple):
+    slack: Number = 0  # by which a duration may miss its bound; a tenth of it is no time at all
+    gap: Number = 0  # the least time between events that clash
+
+
+EXACT = Tolerance()
+
+
 class Event(NamedTuple):
     """A step, one end of a durative step, or a timed literal, whose `number` is 0.
 
@@ -71,11 +79,13 @@ def sequential(plan: Plan) -> Timeline:
     return Timeline(([Event(n, n, step)] for n, step in enumerate(plan, 1)), len(plan))
 
 
-def timed(machine: Machine, plan: Plan, tolerance: Number, until: Number | None = None) -> Timeline:
+def timed(
+    machine: Machine, plan: Plan, tolerance: Tolerance, until: Number | None = None
+) -> Timeline:
     """`until` is the time to which the plan waits, if that is after its last step."""
     literals: list[tuple[Number, Formula]] = [*machine.task.problem.timed_literals]
     given = (n for step in plan if isinstance(step, Step) for n in step[2:] if n is not None)
-    numbers = chain(given, [tolerance, until or 0], (time for time, _ in literals))
+    numbers = chain(given, [*tolerance, until or 0], (time for time, _ in literals))
     per_unit = 10 * lcm(*{number.denominator for number in numbers})
 
     def ticks(time: Number) -> int:
@@ -122,7 +132,7 @@ def timed(machine: Machine, plan: Plan, tolerance: Number, until: Number | None 
                 yield Event(tick, slot // 2, step, moment, None)
 
     # Under continuous change, moving an event by however little would change the numbers.
-    slack = 0 if machine.domain.hybrid else ticks(tolerance) // 10
+    slack = 0 if machine.domain.hybrid else ticks(tolerance.slack) // 10
     return Timeline(_grouped(events(), slack), end, per_unit, unplaced)
 
 

@@ -13,10 +13,12 @@ from soundplan.verifier import timeline
 from soundplan.verifier.flaws import plain
 from soundplan.verifier.machine import Machine, machine_of
 from soundplan.verifier.simulation import Simulation
+from soundplan.verifier.timeline import Tolerance
 from soundplan.verifier.verdict import Verdict
 from soundplan.verifier.world import EffectError, State, World
 
 TOLERANCE = Fraction(1, 1000)
+_USUAL = Tolerance(TOLERANCE, TOLERANCE)
 MOST_FLAWS = 1000
 _time = attrgetter("time")
 
@@ -27,7 +29,7 @@ def validate(
     *,
     all_flaws: bool = False,
     states: bool = False,
-    tolerance: Number | float = TOLERANCE,
+    tolerance: Number | float | Tolerance = TOLERANCE,
 ) -> Verdict:
     """Judge a plan: the text of a plan file, or a sequence of steps.
 
@@ -35,11 +37,9 @@ def validate(
     `states`, the verdict keeps every state. Only input past a limit raises `InputError`,
     as does a PDDL+ plan whose events never end or that is too close to call.
     """
-    if tolerance is not TOLERANCE and not 0 <= tolerance < float("inf"):
-        raise InputError("the tolerance must be a number, 0 or more")
-    gap = TOLERANCE if tolerance is TOLERANCE else exact(tolerance)
+    margins = _USUAL if tolerance is TOLERANCE else _margins(tolerance)
     try:
-        return _judge(machine_of(task), plan, all_flaws, states, gap)
+        return _judge(machine_of(task), plan, all_flaws, states, margins)
     except RecursionError:
         message = (
             "past the nesting depth limit: rules and quantifiers build on each other too deeply"
@@ -54,7 +54,7 @@ def failing_state(task: Task, plan: PlanLike) -> State | None:
     """
     machine = machine_of(task)
     steps, is_timed, _ = _timing(machine, read_plan(plan, task))
-    simulation = _simulation(machine, plan, steps, is_timed, TOLERANCE)
+    simulation = _simulation(machine, plan, steps, is_timed, _USUAL)
     flaws = simulation.flaws()
     if not next(flaws, None):
         return None
@@ -62,12 +62,20 @@ def failing_state(task: Task, plan: PlanLike) -> State | None:
     return State(frozenset(world.facts), frozenset((f, plain(v)) for f, v in world.values.items()))
 
 
+def _margins(tolerance: Number | float | Tolerance) -> Tolerance:
+    if isinstance(tolerance, Tolerance):
+        return tolerance
+    if not 0 <= tolerance < float("inf"):
+        raise InputError("the tolerance must be a number, 0 or more")
+    return Tolerance(exact(tolerance), exact(tolerance))
+
+
 def _simulation(
     machine: Machine,
     given: PlanLike,
     plan: Plan,
     is_timed: bool,
-    tolerance: Number,
+    tolerance: Tolerance,
     record: bool = False,
 ) -> Simulation:
     if not is_timed:
@@ -93,7 +101,7 @@ def _timing(machine: Machine, plan: Plan) -> tuple[Plan, bool, bool]:
 
 
 def _judge(
-    machine: Machine, given: PlanLike, all_flaws: bool, states: bool, tolerance: Number
+    machine: Machine, given: PlanLike, all_flaws: bool, states: bool, tolerance: Tolerance
 ) -> Verdict:
     plan, is_timed, rising = _timing(machine, read_plan(given, machine.task))
 

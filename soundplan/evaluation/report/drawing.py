@@ -3,49 +3,19 @@
 On the page they take their ink from the text, so that one drawing suits both themes.
 """
 
-import io
 import textwrap
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from soundplan.evaluation.report.table import tidy
 from soundplan.wording import shorten
 
-INK = "#010203"  # stands for the colour of the page's text
 LINE = 0.17  # inches for a line of text
 SMALL = 7.5  # points
 WIDTH = 4.6  # inches
 ACROSS = 62  # characters that fit the width
 
 _MARGIN = 0.06
-_STYLE = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "soundplan",
-    "pdf.fonttype": 42,
-    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
-    "font.size": 8.5,
-    "text.parse_math": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "axes.grid": True,
-    "grid.alpha": 0.13,
-    "legend.frameon": False,
-    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "grid.color"), INK),
-    **dict.fromkeys(("xtick.color", "ytick.color"), INK),
-}
-
-
-@contextmanager
-def canvas() -> Iterator[None]:
-    import matplotlib.style
-
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        # A browser draws an SVG's text with its own fonts.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
 
 
 def frame(
@@ -88,21 +58,6 @@ def wrapped(text: str, width: int = ACROSS) -> list[str]:
     text = tidy(text)
     text = text if len(text) <= 4 * width else f"{text[: 2 * width]}…{text[-2 * width :]}"
     return textwrap.wrap(text, width, break_on_hyphens=False)
-
-
-def svg_of(figure: Any, inline: bool = False) -> str:
-    """`inline` is for a page."""
-    drawn = io.StringIO()
-    unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    figure.savefig(drawn, format="svg", transparent=inline, metadata=unsigned)
-    svg = drawn.getvalue()
-    return svg[svg.index("<svg") :].replace(f": {INK}", ": currentColor") if inline else svg
-
-
-def pdf_of(figure: Any) -> bytes:
-    drawn = io.BytesIO()
-    figure.savefig(drawn, format="pdf", metadata={"CreationDate": None})
-    return drawn.getvalue()
 
 
 def _key_lines(colours: Mapping[str, str]) -> list[list[tuple[float, str, str]]]:

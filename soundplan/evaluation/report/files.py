@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from soundplan.evaluation.report.drawing import canvas, pdf_of, svg_of
+from soundplan.canvas import canvas, pdf_of, svg_of
 from soundplan.evaluation.report.overview import rankings_of, side_by_side
 from soundplan.evaluation.report.plots import PLOTS, colours_of
 from soundplan.evaluation.report.summary import Report

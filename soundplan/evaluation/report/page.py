@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from soundplan import __version__
+from soundplan.canvas import canvas, svg_of
 from soundplan.evaluation.report.bundles import TrialBundles, embedded
-from soundplan.evaluation.report.drawing import canvas, svg_of
 from soundplan.evaluation.report.files import FileNames
 from soundplan.evaluation.report.overview import (
     Ranking,

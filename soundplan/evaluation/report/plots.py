@@ -7,10 +7,10 @@ from itertools import cycle
 from math import ceil, sqrt
 from typing import Any, NamedTuple
 
+from soundplan.canvas import INK
 from soundplan.evaluation.report import numbers
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.drawing import (
-    INK,
     LINE,
     SMALL,
     WIDTH,

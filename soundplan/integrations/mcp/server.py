@@ -8,32 +8,38 @@ from typing import TYPE_CHECKING, Any
 from soundplan import __version__
 from soundplan.domains.generation.builtin import GENERATORS
 from soundplan.integrations.extras import require
+from soundplan.integrations.mcp.inputs import Inputs
 from soundplan.integrations.mcp.output import fitting, report
 from soundplan.pddl.errors import InputError
+from soundplan.pddl.source import PathLike
 
 if TYPE_CHECKING:
     from mcp.server import MCPServer
 
 _INSTRUCTIONS = (
     "Checks PDDL, validates plans and finds plans. Before you rely on a plan, pass it to "
-    "validate_plan, and repair the first flaw that it reports. Give a domain and a problem as PDDL "
-    f"text, never as a file's path. Built-in domains go by name: {', '.join(GENERATORS)}."
+    "validate_plan, and repair the first flaw that it reports. {} Built-in domains go by name: {}."
 )
+_TEXT_ONLY = "Give a domain and a problem as PDDL text, never as a file's path."
+_PATHS = "A domain, a problem or a plan may be text, or the path of a file in the project's folder."
 
 
-def make_server() -> "MCPServer":
-    """A server whose `run()` serves standard input and output."""
+def make_server(root: PathLike | None = None, *, lenient: bool = False) -> "MCPServer":
+    """A server whose `run()` serves standard input and output. It reads files only in `root`."""
     require("mcp", "mcp")
     from mcp.server import MCPServer
     from mcp.types import ToolAnnotations
 
-    from soundplan.integrations.mcp.tools import TOOLS
+    from soundplan.integrations.mcp.tools import Tools
 
+    instructions = _INSTRUCTIONS.format(
+        _TEXT_ONLY if root is None else _PATHS, ", ".join(GENERATORS)
+    )
     server = MCPServer(
-        "soundplan", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+        "soundplan", instructions=instructions, version=__version__, log_level="WARNING"
     )
     harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    for tool in TOOLS:
+    for tool in Tools(Inputs(root, lenient)):
         server.tool(description=getdoc(tool), annotations=harmless)(_explaining(tool))
     return server
 

@@ -11,7 +11,6 @@ from fractions import Fraction
 
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
-from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier.concurrency import Concurrency
@@ -24,7 +23,7 @@ from soundplan.verifier.hybrid.inexact import Inexact, Real, TooClose, Zeros, di
 from soundplan.verifier.invariants import Holder
 from soundplan.verifier.machine import Machine
 from soundplan.verifier.simulation import Simulation
-from soundplan.verifier.timeline import DURING, Event, Timeline
+from soundplan.verifier.timeline import DURING, Event, Timeline, Tolerance
 from soundplan.verifier.trace import Piece
 from soundplan.verifier.trajectory import Constraint, Span
 from soundplan.verifier.world import Change, EffectError
@@ -36,7 +35,7 @@ class Stepper(Simulation):
     _concurrency: Concurrency
 
     def __init__(
-        self, machine: Machine, timeline: Timeline, tolerance: Number, record: bool = False
+        self, machine: Machine, timeline: Timeline, tolerance: Tolerance, record: bool = False
     ) -> None:
         super().__init__(machine, timeline, tolerance, record)
         self._events = Applying(machine.task, events_of(machine.task))

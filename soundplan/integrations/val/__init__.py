@@ -1,0 +1,1 @@
+"""Verdicts in the lines that scripts written for VAL's `Validate` look for."""
