@@ -73,7 +73,8 @@ def events(size):
     """A PDDL+ plan in which each step fills a tank of its own, until an event stops that."""
     domain = """(:predicates (open ?x)) (:functions (level ?x))
       (:action start :parameters (?x) :effect (open ?x))
-      (:process fill :parameters (?x) :precondition (open ?x) :effect (increase (level ?x) (* #t 2)))
+      (:process fill :parameters (?x) :precondition (open ?x)
+        :effect (increase (level ?x) (* #t 2)))
       (:event full :parameters (?x) :precondition (and (open ?x) (>= (level ?x) 5))
         :effect (not (open ?x)))"""
     return *task(domain, size, each("(= (level o{n}) 0)", size)), each("{n}: (start o{n})", size)

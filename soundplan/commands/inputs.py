@@ -9,8 +9,8 @@ import click
 from soundplan.domains import tasks
 from soundplan.pddl import limits
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.reader import is_swapped, read_task
 from soundplan.pddl.reader.layout import defines
+from soundplan.pddl.reader.texts import is_swapped, read_task
 from soundplan.pddl.source import Source, read_source, read_stream, read_text
 from soundplan.pddl.task import Task
 

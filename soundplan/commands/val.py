@@ -10,8 +10,7 @@ from soundplan.commands.terminal import say
 from soundplan.integrations.val.transcript import Flags, Transcript
 from soundplan.pddl import InputError, Task, limits
 from soundplan.pddl.numbers import Number, read_number
-from soundplan.pddl.reader import read_task
-from soundplan.pddl.reader.texts import checked_domain
+from soundplan.pddl.reader.texts import checked_domain, read_task
 from soundplan.pddl.source import Source, read_source, read_text
 
 _ERROR = 255

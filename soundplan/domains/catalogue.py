@@ -9,7 +9,7 @@ from soundplan.domains.folder import MANIFEST, PLANBENCH, read_folder
 from soundplan.domains.generation.builtin import GENERATORS, domain_of, first_problems
 from soundplan.domains.suite import Suite
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.reader import read_task
+from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import PathLike, Source, read_source
 from soundplan.pddl.task import Task
 from soundplan.wording import quote

@@ -10,9 +10,8 @@ from soundplan.domains.suite import Suite
 from soundplan.domains.tasks import is_builtin
 from soundplan.pddl import InputError, Task, write_domain
 from soundplan.pddl.plans import Plan
-from soundplan.pddl.reader import read_task
 from soundplan.pddl.reader.layout import defines
-from soundplan.pddl.reader.texts import checked_domain
+from soundplan.pddl.reader.texts import checked_domain, read_task
 from soundplan.pddl.source import Source, read_source, read_text
 from soundplan.questions.examples import ExampleLike
 

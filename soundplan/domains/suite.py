@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.plans import Step
-from soundplan.pddl.reader import read_task
+from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import Source
 from soundplan.pddl.task import Task
 from soundplan.wording import did_you_mean, quote

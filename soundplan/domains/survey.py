@@ -10,7 +10,7 @@ from typing import NamedTuple
 from soundplan.domains.manifest import Finding
 from soundplan.domains.suite import Suite
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.reader import read_task
+from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import Source
 from soundplan.pddl.task import Task
 from soundplan.planner import EngineError, PlanResult, find_plan

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import Diagnostic, InputError
-from soundplan.pddl.reader import read_task
+from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import Source, is_bare_name, read_source
 from soundplan.pddl.task import Task
 

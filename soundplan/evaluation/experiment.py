@@ -133,7 +133,7 @@ def evaluate(
     *,
     store: PathLike,
     namings: str | Iterable[str] = ORIGINAL,
-    strategies: Several[Strategy] | None = None,
+    strategies: Several[Strategy] | None = "backprompt",
     samples: int = 1,
     budget: Budget = Budget(),  # noqa: B008 - it is frozen
     total_calls: int | None = None,
@@ -150,7 +150,7 @@ def evaluate(
     """Run the trials that `store` lacks, and report on all that it then holds.
 
     A model is a name, an `Endpoint` or any callable, and a strategy a name or a function; a mapping
-    gives each the name to record. The default strategy is backprompt, or once for a question that
+    gives each the name to record. `strategies=None` is backprompt, or once for a question that
     cannot be repaired. `budget` is for one trial. `options` are those of `solve`, of which
     `question`, `form`, `shots`, `example_kind`, `feedback` and `seed` may be lists. `price` and
     `same_as` are one value, or a mapping from models' names. A fatal outage raises `ModelError`;
@@ -213,7 +213,12 @@ def design(
             tariff = Tariff.of(entry.name, settings, entry.price or holdings.prices.get(setup.key))
             yield setup, Method(entry.model, strategy, options, budget, tariff)
 
-    texts = [read_suites(suites, namings, options, examples, checks[options]) for options in grid]
+    texts = [
+        read_suites(
+            suites, namings, options, examples, checks[options], shown=holdings.example_plans
+        )
+        for options in grid
+    ]
     cells = [
         cell
         for versions in zip(*texts, strict=True)

@@ -1,7 +1,7 @@
 """Suites as text alone, with their worked examples, ready to be stored or sent to a worker."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -32,6 +32,7 @@ NAMINGS = (ORIGINAL, *SCHEMES)
 _log = logging.getLogger(__name__)
 
 SuiteLike = Suite | PathLike
+ExamplePlans = Mapping[tuple[str, str], str]
 Examples = Sequence[ExampleLike] | Path | None
 """The pool of worked examples, or its folder. None is each suite's own problems."""
 
@@ -70,13 +71,18 @@ def read_suites(
     examples: Examples = None,
     check: Callable[[Task], object] = lambda task: None,
     lenient: bool = False,
+    shown: ExamplePlans | None = None,
 ) -> list[SuiteText]:
-    """Reads every problem, so that a faulty one is refused before anything is paid for."""
+    """Reads every problem, so that a faulty one is refused before anything is paid for.
+
+    A worked example keeps the plan that it has been `shown` with, unless the user gives another.
+    Were a newer planner's taken, the trials would count as new, and be paid for again.
+    """
     for naming in namings:
         one_of("naming", naming, NAMINGS)
     found: dict[str, SuiteText] = {}
     for suite in load_suites(suites, lenient):
-        text = _suite_text(suite, options, examples, check)
+        text = _suite_text(suite, options, examples, check, shown or {})
         if found.setdefault(text.name, text) != text:
             raise InputError(f"two different suites are named {quote(text.name)}; rename a folder")
         for naming in namings:
@@ -86,17 +92,24 @@ def read_suites(
 
 
 def _suite_text(
-    suite: Suite, options: Options, examples: Examples, check: Callable[[Task], object]
+    suite: Suite,
+    options: Options,
+    examples: Examples,
+    check: Callable[[Task], object],
+    plans: ExamplePlans,
 ) -> SuiteText:
     if not suite.problems:
         raise InputError(f"the suite {quote(suite.name)} has no problems")
     first = suite.task(next(iter(suite.problems)))
+    is_given = examples is not None
     if not options.shots:
         examples = ()
     elif examples is None:
         examples = examples_of(suite)
     elif isinstance(examples, Path):
         examples = examples_in(examples, first)
+    if plans:
+        examples = [_as_shown(entry, suite.domain.text, plans, is_given) for entry in examples]
     problems, suits = [], partial(_is_askable, replace(options, shots=0, example_kind="other"))
     for name, source in suite.problems.items():
         check(task := suite.task(name))
@@ -107,6 +120,14 @@ def _suite_text(
         problems.append(SuiteProblem(name, source.text, shown, *known))
     phrasing = phrasing_text(phrasing_of(first))
     return SuiteText(suite.name, suite.domain.text, phrasing, tuple(problems))
+
+
+def _as_shown(entry: ExampleLike, domain: str, plans: ExamplePlans, is_given: bool) -> ExampleLike:
+    if is_given and not isinstance(entry, Task):
+        return entry
+    task = entry if isinstance(entry, Task) else entry[0]
+    plan = plans.get((domain, write_problem(task.problem)))
+    return entry if plan is None else (task, plan)
 
 
 def _is_askable(options: Options, task: Task) -> bool:

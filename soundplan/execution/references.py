@@ -1,4 +1,4 @@
-"""References to earlier results in a tool plan: `#E1`, and parts such as `#E1.email` or `#E1[0]`."""
+"""References to results in a tool plan: `#E1`, and parts such as `#E1.email` or `#E1[0]`."""
 
 import json
 import re
@@ -73,7 +73,7 @@ def _resolved(reference: str, results: Mapping[str, Any]) -> Any:
 
 
 def _part(value: Any, key: str | int, place: str) -> Any:
-    named = value if isinstance(value, Mapping) else _fields(value)
+    named: Mapping[Any, Any] = value if isinstance(value, Mapping) else _fields(value)
     is_list = isinstance(value, list | tuple)
     if key in named:
         return named[key]

@@ -19,7 +19,8 @@ class Signature:
         is_open = any(p.kind is p.VAR_KEYWORD for p in parameters)
         arguments: Any = TypedDict("arguments", {p.name: _field(p) for p in named})  # type: ignore[misc]
         config = ConfigDict(extra="allow" if is_open else "forbid")
-        self._adapter: TypeAdapter[dict[str, Any]] = TypeAdapter(with_config(config)(arguments))
+        configured: Any = with_config(config)(arguments)
+        self._adapter: TypeAdapter[dict[str, Any]] = TypeAdapter(configured)
         self.schema = {"required": [], **self._adapter.json_schema(schema_generator=_Plainly)}
         del self.schema["title"]
 

@@ -69,7 +69,7 @@ def plans(
         raise InputError(f"no such question can be asked about any problem of {suite}")
     group = "naming" if len(grid) == 1 else "cell" if namings[1:] else "question"
     # The namings and questions of one problem are not independent samples.
-    metrics = [grouped(accuracy(), group), stderr(cluster="problem")]
+    metrics: list[Any] = [grouped(accuracy(), group), stderr(cluster="problem")]
     return Task(
         dataset=MemoryDataset([*map(_sample, records)], name=records[0]["trial"]["suite"]),
         solver=generate(),

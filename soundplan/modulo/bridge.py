@@ -160,7 +160,7 @@ def elsewhere(work: Callable[[], Coroutine[Any, Any, T]], started: Callable[[Any
         _depth.set(depth + 1)
         return await work()
 
-    future = bridge.submit(work) if bridge else _submit(nested(), f"steps-{depth}")
+    future: Future[T] = bridge.submit(work) if bridge else _submit(nested(), f"steps-{depth}")
     started(future)
     return _wait(future, bridge)
 

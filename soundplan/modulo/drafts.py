@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from soundplan.modulo.meter import Meter
 from soundplan.pddl import InputError, Step, Task, check
 from soundplan.pddl.formulas import Atom, Compare, Equal
-from soundplan.pddl.reader import read_task
+from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import Source
 from soundplan.pddl.trees import walk
 from soundplan.planner import PlanResult, find_plan

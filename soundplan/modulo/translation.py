@@ -11,7 +11,7 @@ from soundplan.modulo.meter import Budget, Exchange, Meter, Used
 from soundplan.modulo.models.baselines import Baseline
 from soundplan.modulo.models.protocol import Model, ModelError
 from soundplan.pddl import InputError, Step, Task, check
-from soundplan.pddl.reader import parse_domain
+from soundplan.pddl.reader.texts import parse_domain
 from soundplan.pddl.source import Source
 from soundplan.pddl.task import Problem
 from soundplan.prose import Answer, judge_answer, phrasing_of

@@ -2,8 +2,8 @@
 
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.pddl.plans import Step, Unreadable, read_plan, write_plan
-from soundplan.pddl.reader import check, load, parse
 from soundplan.pddl.reader.data import make_task
+from soundplan.pddl.reader.texts import check, load, parse
 from soundplan.pddl.task import Task
 from soundplan.pddl.writer import write_domain, write_problem
 

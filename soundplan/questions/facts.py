@@ -93,7 +93,7 @@ class FactQuiz(Quiz):
         return answer_reply([self.say(self.renaming.atom(atom) if self.renaming else atom)])
 
     def guess(self, rng: Random) -> str:
-        task, atoms = self.task, []
+        task, atoms = self.task, list[Atom]()
         for name, parameters in task.domain.predicates:
             members = [task.members(types) for _, types in parameters]
             if name in (self.shown.predicates or changing(task)) and all(members):

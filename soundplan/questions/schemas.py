@@ -65,7 +65,8 @@ class StepSchemas:
 
     def one_of(self, steps: Iterable[Step]) -> Schema | None:
         """Just `steps`, or any step where they are too many for a schema. None if there is none."""
-        lasts = defaultdict(list)  # steps that differ only in their last argument share a variant
+        # Steps that differ only in their last argument share a variant.
+        lasts: defaultdict[tuple[str, int, tuple[str, ...]], list[str]] = defaultdict(list)
         for step in steps:
             lasts[step.name, len(step.arguments), step.arguments[:-1]] += step.arguments[-1:]
         size = sum(2 + arity for _, arity, _ in lasts)

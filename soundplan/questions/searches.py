@@ -43,7 +43,8 @@ def plan_of(task: Task, *, optimal: bool = False, like: Task | None = None) -> S
         task.memo[key] = result
     if (result := task.memo[key]).status == "gave-up":
         raise Unaskable(f"the search that decides it {result.reason}")
-    return result.plan
+    plan: tuple[Step, ...] | None = result.plan
+    return plan
 
 
 def needed_plan(task: Task, *, optimal: bool = False) -> Steps:

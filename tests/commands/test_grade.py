@@ -185,11 +185,10 @@ def test_several_responses_are_never_one_plan(wrap):
     assert [(v["id"], v["valid"]) for v in verdicts(result)] == [(2, True)]
 
 
-def test_another_kind_of_question_is_refused_by_name():
-    rows = [row(1, question="optimal"), row(2, question="plan"), row(3, question="What now?")]
+def test_a_record_is_judged_as_the_kind_of_question_that_it_names():
+    rows = [row(1, question="landmark"), row(2, question="plan"), row(3, question="What now?")]
     result = grade(rows, "--json")
-    assert "cannot judge the question 'optimal'" in result.stderr
-    assert [verdict["id"] for verdict in verdicts(result)] == [2, 3]
+    assert [verdict["valid"] for verdict in verdicts(result)] == [False, True, True]
 
 
 def planbench(**header):

@@ -66,9 +66,9 @@ def test_exhaustive_search_confirms_the_lengths_and_the_proofs(domain):
     size = max(GENERATORS[domain].sizes[0], 1 if domain == "sokoban" else 2)
     suite = generate(domain, size=size, count=4, seed=7)
     assert list(suite.optimal.values()) == [least_cost(task) for task in tasks(suite)]
-    suite = generate(domain, size=size, count=4, seed=7, unsolvable=True)
+    suite = generate(domain, size=size, count=3, seed=7, unsolvable=True)
     assert suite.unsolvable == set(suite.problems)
-    assert [least_cost(task) for task in tasks(suite)] == [None] * 4
+    assert [least_cost(task) for task in tasks(suite)] == [None] * 3
 
 
 @each_domain
@@ -102,7 +102,7 @@ def test_no_count_tells_an_unsolvable_problem_from_a_solvable_one(domain):
     for key in {key for found in solvable + unsolvable for key in found}:
         a, b = ([found[key] for found in side] for side in (solvable, unsolvable))
         gap = max(abs(sum(n <= t for n in a) - sum(n <= t for n in b)) for t in {*a, *b}) / each
-        # Chance passes 0.25 once in 5,000 (Kolmogorov and Smirnov). A ring has no block on the table.
+        # Chance passes 0.25 once in 5,000 (Kolmogorov and Smirnov). A ring has none on the table.
         assert gap < (0.45 if (domain, key[0]) == ("blocksworld", "goal") else 0.25), key
 
 

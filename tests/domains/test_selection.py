@@ -77,7 +77,7 @@ def test_no_problem_is_a_twin_of_an_excluded_one_even_under_other_names(scheme):
     training = generate("blocksworld", size=4, count=150, seed=1, optimal=False)
     seen = {*map(least_renaming, tasks(training))}
     if scheme:
-        renamed = [*map(make_renaming(tasks(training), scheme).apply, tasks(training))]
+        renamed = [*map(make_renaming(tasks(training), scheme).task, tasks(training))]
         problems = {t.problem.name: Source("p", write_problem(t.problem)) for t in renamed}
         training = Suite("renamed", Source("d", write_domain(renamed[0].domain)), problems)
 

@@ -221,7 +221,7 @@ def test_no_trial_starts_past_the_total_of_tokens(suite, store):
         ({"workers": 0}, "1 or more"),
         ({"shots": 3}, "only 2 found"),
         ({"total_calls": 5, "budget": Budget(calls=None)}, "budget of calls for each trial"),
-        ({"other": "baseline:optimal", "form": "english"}, "needs the form pddl"),
+        ({"other": "baseline:subgoal", "question": "verify", "strategies": None}, "answers only"),
         ({"other": lambda messages: ""}, "no name to record"),
         ({"other": reciter}, "given twice"),
     ],

@@ -36,7 +36,9 @@ def test_an_option_that_makes_no_grid_is_not_dropped(command, store, twice):
 
 def test_the_optimal_baseline_is_right_in_every_kind_of_question(store):
     suite = generate("gripper", size=2, count=2)
-    report = evaluate(suite, "baseline:optimal", store=store, namings="random", question="all")
+    report = evaluate(
+        suite, "baseline:optimal", store=store, namings="random", strategies=None, question="all"
+    )
     found = [(c.settings.get("question", "plan"), c.solved, c.total) for c in report.cells]
     assert found == [(kind, 2, 2) for kind in kinds()]
 
@@ -55,8 +57,12 @@ def test_a_question_with_no_right_answer_is_not_asked_or_awaited(tmp_path, store
 
 def test_only_a_problem_that_can_be_asked_about_needs_or_is_a_worked_example(tmp_path, store):
     suite = lamps.write_suite(tmp_path / "lamps", 4)
-    report = evaluate(suite, "baseline:optimal", store=store, question="all", shots=1)
-    plain = evaluate(suite, "baseline:optimal", store=tmp_path / "plain.db", question="all")
+    report = evaluate(
+        suite, "baseline:optimal", store=store, strategies=None, question="all", shots=1
+    )
+    plain = evaluate(
+        suite, "baseline:optimal", store=tmp_path / "plain.db", strategies=None, question="all"
+    )
     assert [cell.solved for cell in report.cells] == [cell.total for cell in plain.cells]
 
 

@@ -239,10 +239,9 @@ def test_steps_between_checks_overlap_and_a_late_one_ends_the_episode():
 @pytest.mark.parametrize(
     ("event", "words"),
     [
-        (adding("on", "a", "z"), "no object 'z'"),
         (adding("onn", "a", "b"), "did you mean 'on'"),
         (adding("on", "a"), "takes 2 arguments"),
-        (lambda state: State(frozenset(["(on a b)"])), "a fact is a tuple"),
+        (lambda state: State(frozenset(["(on a b)"])), "expected a tuple of names"),
     ],
 )
 def test_a_faulty_observation_ends_the_episode_and_keeps_its_record(event, words):

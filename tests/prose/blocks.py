@@ -1,7 +1,7 @@
 """A blocks world whose blocks have colours in English."""
 
 from soundplan.domains.catalogue import builtin_domain, builtin_problem
-from soundplan.pddl.reader import read_task
+from soundplan.pddl.reader.texts import read_task
 from soundplan.prose import Phrasing
 
 TASK = read_task(builtin_domain("blocksworld"), builtin_problem("blocksworld", "sussman"))

@@ -84,8 +84,10 @@ def test_only_english_whose_words_changed_gets_a_cell_of_its_own():
     def is_new(task, naming, options=ENGLISH):
         return bool(wording_settings(naming, options, task, phrasing_of(task)))
 
-    assert is_new(SUSSMAN, "random") and is_new(small(DOMAIN, PROBLEM), "original")
-    assert not is_new(SUSSMAN, "original") and not is_new(SUSSMAN, "random", Options())
+    assert is_new(SUSSMAN, "random")
+    assert is_new(small(DOMAIN, PROBLEM), "original")
+    assert not is_new(SUSSMAN, "original")
+    assert not is_new(SUSSMAN, "random", Options())
 
 
 def test_processes_events_and_rates_are_stated():

@@ -117,8 +117,8 @@ def command_line(name):
         words = [f"takes:{0 if facts.get('is_flag') else parameter.nargs}"]
         words += ["required"] * parameter.required + ["repeats"] * parameter.multiple
         words += [f"choice:{choice}" for choice in facts["type"].get("choices", ())]
-        if type(facts["default"]) in (int, float, str):
-            words.append(f"default:{facts['default']}")
+        defaults = facts["default"] if type(facts["default"]) is tuple else [facts["default"]]
+        words += [f"default:{one}" for one in defaults if type(one) in (int, float, str)]
         if isinstance(parameter, click.Argument):
             found["arguments"].append(" ".join(words))
         else:

@@ -1,6 +1,6 @@
 """Problems of a made-up domain, and the search for a made-up domain that has good ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, repeat
 from random import Random
@@ -11,6 +11,7 @@ from soundplan.domains.generation.reach import Reach
 from soundplan.domains.generation.schemas import Invention, invent
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import And, Atom, Fact
+from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.verifier import state_space
 from soundplan.verifier.space.protocol import StateSpace
@@ -31,7 +32,7 @@ def novel_domain(seed: int, size: int, longest: int) -> Invention:
     rng = Random(f"novel {seed}")
     for number in range(_MOST_INVENTIONS):
         invention, trials = invent(rng), Random(f"novel {seed} {number}")
-        plans, misses = [], 0
+        plans, misses = list[Sequence[Step]](), 0
         while len(plans) < _AUDITION and misses <= len(plans) + 1:
             draft = _draw(invention, size, longest, trials)
             plans += [draft.plan] if draft and draft.plan else []
@@ -56,7 +57,7 @@ def _draw(invention: Invention, size: int, length: int, rng: Random) -> Draft | 
     task = Task(invention.domain, invention.problem(size, rng))
     space = state_space(task)
     reach = Reach(space, space.initial)
-    nearer, ends = [], []
+    nearer, ends = list[Hashable](), list[Hashable]()
     for node, depth in islice(reach, _MOST_STATES):
         if depth > length:
             break

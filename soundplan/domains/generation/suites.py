@@ -22,7 +22,7 @@ from soundplan.domains.manifest import Finding, checksum, with_findings
 from soundplan.domains.suite import Suite
 from soundplan.domains.survey import Effort, open_problems, shortest_plan, survey
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.reader import read_task
+from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import PathLike, Source
 from soundplan.pddl.writer import write_problem
 from soundplan.verifier import validate

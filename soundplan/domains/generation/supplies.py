@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 from soundplan.domains.folder import read_problems
 from soundplan.domains.generation import novel
@@ -34,7 +34,8 @@ MOST_NUMBERS = 10_000  # in a range of sizes or lengths
 Numbers = int | Iterable[int] | None
 
 
-class Request(NamedTuple):
+@dataclass(frozen=True)
+class Request:
     sizes: Sequence[int] = ()
     lengths: Sequence[int] = ()
     count: int = 10

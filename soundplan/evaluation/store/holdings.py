@@ -16,7 +16,8 @@ class Holdings:
     """`judged` and `unjudged` are keys of trials, and `prices` are by the key of a setup.
 
     By the name of each model that `eval` ran, `endpoints` has where (None is OpenAI), and
-    `reply_tokens` the mean length of its replies.
+    `reply_tokens` the mean length of its replies. `example_plans` has the plan last shown for each
+    worked example, by the texts of its domain and problem.
     """
 
     judged: Set[str] = frozenset()
@@ -24,6 +25,7 @@ class Holdings:
     prices: Mapping[str, Price] = field(default_factory=dict)
     endpoints: Mapping[str, Set[str | None]] = field(default_factory=dict)
     reply_tokens: Mapping[str, int] = field(default_factory=dict)
+    example_plans: Mapping[tuple[str, str], str] = field(default_factory=dict)
 
 
 def holdings_of(store: PathLike) -> Holdings:
@@ -49,5 +51,13 @@ def holdings_of(store: PathLike) -> Holdings:
             FROM trials JOIN setups ON setups.id = setup
             WHERE output_tokens IS NOT NULL AND calls GROUP BY model"""
         ).fetchall()
+        examples = database.execute(
+            """SELECT d.text, e.text FROM (
+                SELECT domain, examples, max(cell) AS latest FROM members
+                JOIN problems ON problems.id = problem JOIN cells ON cells.id = cell
+                JOIN setups ON setups.id = setup GROUP BY domain, examples
+            ) JOIN texts d ON d.id = domain JOIN texts e ON e.id = examples ORDER BY latest"""
+        ).fetchall()
+    plans = {(d, problem): plan for d, shown in examples for problem, plan in json.loads(shown)}
     given = {key: Price(*json.loads(price)) for key, price in prices}
-    return Holdings(keys[False], keys[True], given, dict(endpoints), dict(lengths))
+    return Holdings(keys[False], keys[True], given, dict(endpoints), dict(lengths), plans)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from soundplan.domains.tasks import domain_source, problem_source
 from soundplan.pddl import InputError, Task, limits
-from soundplan.pddl.reader import read_task
+from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import PathLike, Source, is_bare_name, read_text
 from soundplan.wording import quote
 

@@ -124,10 +124,10 @@ class Tools:
     def validate_plan(
         self, domain: Domain, problem: Problem, plan: Steps, all_flaws: bool = False
     ) -> Judged:
-        """Judge a plan. If it is invalid, each flaw names the step, counted from 1, and why it fails.
+        """Judge a plan. Each flaw of an invalid one names the step, from 1, and why it fails.
 
-        `value` is the metric of a valid plan, or else its number of steps. With `all_flaws`, a faulty
-        step is taken as if it were allowed and judging goes on.
+        `value` is the metric of a valid plan, or else its number of steps. With `all_flaws`, a
+        faulty step is taken as if it were allowed and judging goes on.
         """
         task, answer = (
             self._inputs.task(domain, problem),
@@ -155,7 +155,7 @@ class Tools:
     ) -> LegalActions:
         """List the steps whose preconditions hold after the first steps of a plan, and that state.
 
-        If a step of `prefix` fails, `flaws` says why, and the rest is about the state just before it.
+        If a step of `prefix` fails, `flaws` says why, and the rest is about the state before it.
         `solved` means that `prefix` is a valid plan already. Not for durative actions.
         """
         task = self._inputs.task(domain, problem)
@@ -245,7 +245,7 @@ class Tools:
         lines, value = fitting(map(str, result.plan)), _value(validate(task, result.plan))
         if len(lines) < len(result.plan):
             reason = (
-                f"the plan has {counted(len(result.plan), 'step')}, which is past the output limit of "
+                f"the plan has {counted(len(result.plan), 'step')}, past the output limit of "
                 f"{LIST_CHARACTERS:,} characters; split the goal, or run `soundplan plan`"
             )
             return Found(status="solved", plan=None, value=value, reason=reason)

@@ -79,7 +79,7 @@ class Init:
                         self._denied[atom.fact] = group
             case "and":
                 message = ":init is a plain list of facts; remove the (and ...) around them"
-                self._report.warn(message, group)
+                self._report.doubt(message, group)
                 self.take_all(group)
             case "or":
                 self._report.refuse("uncertain initial states (conformant planning)", group)

@@ -50,8 +50,8 @@ Instance = Callable[["_Numbering", Frame], T]
 def ground(task: Task, charge: Charge) -> Grounding:
     """The grounding of `task`, which keeps it. The task must have step-by-step states."""
     if "grounding" in task.memo:
-        grounding: Grounding
-        grounding, spent = task.memo["grounding"]
+        grounding: Grounding = task.memo["grounding"][0]
+        spent = task.memo["grounding"][1]
         charge(*spent)  # so that a limit is met whether or not the task was grounded before
         return grounding
     spent = [0, 0]
@@ -69,13 +69,19 @@ def ground(task: Task, charge: Charge) -> Grounding:
 class _Numbering:
     """The number of each fact that may hold. A derived fact gets one when it is first named."""
 
-    def __init__(self, domain: Domain, world: RelaxedWorld) -> None:
-        self.world = world
+    def __init__(self, task: Task, world: RelaxedWorld) -> None:
+        self.world, domain = world, task.domain
+        self._place = {name: place for place, name in enumerate(task.objects)}.__getitem__
         changing = [name for name, _ in domain.predicates if name not in domain.static]
-        facts = [fact for name in changing for fact in sorted(world.by_predicate[name])]
+        facts = [fact for name in changing for fact in self.reached(name)]
         self.facts = {fact: number for number, fact in enumerate(facts)}
         self.derived: dict[Fact, int] = {}
         self.named: list[Fact] = []  # the derived facts, in a list that grows as it is read
+
+    def reached(self, predicate: str) -> list[Fact]:
+        """As the objects are declared, not by name, so that a renaming changes no search."""
+        place = self._place
+        return sorted(self.world.by_predicate[predicate], key=lambda fact: [*map(place, fact[1:])])
 
     def of_derived(self, fact: Fact) -> int:
         if fact not in self.derived:
@@ -86,10 +92,10 @@ class _Numbering:
 
 def _ground(task: Task, world: RelaxedWorld) -> Grounding:
     domain = task.domain
-    numbering = _Numbering(domain, world)
-    moves = []
+    numbering = _Numbering(task, world)
+    moves: list[Move] = []
     for action, move_of in zip(domain.actions, _actions(domain), strict=True):
-        steps = sorted(world.by_predicate[relaxed.taken(action).predicate])
+        steps = numbering.reached(relaxed.taken(action).predicate)
         moves += filter(None, (move_of(numbering, step[1:]) for step in steps))
     scope = Scope(relaxed.relaxed_domain(domain))
     goal = _condition(domain, task.problem.goal, scope)(numbering, scope.frame())

@@ -56,7 +56,7 @@ class Numbers:
     def world(self, values: Values) -> World:
         """A world with these values, in which the verifier's closures can read them."""
         world = World(State(frozenset()), self._static)
-        world.values = {**self._first, **dict(zip(self.fluents, values, strict=True))}  # type: ignore[dict-item]
+        world.values = {**self._first, **dict(zip(self.fluents, values, strict=True))}  # type: ignore[arg-type]
         return world
 
     def after(self, world: World, values: Values, updates: Sequence[GroundUpdate]) -> Values | None:

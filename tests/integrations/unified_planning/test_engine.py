@@ -309,7 +309,7 @@ def test_processes_events_continuous_effects_and_timed_values_keep_their_meaning
     assert [*result.metric_evaluations.values()] == [8]
     late = judge(problem, timed(("6.001", bail(), 2)))
     assert "the event (fill) at time 6 made false" in late.log_messages[0].message
-    assert "sequential plan" in doubt(problem, [])
+    assert "sequential plan" in doubt(problem, [bail()])
     task = to_task(problem)
     written = soundplan.parse(write_domain(task.domain), write_problem(task.problem))
     assert not written.warnings
