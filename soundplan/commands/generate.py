@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -108,7 +109,7 @@ def command(
     jobs: list[tuple[str | Suite, Request, Path]]
     if domain == ALL:
         jobs = [
-            (name, request._replace(sizes=sizes or sorted(generator.optimal)), out / name)
+            (name, replace(request, sizes=sizes or sorted(generator.optimal)), out / name)
             for name, generator in GENERATORS.items()
         ]
     else:

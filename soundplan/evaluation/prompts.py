@@ -12,7 +12,7 @@ from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import InputError, write_domain, write_problem
 from soundplan.pddl.source import parse_json
 from soundplan.prose import Phrasing
-from soundplan.questions.given import Given
+from soundplan.questions.given import GIVEN_FIELDS, Given
 from soundplan.questions.kinds import question_of
 from soundplan.questions.options import Options
 from soundplan.questions.question import Question, Unaskable
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from soundplan.evaluation.suites import Examples, SuiteLike
 
 FORMAT = 1
-GIVEN_FIELDS = ("given", "change", "predicates")
 _DAMAGED = "its 'trial' is not as `soundplan prompts` wrote it"
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from soundplan.evaluation.grading.judging import Grader, judged
 from soundplan.evaluation.grading.records import AnswerRecord
-from soundplan.evaluation.prompts import GIVEN_FIELDS
 from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.task import Task
 from soundplan.planner.distance import distance
+from soundplan.questions.given import GIVEN_FIELDS
 from soundplan.questions.options import one_of
 from soundplan.questions.plan import PlanQuestion
 from soundplan.questions.question import Judgement

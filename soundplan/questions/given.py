@@ -13,7 +13,7 @@ from soundplan.prose.answers import plan_lines
 from soundplan.prose.items import Literal, atom_of, is_well_formed, literal_in
 from soundplan.wording import quote
 
-FIELDS = ("given", "change", "predicates", "about")
+GIVEN_FIELDS = ("given", "change", "predicates", "about")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +36,8 @@ class Given:
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Self:
-        """From a record's `FIELDS`. Others are passed over."""
-        steps, change, predicates, about = (_lines(record, field) for field in FIELDS)
+        """From a record's `GIVEN_FIELDS`. Others are passed over."""
+        steps, change, predicates, about = (_lines(record, field) for field in GIVEN_FIELDS)
         if len(about or ()) > 1:
             raise InputError("'about' must name one object")
         return cls(

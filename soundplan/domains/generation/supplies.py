@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -102,7 +102,7 @@ def completed(source: str | Suite, request: Request) -> Request:
     check_request(source, sizes, request.count, not request.unsolvable)
     if sizes[-1] * request.count > MOST_OBJECTS:
         raise LimitError(f"size times count is past the limit of {MOST_OBJECTS:,}")
-    return request._replace(sizes=sizes)
+    return replace(request, sizes=sizes)
 
 
 def _for_novel(request: Request) -> Request:
@@ -111,7 +111,7 @@ def _for_novel(request: Request) -> Request:
         raise InputError(f"{NOVEL} has sizes {novel.SIZES[0]} to {novel.SIZES[-1]}")
     if lengths[0] < 2 or lengths[-1] > novel.LONGEST:
         raise InputError(f"{NOVEL} has lengths 2 to {novel.LONGEST}")
-    return request._replace(sizes=sizes, lengths=lengths)
+    return replace(request, sizes=sizes, lengths=lengths)
 
 
 def supply_of(source: str | Suite, request: Request) -> Supply:
