@@ -1,7 +1,7 @@
 """Questions as records, to be answered elsewhere, and such a record as a question again."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import product
@@ -126,12 +126,6 @@ class Prompter:
                     **question.given.to_json(),
                 }
                 yield Prompt(name, question, trial)
-
-
-def prompt_records(
-    suites: Iterable["SuiteLike"], namings: Iterable[str], options: Options
-) -> Iterator[dict[str, Any]]:
-    return (prompt.record() for prompt in Prompter([*namings], [options]).prompts([*suites]))
 
 
 def has_trial(record: Mapping[str, Any]) -> bool:

@@ -81,3 +81,16 @@ def test_a_faulty_option_gives_code_2(run, options):
 def test_a_duration_too_large_for_a_float_is_refused(run):
     result = run("--duration", "cut=1e400")
     assert (result.exit_code, "under 1e100" in result.stderr) == (2, True)
+
+
+def test_steps_keep_the_times_that_a_deadline_needs(run):
+    task = TASK.replace("(:init)", "(:init) (:constraints (within 1 (sanded b)))")
+    timed = "0.1: (cut a)\n0.2: (cut b)\n0.3: (sand a)\n0.4: (sand b)\n"
+    steps = json.loads(run("--json", task=task, plan=timed).stdout)["steps"]
+    assert [step["time"] for step in steps] == [0.1, 0.2, 0.3, 0.4]
+    assert run(task=task).exit_code == 1
+
+
+def test_the_schedule_is_drawn(run, tmp_path):
+    assert run("--workers", "2", "--plot", str(tmp_path / "s.svg")).exit_code == 0
+    assert "4. (sand b), worker" in (tmp_path / "s.svg").read_text()

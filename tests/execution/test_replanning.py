@@ -9,6 +9,7 @@ from soundplan import InputError
 from soundplan.domains import builtin_task
 from soundplan.execution import Interrupted, Policy, SimulatedClock, best_check_interval, pursue
 from soundplan.modulo import Baseline
+from soundplan.pddl import make_task
 from soundplan.verifier import State, initial_state, successor
 from soundplan.verifier.states import restart
 from tests.tasks import SUSSMAN_PLAN, small
@@ -254,3 +255,22 @@ def test_ctrl_c_keeps_the_episode():
     with pytest.raises(Interrupted) as caught:
         pursue(SUSSMAN, World(SUSSMAN, {3: raising(KeyboardInterrupt())}))
     assert [r.status for r in caught.value.result.records] == ["done", "done", "interrupted"]
+
+
+def test_an_observation_may_bring_a_new_object():
+    task = builtin_task("blocksworld", "sussman")
+    facts = [*task.problem.facts, ("on", "d", "b"), ("clear", "d")]
+    facts.remove(("clear", "b"))
+    wider = make_task(task, objects=[*"abcd"], facts=facts, goal=[])
+
+    class Table:
+        state = initial_state(wider)
+
+        def observe(self):
+            return self.state
+
+        def act(self, step):
+            self.state = successor(wider, self.state, step)
+
+    episode = pursue(task, Table())
+    assert (episode.outcome, episode.new_objects) == ("reached", ("d",))

@@ -18,8 +18,10 @@ DARK = problem_text("(:init) (:goal (lit))")
 
 @pytest.fixture(scope="module")
 def call():
-    server = make_server()
+    return caller(make_server())
 
+
+def caller(server):
     async def once(tool, arguments):
         async with Client(server) as client:
             return await client.call_tool(tool, arguments)
@@ -51,6 +53,7 @@ def test_the_command_serves_over_stdio_and_outlives_an_error(tmp_path):
         "check_pddl",
         "validate_plan",
         "legal_actions",
+        "check_step",
         "find_plan",
         "show_builtin",
     ]
@@ -169,3 +172,35 @@ def test_long_results_are_bounded_and_say_so(call):
     judged = call("validate_plan", **task, plan=["(nothing)"] * 900, all_flaws=True)
     assert judged["flaws_left_out"] == 901 - len(judged["flaws"]) > 0
     assert max(len(json.dumps(result)) for result in (legal, found, judged)) < 22_000
+
+
+def test_files_under_the_root_are_read_and_no_others(tmp_path):
+    root = tmp_path / "project"
+    root.mkdir()
+    for path in (root / "lamp.pddl", tmp_path / "outside.pddl"):
+        path.write_text(LAMP)
+    (root / "dark.pddl").write_text(DARK)
+    (root / "plan.txt").write_text("(light)")
+    (root / "link.pddl").symlink_to(tmp_path / "outside.pddl")
+    (root / "up").symlink_to(tmp_path)
+    call = caller(make_server(root))
+    assert call("validate_plan", domain="lamp.pddl", problem="dark.pddl", plan="plan.txt")["valid"]
+    for path in ("../outside.pddl", "link.pddl", "up/outside.pddl", str(tmp_path / "outside.pddl")):
+        assert "has no file" in call("validate_plan", domain=path, problem=DARK, plan="(light)")
+
+
+def test_one_step_is_checked_in_a_state(call):
+    held = ["(holding a)", "(clear b)", "(on b c)", "(ontable c)"]
+    checked = call("check_step", **SUSSMAN, step="(stack a b)", state=held)
+    assert (checked["allowed"], checked["goal_holds"]) == (True, True)
+    assert {"(on a b)", "(not (holding a))"} <= {*checked["changes"]}
+    assert "(holding a)" in call("check_step", **SUSSMAN, step="(stack a b)")["flaws"][0]["message"]
+    assert "'holding'" in call("check_step", **SUSSMAN, step="(put-down a)", state=["(holdin a)"])
+
+
+def test_a_prefix_keeps_the_times_that_a_deadline_needs(call):
+    hurry = problem_text("(:init) (:goal (lit)) (:constraints (within 0.5 (lit)))")
+    found = [
+        call("legal_actions", domain=LAMP, problem=hurry, prefix=f"{t}: (light)") for t in (0.2, 2)
+    ]
+    assert [one["solved"] for one in found] == [True, False]

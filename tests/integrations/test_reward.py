@@ -109,12 +109,13 @@ def test_gold_answers_earn_one_after_a_trip_through_arrow(shape):
     asked = [f"--question={kind}" for kind in kinds()]
     renamed = ["--form=english", "--naming=original", "--naming=random", "--fresh-names"]
     with TemporaryDirectory() as folder:
-        run("generate", "blocksworld", "--size=3", "--count=2", "--out", folder)
+        run("generate", "gripper", "--size=2", "--count=4", "--out", folder)
         rows = questions(folder, *asked, *renamed, "--gold", *shape)
     assert {row["question"] for row in rows} == set(kinds())
     assert len({row["domain"] for row in rows}) == 1 + len(rows) // 2
     columns = pyarrow.Table.from_struct_array(pyarrow.array(rows)).to_pydict()
     gold = columns.pop("completion" if shape else "gold")
+    assert "[ANSWER]\\nnone" in json.dumps(gold)  # right only of the object that was asked about
     assert reward(gold, **columns, strict=True) == [1] * len(rows)
 
 

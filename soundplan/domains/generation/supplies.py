@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -43,7 +43,7 @@ class Request:
     unsolvable: bool = False
     distinct: bool = False
     exclude: Sequence[Suite] = ()
-    effort: Effort = Effort()
+    effort: Effort = field(default_factory=Effort)
 
 
 def numbers(given: Numbers, what: str) -> list[int]:
