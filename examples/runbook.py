@@ -49,9 +49,8 @@ def main() -> None:
         confirm=lambda tool, arguments: arguments["table"] == "orders",
     )
     for record in (record for run in result.runs for record in run.records):
-        print(
-            f"{record.step.name} {record.step.tool} {record.status}: {record.reason or record.value}"
-        )
+        call, outcome = record.step, record.reason or record.value
+        print(f"{call.name} {call.tool} {record.status}: {outcome}")
     print(result.text)
 
 

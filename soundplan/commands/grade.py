@@ -219,11 +219,11 @@ def _summary(tally: Tally, against: str | None) -> Iterator[str]:
         yield f"{tally.unanswered:,} more unjudged, so the rate is {least:.1%} to {most:.1%}"
     if tally.undecided:
         yield f"{counted(tally.undecided, 'question')} not scored, as no answer can be judged"
-    if tally.inferred:
-        declared = tally.valid - tally.inferred
-        yield f"of these, {declared:,} declared and {tally.inferred:,} inferred from free text"
     for kind, count in sorted(tally.failures.items(), key=lambda item: (-item[1], item[0])):
         yield f"  {count:>7,}  {kind}"
+    if tally.inferred:
+        declared = tally.valid - tally.inferred
+        yield f"of the valid, {declared:,} declared and {tally.inferred:,} inferred from free text"
     if against:
         only_ours, only_theirs = tally.pairs[True, False], tally.pairs[False, True]
         missing = tally.pairs[True, None] + tally.pairs[False, None]

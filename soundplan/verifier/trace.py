@@ -73,8 +73,7 @@ class Trace(Sequence[Snapshot]):
             if curve := curves.get(fluent):
                 count = points if len(curve) > 2 else 1
                 for wait in (length * k / (count + 1) for k in range(1, count + 1)):
-                    value = reduce(lambda total, c: total * wait + c, reversed(curve))
-                    found.append((start + wait, 0, value))
+                    found.append((start + wait, 0, _value(curve, wait)))
         level = None
         for number, (causes, _, _, values) in enumerate(self.differences):
             time = float(number if not causes or causes[0].time is None else causes[0].time)
@@ -82,6 +81,12 @@ class Trace(Sequence[Snapshot]):
             before, level = level, dict(values).get(fluent, level)
             shown = (before, level) if jumps and before != level else (level,)
             found += [(time, number, float(value)) for value in shown if value is not None]
+        if self.pieces and level is not None:  # a run that fails may end between two states
+            start, length, curves = self.pieces[-1]
+            if start + length / 2 > time:
+                found.append(
+                    (start + length, 0, _value(curves.get(fluent, [float(level)]), length))
+                )
         return [(time, value) for time, _, value in sorted(found, key=itemgetter(0, 1))]
 
     def __len__(self) -> int:
@@ -117,6 +122,10 @@ class Trace(Sequence[Snapshot]):
 
     def __repr__(self) -> str:
         return f"<Trace of {len(self)} states>"
+
+
+def _value(curve: Sequence[float], wait: float) -> float:
+    return reduce(lambda total, c: total * wait + c, reversed(curve))
 
 
 def _apply(difference: Difference, facts: set[Fact], values: dict[Fact, Number]) -> None:
