@@ -18,12 +18,12 @@ from pathlib import Path
 from peers import CORPUS, VAL, timed, val
 
 import soundplan
-from soundplan.pddl import reader
 from soundplan.pddl.plans import read_plan, write_plan
+from soundplan.pddl.reader import texts
 
 
 def judge(domain, problem, plan):
-    reader._domains.clear()
+    texts._domains.clear()
     return soundplan.validate(soundplan.load(domain, problem), plan)
 
 

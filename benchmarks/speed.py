@@ -19,7 +19,7 @@ from peers import CORPUS, SOUNDPLAN, VAL, run_process, timed, val
 
 import soundplan
 from soundplan.domains.catalogue import builtin_domain
-from soundplan.pddl import reader
+from soundplan.pddl.reader import texts
 from soundplan.verifier import applicable_steps, initial_state, successor
 
 DOMAIN = builtin_domain("blocksworld")
@@ -209,7 +209,7 @@ def scaling(folder):
 
 def fresh(read, *arguments):
     """Read a task without the help of a domain that has been read before."""
-    reader._domains.clear()
+    texts._domains.clear()
     return read(*arguments)
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from soundplan.evaluation.prompts import GIVEN_FIELDS
 from soundplan.integrations.reward import reward
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.source import parse_json
+from soundplan.questions.given import GIVEN_FIELDS
 
 __all__ = ["compute_score"]
 

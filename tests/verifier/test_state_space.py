@@ -73,6 +73,7 @@ def test_it_agrees_with_successor_on_competition_tasks(name):
         "(assign (f ?x) (total-cost))",
         "(forall (?y) (when (p ?y) (assign (f ?x) 1)))",  # two values at once
         "(increase (f ?x) 1) (increase (total-cost) 1)",
+        "(when (< (f c) 2) (increase (f c) 0.2)) (decrease (f c) 0.05) (increase (f a) (/ 1 3))",
     ],
 )
 def test_it_agrees_with_successor_on_every_kind_of_update(effect):

@@ -4,6 +4,7 @@ is satisfied neither as it stands nor negated.
 
 import operator
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 
 from soundplan.pddl.formulas import (
     And,
@@ -120,6 +121,9 @@ def _comparison(comparison: Compare, scope: Scope, positive: bool, undefined_fai
         first, second = left(world, frame), right(world, frame)
         if first is None or second is None:
             return not undefined_fails
+        if type(first) is Fraction is type(second):  # whose own comparison takes twice as long
+            (a, b), (c, d) = first.as_integer_ratio(), second.as_integer_ratio()
+            return compare(a * d, c * b) == positive
         return compare(first, second) == positive
 
     return test

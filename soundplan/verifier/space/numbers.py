@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable, Sequence, Set
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
+from typing import Any
 
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number, checked
-from soundplan.verifier.grounding.constancy import tallies_of, updates
+from soundplan.pddl.task import Task
+from soundplan.verifier.grounding.constancy import is_constant, tallies_of, updates
 from soundplan.verifier.grounding.ground import Grounding, GroundUpdate
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.world import EffectError, State, World
 
 Values = tuple[Number | None, ...]
+_Shift = tuple[int, int]  # the place of a fluent, and what is added to it
+Updates = tuple[GroundUpdate | _Shift, ...]
 
 _LARGEST_PRICE = 2**32
 TOTAL_BYTES = 12  # enough for 2**64 steps at that price
@@ -22,6 +27,9 @@ class Numbers:
 
     Then each update adds a known amount to a tally. If the node keeps one, it is a whole number
     among the node's bytes, and no update is worked out during a search.
+
+    Where each update adds a known amount to any fluent, the values are `_scaled` to whole numbers,
+    which are many times quicker to add and to hash than fractions.
     """
 
     def __init__(self, grounding: Grounding, tallies: bool) -> None:
@@ -33,15 +41,27 @@ class Numbers:
         dropped = frozenset() if tallies else tallies_of(task)
         self.fluents = sorted({one.fluent for one in every if one.fluent[0] not in dropped})
         self._places = {fluent: place for place, fluent in enumerate(self.fluents)}
+        self.priced, self._scaled, self._scale = False, False, 1
         self.start: Values = tuple(map(self._first.get, self.fluents))
         self.first_world = self.world(self.start)
-        self.priced, self._scale = False, 1
-        if len(self.fluents) <= 1 and updates(task.domain).keys() <= tallies_of(task):
-            amounts = {self._amount(update) for update in every}
-            known = {amount for amount in amounts if amount is not None}
-            self._scale = lcm(*(amount.denominator for amount in known))
+        only_tally = len(self.fluents) <= 1 and updates(task.domain).keys() <= tallies_of(task)
+        amounts = {*map(self._amount, every)} if only_tally or _only_shifts(task) else {None}
+        known = {amount for amount in amounts if amount is not None}
+        if known == amounts:
+            self._scale = lcm(*(n.denominator for n in (*known, *self.start) if n is not None))
             fit = all(0 <= amount * self._scale < _LARGEST_PRICE for amount in known)
-            self.priced = None not in amounts and (fit or not self.fluents)
+            self.priced = only_tally and (fit or not self.fluents)
+            self._scaled = not self.priced and self._scale < _LARGEST_PRICE
+            self.start = self._kept(self.start)
+
+    def prepared(self, updates: tuple[GroundUpdate, ...]) -> Updates:
+        """`updates` in the form that `after` takes."""
+        if not self._scaled:
+            return updates
+        kept = [one for one in updates if one.fluent in self._places]
+        return tuple(
+            (self._places[one.fluent], int((self._amount(one) or 0) * self._scale)) for one in kept
+        )
 
     def price(self, updates: Iterable[GroundUpdate]) -> int:
         """What `updates` add to the whole number that a node keeps for its tally."""
@@ -56,11 +76,18 @@ class Numbers:
     def world(self, values: Values) -> World:
         """A world with these values, in which the verifier's closures can read them."""
         world = World(State(frozenset()), self._static)
+        if self._scaled and self._scale > 1:
+            values = tuple([_unscaled(value, self._scale) for value in values])
         world.values = {**self._first, **dict(zip(self.fluents, values, strict=True))}  # type: ignore[arg-type]
         return world
 
-    def after(self, world: World, values: Values, updates: Sequence[GroundUpdate]) -> Values | None:
+    def after(self, world: World, values: Values, updates: Sequence[Any]) -> Values | None:
         """The values after `updates`, or None if those have no meaning."""
+        if self._scaled:
+            shifted: list[Any] = [*values]
+            for place, amount in updates:
+                shifted[place] += amount
+            return tuple(shifted)
         assignments = []
         for operator, fluent, value, frame in updates:
             if (number := value(world, frame)) is None:
@@ -89,10 +116,28 @@ class Numbers:
                 return None
         if not given.keys() <= self._first.keys() | places.keys():
             return None
-        return tuple(map(given.get, self.fluents))
+        found = tuple(map(given.get, self.fluents))
+        return None if self._scaled and None in found else self._kept(found)
+
+    def _kept(self, values: Values) -> Values:
+        return tuple(checked((v or 0) * self._scale) for v in values) if self._scaled else values
 
     def _amount(self, update: GroundUpdate) -> Number | None:
         amount = update.value(self.first_world, update.frame)
         if amount is None or update.fluent not in self._first:
             return None
         return amount if update.operator == "increase" else -amount
+
+
+@lru_cache(maxsize=2**14)
+def _unscaled(value: int, scale: int) -> Number:
+    return checked(Fraction(value, scale))
+
+
+def _only_shifts(task: Task) -> bool:
+    """Whether every update adds or takes away an amount that never changes."""
+    return all(
+        one.operator in ("increase", "decrease") and is_constant(task.domain, one.value)
+        for effects in updates(task.domain).values()
+        for one in effects
+    )

@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from soundplan.pddl.formulas import Fact
 from soundplan.verifier.grounding.constancy import tallies_of
-from soundplan.verifier.grounding.ground import Effect, Grounding, GroundUpdate
+from soundplan.verifier.grounding.ground import Effect, Grounding
 from soundplan.verifier.machine import machine_of
 from soundplan.verifier.space.derivation import Stratum
 from soundplan.verifier.space.matching import (
@@ -21,7 +21,7 @@ from soundplan.verifier.space.matching import (
     check_of,
     rest_of,
 )
-from soundplan.verifier.space.numbers import TOTAL_BYTES, Numbers, Values
+from soundplan.verifier.space.numbers import TOTAL_BYTES, Numbers, Updates, Values
 from soundplan.verifier.world import State, World
 
 L = TypeVar("L")
@@ -33,7 +33,7 @@ class _PackedEffect(NamedTuple):
     adds: int
     deletes: int
     price: int
-    updates: tuple[GroundUpdate, ...]
+    updates: Updates
 
 
 class PackedSpace(Generic[L]):
@@ -162,7 +162,8 @@ class PackedSpace(Generic[L]):
     def _effect(self, effect: Effect) -> _PackedEffect:
         price = self._numbers.price(effect.updates) << self._grounding.atoms
         changes = bits_of(effect.adds), bits_of(effect.deletes)
-        return _PackedEffect(rest_of(effect.condition), *changes, price, effect.updates)
+        updates = self._numbers.prepared(effect.updates)
+        return _PackedEffect(rest_of(effect.condition), *changes, price, updates)
 
 
 def _rarity(grounding: Grounding) -> list[float]:
