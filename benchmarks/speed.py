@@ -19,7 +19,7 @@ from peers import CORPUS, SOUNDPLAN, VAL, run_process, timed, val
 
 import soundplan
 from soundplan.domains.catalogue import builtin_domain
-from soundplan.pddl.reader import texts
+from soundplan.pddl.reader import texts as reader
 from soundplan.verifier import applicable_steps, initial_state, successor
 
 DOMAIN = builtin_domain("blocksworld")
@@ -180,7 +180,7 @@ def ipc(folder):
         differing += [case["id"]] * (verdict != valid)
     for level, count in sorted(counts.items()):
         work = f"{count} {level} cases, each loaded anew"
-        row(work, ours[level] / count, "VAL, once a plan", theirs[level] / count, 1 / 3)
+        row(work, ours[level] / count, "VAL, once a plan", theirs[level] / count, 1)
     print(f"  verdicts that differ from VAL's: {', '.join(differing) or 'none'}")
     if len(differing) > 1:  # VAL passes one plan in which it takes 1 < 1 to be true
         disagreements.append(f"competition cases: {len(differing)} verdicts differ")
@@ -209,7 +209,7 @@ def scaling(folder):
 
 def fresh(read, *arguments):
     """Read a task without the help of a domain that has been read before."""
-    texts._domains.clear()
+    reader._domains.clear()
     return read(*arguments)
 
 

@@ -181,3 +181,14 @@ def test_an_invariant_is_still_guarded_after_a_write_that_kept_it():
     assert validate(task, "0: (go) [2]\n1: (renew)\n3: (drop)")
     for spoiler in ("drop", "spoil"):
         assert kinds(task, f"0: (go) [2]\n1: (renew)\n1.5: ({spoiler})") == [("invariant", 1)]
+
+
+def test_a_step_of_no_duration_cannot_feed_its_own_end():
+    task = workshop(durative("go", "(at end (p))", "(at start (p))", "(<= ?duration 1)"))
+    assert validate(task, "1: (go) [1]")
+    assert ("precondition", 1) in kinds(task, "1: (go) [0]")
+
+
+def test_a_timed_literal_after_the_plan_does_not_reach_its_goal():
+    task = workshop(durative("go"), init="(at 5 (p))", goal="(p)")
+    assert [validate(task, f"{start}: (go) [2]").valid for start in (0, 4)] == [False, True]
