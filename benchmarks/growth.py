@@ -121,8 +121,10 @@ def write(folder, shape, size):
 
 def run(*arguments):
     import soundplan.verifier.hybrid.stepper
+    from soundplan.commands.process import prepare
     from soundplan.commands.validate import command
 
+    prepare()  # as the program does
     soundplan.parse(*task(MARK, 1))  # builds the parser
     start = time.process_time()
     with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import chain, pairwise
+from sys import intern
 from typing import NamedTuple
 
 from soundplan.pddl import limits
@@ -173,9 +174,10 @@ def _read_line(line: str) -> Plan:
 
 
 def _step(words: str, time: str | None, duration: str | None) -> Step:
-    name, *arguments = words.split()
+    # The steps of a long plan share their words and durations, which saves half its memory.
+    name, *arguments = map(intern, words.split())
     start = read_number(time) if time else None
-    return Step(name, tuple(arguments), start, read_number(duration) if duration else None)
+    return Step(name, tuple(arguments), start, _durations[duration] if duration else None)
 
 
 def _read_output(text: str) -> Plan:
@@ -188,5 +190,6 @@ def _read_output(text: str) -> Plan:
     return steps + tuple(Unreadable(f"{line} <- outside the planner's plan") for line in strays)
 
 
+_durations = Cache(read_number, weight=lambda word: 100 + len(word), capacity=2**16)
 _lines: Cache[str, Plan] = Cache(_read_line, weight=lambda line: 100 + len(line), capacity=2**22)
 _steps: Cache[Step, Plan] = Cache(_normal, weight=lambda step: 100 + len(str(step)), capacity=2**22)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 
 from soundplan.pddl.formulas import DURATION, TRUE, And, Compare
 from soundplan.pddl.numbers import Number
@@ -145,9 +146,9 @@ class Concurrency:
         # Rounded down to nothing, a step would escape its invariant.
         if "=" not in operator or not duration:
             return COMPARE[operator](duration, limit)
-        excess, slack = duration - limit, self._tolerance.slack
-        if isinstance(excess, int) and not excess:  # the usual case, and much the fastest
+        if isinstance(limit, int | Fraction) and limit == duration:  # the usual case, and quick
             return True
+        excess, slack = duration - limit, self._tolerance.slack
         return (operator == ">=" or excess <= slack) and (operator == "<=" or -slack <= excess)
 
     def _miss(self, watch: Watch) -> None:

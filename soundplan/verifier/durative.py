@@ -78,7 +78,8 @@ class Durative:
                 assert isinstance(bound, Compare), "the reader allows nothing else here"
                 self.bounds[moment].append((bound, compile_expression(bound.right, self.scope)))
         self._whole = And((action.precondition, action.effect))
-        self._watched = any(isinstance(n, Preference) or _spans(n) for n in walk(self._whole))
+        special = (node for node in walk(self._whole) if isinstance(node, Preference | When))
+        self._watched = any(isinstance(node, Preference) or _spans(node) for node in special)
 
     @cached_property
     def conjuncts(self) -> list[tuple[Conjunct, list[int]]]:
@@ -156,7 +157,8 @@ def project(formula: Formula, moment: str) -> Formula:
         case Timed(when, body) if when == moment:
             return body
         case And(parts):
-            return And(tuple(p for part in parts if (p := project(part, moment)) != TRUE))
+            kept = [p for part in parts if (p := project(part, moment)) is not TRUE]
+            return And(tuple(kept)) if kept else TRUE
         case Forall(variables, body) if (inner := project(body, moment)) != TRUE:
             return Forall(variables, inner)
         case When(condition, body) if moments(condition) <= {moment}:
@@ -183,9 +185,7 @@ def _unconditional_flow(effect: Formula) -> Formula:
     return TRUE
 
 
-def _spans(node: object) -> bool:
+def _spans(node: When) -> bool:
     """Whether a conditional effect lasts or comes after a moment of its condition."""
-    if not isinstance(node, When):
-        return False
     later = END in moments(node.body) and bool(moments(node.condition) - {END})
     return later or Continuous in map(type, walk(node.body))

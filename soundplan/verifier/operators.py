@@ -13,6 +13,9 @@ from soundplan.verifier.compiler.joins import required
 from soundplan.verifier.compiler.scope import Frame, Scope
 from soundplan.verifier.world import Change, World
 
+_NO_FACTS = frozenset[Fact]()
+_NO_CHANGE = Change()
+
 
 class Schema:
     """A condition with an instantaneous effect: an action, an end of a durative one, or a goal.
@@ -70,19 +73,18 @@ class Schema:
 class Operator:
     """A schema with objects for its parameters."""
 
-    __slots__ = ("arguments", "fixed", "forbids", "frame", "needs", "run", "schema", "test")
+    __slots__ = "arguments fixed forbids frame is_strips needs run schema test".split()  # noqa: SIM905
 
     def __init__(self, schema: Schema, arguments: tuple[str, ...] = ()) -> None:
         self.schema, self.arguments = schema, arguments
         self.test, self.run = schema.test, schema.run
         self.frame = frame = schema.scope.frame(arguments)
-        self.needs = frozenset([fact(frame) for fact in schema.needs])
-        self.forbids = [fact(frame) for fact in schema.forbids] if schema.forbids else ()
-        self.fixed = Change(
-            frozenset([fact(frame) for fact in schema.adds]),
-            frozenset([fact(frame) for fact in schema.deletes]),
-            (),
-        )
+        self.needs = _ground(schema.needs, frame)
+        self.forbids = _ground(schema.forbids, frame)
+        self.fixed = _NO_CHANGE
+        if schema.adds or schema.deletes:
+            self.fixed = Change(_ground(schema.adds, frame), _ground(schema.deletes, frame))
+        self.is_strips = not (self.test or self.run or self.forbids)
 
     def allowed(self, world: World) -> bool:
         """Whether the condition holds."""
@@ -108,6 +110,10 @@ class Operator:
     @property
     def condition(self) -> Formula:
         return substitute(self.schema.condition, self.binding)
+
+
+def _ground(facts: Sequence[Callable[[Frame], Fact]], frame: Frame) -> frozenset[Fact]:
+    return frozenset([fact(frame) for fact in facts]) if facts else _NO_FACTS
 
 
 @memoised

@@ -134,12 +134,16 @@ def _judge(
 def _run(machine: Machine, plan: Plan) -> World | None:
     """The world after a valid plan. It keeps no records, which is what makes it fast."""
     world = machine.start()
-    apply = world.apply
+    facts = world.facts
     try:
         for operator in map(machine.operators.__getitem__, plan):
-            if not operator.allowed(world):
+            if operator.is_strips and operator.needs <= facts:  # the next case, less three calls
+                facts -= operator.fixed.deletes
+                facts |= operator.fixed.adds
+            elif operator.allowed(world):
+                world.apply(operator.change(world))
+            else:
                 return None
-            apply(operator.change(world) if operator.run else operator.fixed)
     except EffectError:
         return None
     return world if machine.goal.allowed(world) else None
