@@ -66,7 +66,8 @@ def case(rng):
     init += [f"(at {rng.randint(1, 7)} {literal()})"] * (rng.random() < 0.25)
     problem = (
         f"(define (problem p) (:domain d) (:init (= (x) 2) {' '.join(init)})"
-        f" (:goal (and {rng.choice(['', literal()])})) {constraint and f'(:constraints {constraint})'})"
+        f" (:goal (and {rng.choice(['', literal()])}))"
+        f" {constraint and f'(:constraints {constraint})'})"
     )
     steps = ["(now)", *(f"(d{n}) [{duration}]" for n, duration in enumerate(durations))]
     times = sorted(rng.randint(2, 8) / 2 for _ in range(rng.randint(1, 3)))

@@ -62,10 +62,10 @@ def read_text(path: PathLike, limit: int = limits.PDDL_BYTES) -> str:
 
 def read_stream(file: BinaryIO, name: str, limit: int) -> str:
     """UTF-8, or UTF-16 or -32 by its first bytes. Other bytes are harmless only in comments."""
-    # Asking for `limit` bytes at once would allocate them all, for every small file.
-    data = file.read(2**16)
-    if len(data) == 2**16:
-        data += file.read(limit + 1 - len(data))
+    # Asking for `limit` bytes at once would allocate them all, however small the file.
+    data = bytearray(piece := file.read(2**16))
+    while len(piece) == 2**16 and len(data) <= limit:
+        data += (piece := file.read(2**16))
     if len(data) > limit:
         raise too_large(name, limit)
     return plain_lines(data.decode(json.detect_encoding(data), errors="replace"))
