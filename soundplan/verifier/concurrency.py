@@ -51,7 +51,8 @@ class Concurrency:
     ) -> None:
         self._explainer, self._machine, self._world = explainer, explainer.machine, explainer.world
         self._timeline, self._tolerance, self._violations = timeline, tolerance, violations
-        width = int(tolerance.gap * (timeline.per_unit or 1))
+        gap, slack = (int(n * (timeline.per_unit or 1)) for n in (tolerance.gap, tolerance.slack))
+        width = max(gap, slack // 10 + 1)  # even where events so close are not taken together
         self._window = MutexWindow(width, self._machine.static)
         self._previous: int | None = None  # the tick of the latest event
         self.running: dict[int, Running] = {}
