@@ -1,4 +1,4 @@
-"""A few steps of GRPO on fresh two-block problems, with soundplan's reward.
+"""A few steps of GRPO on fresh problems of two and three blocks, with soundplan's reward.
 
     pip install trl datasets
     soundplan generate blocksworld --size 2..3 --count 16 --out train
