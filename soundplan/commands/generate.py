@@ -13,7 +13,8 @@ from tqdm import tqdm
 
 from soundplan.commands.files import write_files
 from soundplan.commands.inputs import is_lenient, lenient_option
-from soundplan.commands.manifest import engine_option, record, seconds_option
+from soundplan.commands.manifest import record
+from soundplan.commands.planners import engine_option, seconds_option
 from soundplan.commands.terminal import ServiceFailure, say
 from soundplan.domains.catalogue import load_suite
 from soundplan.domains.folder import MANIFEST, earlier_manifest, suite_files

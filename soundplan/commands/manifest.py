@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from soundplan.commands.files import write_files
 from soundplan.commands.inputs import is_lenient, lenient_option
+from soundplan.commands.planners import engine_option, seconds_option
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.domains.folder import MANIFEST, manifest_of, read_problems
 from soundplan.domains.manifest import Finding, Manifest, checksum, with_findings, write_manifest
@@ -17,19 +18,6 @@ from soundplan.domains.suite import Suite
 from soundplan.domains.survey import Effort, open_problems, survey
 from soundplan.planner import EngineError
 from soundplan.wording import counted
-
-engine_option = click.option(
-    "--engine", metavar="NAME", help="Ask a unified-planning engine: fast-downward-opt, say."
-)
-seconds_option = click.option(
-    "--max-seconds",
-    "seconds",
-    type=click.FloatRange(min=0),
-    default=60,
-    show_default=True,
-    metavar="X",
-    help="The time for each search.",
-)
 
 
 @click.command("manifest")

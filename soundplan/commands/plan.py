@@ -3,6 +3,7 @@
 import click
 
 from soundplan.commands.inputs import lenient_option, task_of
+from soundplan.commands.planners import engine_option, seconds_option
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.pddl.numbers import approximate
 from soundplan.planner import EngineError, find_plan
@@ -15,16 +16,8 @@ from soundplan.wording import counted
 @click.argument("domain")
 @click.argument("problem")
 @click.option("--optimal", is_flag=True, help="Find a plan of least cost, or of fewest steps.")
-@click.option("--engine", metavar="NAME", help="Run a unified-planning engine: fast-downward, say.")
-@click.option(
-    "--max-seconds",
-    "seconds",
-    type=click.FloatRange(min=0),
-    default=60,
-    show_default=True,
-    metavar="X",
-    help="Give up after this long; 'inf' for never.",
-)
+@engine_option
+@seconds_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not a plan file.")
 @lenient_option
 def command(

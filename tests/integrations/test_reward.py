@@ -1,5 +1,4 @@
 import json
-from tempfile import TemporaryDirectory
 
 import pyarrow
 import pytest
@@ -105,12 +104,12 @@ def test_an_option_that_cannot_be_honoured_is_refused(options):
 
 
 @pytest.mark.parametrize("shape", [["--dataset"], []])
-def test_gold_answers_earn_one_after_a_trip_through_arrow(shape):
+def test_gold_answers_earn_one_after_a_trip_through_arrow(shape, tmp_path):
     asked = [f"--question={kind}" for kind in kinds()]
     renamed = ["--form=english", "--naming=original", "--naming=random", "--fresh-names"]
-    with TemporaryDirectory() as folder:
-        run("generate", "gripper", "--size=2", "--count=4", "--out", folder)
-        rows = questions(folder, *asked, *renamed, "--gold", *shape)
+    folder = str(tmp_path / "train")
+    run("generate", "gripper", "--size=2", "--count=8", "--out", folder)
+    rows = questions(folder, *asked, *renamed, "--gold", *shape)
     assert {row["question"] for row in rows} == set(kinds())
     assert len({row["domain"] for row in rows}) == 1 + len(rows) // 2
     columns = pyarrow.Table.from_struct_array(pyarrow.array(rows)).to_pydict()

@@ -59,7 +59,6 @@ OBJECTS = "(:objects a b) (:init (p b b)) (:goal (p a a))"
         ("(:action", CLEAN[CLEAN.index("(:action") :] + "(:action", "defined twice"),
         ("(same ?x ?y) (= ?x ?y)", "(same ?x ?x) (and)", "must be equal"),
         ("(p b b)", "(p b b) (= (fuel a) 3)", "its value is left out"),
-        ("(p b b)", "(and (p b b))", "remove the (and ...)"),
     ],
 )
 def test_a_slip_with_one_reading_is_a_warning(right, slip, warning):
@@ -67,6 +66,13 @@ def test_a_slip_with_one_reading_is_a_warning(right, slip, warning):
     assert [warning in fault.message for fault in task.warnings] == [True]
     assert validate(task, "(go a a)")
     assert validate(task, "(go a b)").flaws[0].kind == "precondition"
+
+
+def test_a_conjunction_in_init_needs_leniency():
+    texts = domain_text(CLEAN), problem_text(OBJECTS.replace("(p b b)", "(and (p b b))"))
+    with pytest.raises(InputError, match="--lenient"):
+        soundplan.parse(*texts)
+    assert soundplan.parse(*texts, lenient=True).problem.facts == (("p", "b", "b"),)
 
 
 def test_a_comma_in_a_number_is_no_slip():

@@ -5,13 +5,13 @@ condition keeps its truth until one of the noted differences reaches 0. So condi
 meaning, whether time passes or not.
 """
 
-import operator
 from typing import Any
 
 from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import quotient
 from soundplan.verifier.hybrid.inexact import Real, sign
+from soundplan.verifier.hybrid.ordered import Ordered
 from soundplan.verifier.hybrid.polynomials import (
     Polynomial,
     at,
@@ -25,7 +25,7 @@ from soundplan.verifier.hybrid.polynomials import (
 _ONE: Polynomial = (1,)
 
 
-class Curve:
+class Curve(Ordered):
     """A quotient of polynomials in the time from now."""
 
     __slots__ = ("bottom", "noted", "top")
@@ -82,21 +82,6 @@ class Curve:
 
     def _compare(self, other: Any, holds: Any) -> Any:
         return holds((self - other)._sign(), 0)
-
-    def __lt__(self, other: Any) -> Any:
-        return self._compare(other, operator.lt)
-
-    def __le__(self, other: Any) -> Any:
-        return self._compare(other, operator.le)
-
-    def __eq__(self, other: Any) -> Any:
-        return self._compare(other, operator.eq)
-
-    def __ge__(self, other: Any) -> Any:
-        return self._compare(other, operator.ge)
-
-    def __gt__(self, other: Any) -> Any:
-        return self._compare(other, operator.gt)
 
 
 def _product(first: Polynomial, second: Polynomial) -> Polynomial:

@@ -10,7 +10,6 @@ One is carried to 34 digits, with two companions that go through the same arithm
 A comparison that neither companion settles is too close to call.
 """
 
-import operator
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -20,6 +19,7 @@ from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number, checked
 from soundplan.verifier.flaws import Rounded
+from soundplan.verifier.hybrid.ordered import Ordered
 
 DIGITS = Context(prec=34, Emin=MIN_EMIN, Emax=MAX_EMAX)
 _SHOWN, _SHORT = 15, Context(prec=24)
@@ -41,7 +41,7 @@ class TooClose(LimitError):
         return TooClose, ()
 
 
-class Inexact:
+class Inexact(Ordered):
     __slots__ = ("residue", "shadow", "value", "zeros")
 
     def __init__(self, value: Decimal, shadow: Decimal, residue: int, zeros: Zeros) -> None:
@@ -130,21 +130,6 @@ class Inexact:
 
     def _compare(self, other: Any, holds: Any) -> Any:
         return holds(sign(self - other), 0) if isinstance(other, _REAL) else NotImplemented
-
-    def __lt__(self, other: Any) -> Any:
-        return self._compare(other, operator.lt)
-
-    def __le__(self, other: Any) -> Any:
-        return self._compare(other, operator.le)
-
-    def __eq__(self, other: Any) -> Any:
-        return self._compare(other, operator.eq)
-
-    def __ge__(self, other: Any) -> Any:
-        return self._compare(other, operator.ge)
-
-    def __gt__(self, other: Any) -> Any:
-        return self._compare(other, operator.gt)
 
     def __repr__(self) -> str:
         return f"<about {self.value}>"
