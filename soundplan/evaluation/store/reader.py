@@ -90,12 +90,6 @@ class Transcript(NamedTuple):
     calls: list[StoredCall]
 
 
-def judged_keys(database: sqlite3.Connection) -> set[str]:
-    return {
-        key for (key,) in database.execute("SELECT key FROM trials WHERE outcome != ?", [OUTAGE])
-    }
-
-
 def read_groups(database: sqlite3.Connection) -> list[CellTrials]:
     """The cells that have a trial, in the order of their first run."""
     rows: defaultdict[tuple[int, int], list[Row]] = defaultdict(list)
