@@ -8,6 +8,7 @@ import click
 
 from soundplan.canvas import FORMATS, canvas
 from soundplan.commands.files import write_files
+from soundplan.commands.terminal import say
 
 
 def plot_option(purpose: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -23,7 +24,7 @@ def plot_option(purpose: str) -> Callable[[Callable[..., None]], Callable[..., N
 def write_plot(path: Path, draw: Callable[[], Any], inputs: Iterable[str]) -> None:
     with canvas():
         write_files({path: FORMATS[path.suffix.lower()](draw())}, inputs)
-    click.echo(f"wrote {path}", err=True)
+    say(f"wrote {path}", err=True)
 
 
 def _known_format(

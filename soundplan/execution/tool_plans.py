@@ -6,7 +6,6 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Any
 
-from soundplan.execution.awaiting import awaited
 from soundplan.execution.calls import Call, ToolPlan, UnreadableCall, bind, check_result, fill
 from soundplan.execution.clocks import SimulatedClock
 from soundplan.execution.executor import execute
@@ -101,7 +100,6 @@ class ToolRunner:
     ) -> Execution[Call]:
         results = dict(self.results)  # a step that returns too late writes only to this copy
         arguments: dict[str, dict[str, Any]] = {}
-
         identities: dict[str, object] = {}
 
         def permit(call: Call) -> object:
@@ -112,7 +110,7 @@ class ToolRunner:
             identities[call.name] = identity = tool.identity(filled)
             if repeat := self._repeat(identity):
                 raise ValueError(repeat)
-            return confirm is not None and awaited(confirm(tool.name, filled))
+            return confirm is not None and confirm(tool.name, filled)
 
         def act(call: Call) -> Any:
             result = self.tools[call.tool].call(arguments[call.name])

@@ -51,8 +51,9 @@ class Concurrency:
     ) -> None:
         self._explainer, self._machine, self._world = explainer, explainer.machine, explainer.world
         self._timeline, self._tolerance, self._violations = timeline, tolerance, violations
-        gap, slack = (int(n * (timeline.per_unit or 1)) for n in (tolerance.gap, tolerance.slack))
-        width = max(gap, slack // 10 + 1)  # even where events so close are not taken together
+        per_unit = timeline.per_unit or 1
+        # Simultaneous events clash even in PDDL+, where they are not taken together.
+        width = max(int(tolerance.gap * per_unit), int(tolerance.instant * per_unit) + 1)
         self._window = MutexWindow(width, self._machine.static)
         self._previous: int | None = None  # the tick of the latest event
         self.running: dict[int, Running] = {}

@@ -73,7 +73,17 @@ class Schema:
 class Operator:
     """A schema with objects for its parameters."""
 
-    __slots__ = "arguments fixed forbids frame is_strips needs run schema test".split()  # noqa: SIM905
+    __slots__ = (
+        "arguments",
+        "fixed",
+        "forbids",
+        "frame",
+        "is_strips",
+        "needs",
+        "run",
+        "schema",
+        "test",
+    )
 
     def __init__(self, schema: Schema, arguments: tuple[str, ...] = ()) -> None:
         self.schema, self.arguments = schema, arguments

@@ -18,8 +18,13 @@ START, DURING, END = "at start", "over all", "at end"
 
 
 class Tolerance(NamedTuple):
-    slack: Number = 0  # by which a duration may miss its bound; a tenth of it is no time at all
+    slack: Number = 0  # by which a duration may miss its bound
     gap: Number = 0  # the least time between events that clash
+
+    @property
+    def instant(self) -> Number:
+        """Events that are at most this far apart are simultaneous: times get rounded."""
+        return Fraction(self.slack, 10)
 
 
 EXACT = Tolerance()
@@ -132,7 +137,7 @@ def timed(
                 yield Event(tick, slot // 2, step, moment, None)
 
     # Under continuous change, moving an event by however little would change the numbers.
-    slack = 0 if machine.domain.hybrid else ticks(tolerance.slack) // 10
+    slack = 0 if machine.domain.hybrid else ticks(tolerance.instant)
     return Timeline(_grouped(events(), slack), end, per_unit, unplaced)
 
 
@@ -147,7 +152,7 @@ def _mistimed(step: Step, durative: bool, stamped: bool, least: int) -> str | No
 
 
 def _grouped(events: Iterable[Event], slack: int) -> Iterator[list[Event]]:
-    """As in VAL, events within a tenth of the tolerance are simultaneous: times get rounded."""
+    """As in VAL, events within `slack` ticks of each other are one happening."""
     group, last, literal_tick = list[Event](), -1, None
     started = set[int]()
     for event in events:

@@ -9,6 +9,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from soundplan.execution import Tool, answer_with_tools, check_tool_plan, run_tool_plan, tool_graph
+from tests.execution.test_tool_plans import scripted
 
 
 def always(tool, arguments):
@@ -17,15 +18,6 @@ def always(tool, arguments):
 
 def statuses(run):
     return [record.status for record in run.records]
-
-
-def scripted(*replies):
-    def model(messages):
-        model.asked.append(messages[-1]["content"])
-        return replies[len(model.asked) - 1]
-
-    model.asked = []
-    return model
 
 
 def echo(value):
@@ -76,8 +68,9 @@ def test_a_card_is_not_charged_twice(again):
     result = answer_with_tools("Pay.", model, tools, confirm=always)
     assert (charges, result.text) == ([5], "It may be paid.")
     assert [flaw.kind for flaw in result.rounds[1].flaws] == ["repeated-call"]
-    assert "- charge (irreversible):" in model.asked[0]
-    assert "- echo:" in model.asked[0]
+    prompt = result.transcript[0].messages[-1]["content"]
+    assert "- charge (irreversible):" in prompt
+    assert "- echo:" in prompt
 
 
 def test_a_repeat_that_shows_only_when_the_plan_runs_is_refused():

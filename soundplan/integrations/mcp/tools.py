@@ -129,10 +129,8 @@ class Tools:
         `value` is the metric of a valid plan, or else its number of steps. With `all_flaws`, a
         faulty step is taken as if it were allowed and judging goes on.
         """
-        task, answer = (
-            self._inputs.task(domain, problem),
-            Answer(read_plan(self._inputs.plan(plan))),
-        )
+        task = self._inputs.task(domain, problem)
+        answer = Answer(read_plan(self._inputs.plan(plan)))
         verdict = PlanQuestion(task, phrasing_of(task)).judge(answer, all_flaws=all_flaws).verdict
         flaws = fitting(map(_fault, verdict.flaws))
         return Judged(
@@ -160,10 +158,8 @@ class Tools:
         """
         task = self._inputs.task(domain, problem)
         untimed_machine(task)
-        only, verdict = (
-            _action(task, action),
-            validate(task, self._inputs.plan(prefix), states=True),
-        )
+        only = _action(task, action)
+        verdict = validate(task, self._inputs.plan(prefix), states=True)
         assert isinstance(verdict.states, Trace), "they were asked for"
         taken = sum(len(difference.causes) for difference in verdict.states.differences)
         state = verdict.states[-1].state

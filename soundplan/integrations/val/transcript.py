@@ -21,14 +21,14 @@ _MALFORMED = ("unreadable", "unknown-action", "wrong-type", "timing")
 
 @dataclass(frozen=True)
 class Flags:
-    verbose: bool = False
-    tolerance: Number = Fraction(1, 100)
-    silent: bool = False
-    values_only: bool = False
-    go_on: bool = False
-    error_report: bool = False
-    makespan: bool = False
-    length: bool = False
+    verbose: bool
+    tolerance: Number
+    silent: bool
+    values_only: bool
+    go_on: bool
+    error_report: bool
+    makespan: bool
+    length: bool
 
 
 class Transcript:
