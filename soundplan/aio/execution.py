@@ -11,17 +11,17 @@ from typing import Any
 
 from soundplan import execution
 from soundplan.execution import Graph
-from soundplan.execution.answering import ToolAnswer
-from soundplan.execution.calls import Call
 from soundplan.execution.environment import Environment
 from soundplan.execution.graph import T
 from soundplan.execution.records import Execution
 from soundplan.execution.replanning import Episode
-from soundplan.execution.tools import Tools
+from soundplan.execution.tools.answering import ToolAnswer
+from soundplan.execution.tools.calls import Call
+from soundplan.execution.tools.tool import Tools
+from soundplan.models.bridge import Bridge
+from soundplan.models.replies import Message
 from soundplan.modulo import Reply
-from soundplan.modulo.bridge import Bridge
 from soundplan.pddl import Step, Task
-from soundplan.questions.replies import Message
 
 _CALLBACKS = ("permit", "confirm")
 

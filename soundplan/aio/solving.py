@@ -5,15 +5,15 @@ from functools import partial
 from typing import Any
 
 from soundplan import modulo
+from soundplan.models.bridge import Bridge
+from soundplan.models.replies import Message
 from soundplan.modulo import Budget, Reply, Result, Round
-from soundplan.modulo.bridge import Bridge
 from soundplan.modulo.critics import described, description_of
 from soundplan.modulo.run import Strategy
 from soundplan.pddl import Step, Task
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Phrasing
 from soundplan.questions.examples import ExampleLike
-from soundplan.questions.replies import Message
 
 
 async def solve(

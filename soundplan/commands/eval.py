@@ -18,9 +18,9 @@ from soundplan.evaluation.experiment import Experiment, design
 from soundplan.evaluation.forecast import Forecast, forecast_of
 from soundplan.evaluation.roster import EVERY_MODEL
 from soundplan.evaluation.totals import TotalBudget
+from soundplan.models.protocol import Model
 from soundplan.modulo import Endpoint, ModelError
-from soundplan.modulo.models import model_named
-from soundplan.modulo.models.protocol import Model
+from soundplan.modulo.baselines import model_named
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.pddl.errors import InputError
 from soundplan.wording import counted, printable, quote

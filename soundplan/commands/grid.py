@@ -10,8 +10,8 @@ from soundplan.commands import asking
 from soundplan.commands.terminal import say
 from soundplan.evaluation.grid import EVERY_KIND, REPEATABLE, option_grid
 from soundplan.questions.examples import EXAMPLE_KINDS
-from soundplan.questions.kinds import kinds
 from soundplan.questions.options import Options
+from soundplan.questions.posing import kinds
 
 # These say where and how to run, not what: a later value overrides, as in a script's defaults.
 _OVERRIDABLE = ("base_url", "key_env", "timeout", "store", "workers", "scheduler", "html")

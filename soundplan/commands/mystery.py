@@ -12,7 +12,7 @@ from soundplan.mystery.schemes import SCHEMES, make_renaming
 from soundplan.mystery.sentences import renamed_phrasing
 from soundplan.pddl import InputError, read_plan, write_domain, write_plan, write_problem
 from soundplan.pddl.plans import write_wait
-from soundplan.prose.phrasing import FILE_NAME
+from soundplan.prose.writing.phrasing import FILE_NAME
 
 
 @click.command("mystery")

@@ -11,9 +11,9 @@ from soundplan.commands.inputs import domain_source, lenient_option, other_than,
 from soundplan.commands.terminal import say
 from soundplan.pddl import InputError
 from soundplan.pddl.reader.texts import checked_domain
-from soundplan.prose.phrasing import FILE_NAME, phrasing_of
-from soundplan.prose.statement import require_english
-from soundplan.prose.templates import improved
+from soundplan.prose.writing.phrasing import FILE_NAME, phrasing_of
+from soundplan.prose.writing.statement import require_english
+from soundplan.prose.writing.templates import improved
 
 
 @click.command("phrasing")

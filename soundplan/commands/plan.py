@@ -7,8 +7,8 @@ from soundplan.commands.planners import engine_option, seconds_option
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.pddl.numbers import approximate
 from soundplan.planner import EngineError, find_plan
+from soundplan.semantics.flaws import show_number
 from soundplan.verifier import validate
-from soundplan.verifier.flaws import show_number
 from soundplan.wording import counted
 
 

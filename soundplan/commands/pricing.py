@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from soundplan.evaluation.prices import Price, checked_price
+from soundplan.models.prices import Price, checked_price
 from soundplan.pddl.errors import InputError
 
 price_option = click.option(

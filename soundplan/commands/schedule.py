@@ -13,8 +13,8 @@ from soundplan.execution.plots import schedule_figure
 from soundplan.execution.scheduling import schedule_of, sequential, unnumbered
 from soundplan.pddl import InputError
 from soundplan.pddl.numbers import read_number
+from soundplan.semantics.compiled import machine_of
 from soundplan.verifier import validate
-from soundplan.verifier.machine import machine_of
 from soundplan.wording import quote
 
 

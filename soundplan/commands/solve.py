@@ -12,16 +12,16 @@ from soundplan.commands import asking
 from soundplan.commands.inputs import lenient_option, task_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.domains.examples import examples_for
+from soundplan.models.settings import public_settings
 from soundplan.modulo import Endpoint, Round, critics, solve
+from soundplan.modulo.baselines import model_named
 from soundplan.modulo.critics import PlanCritic
-from soundplan.modulo.models import model_named
-from soundplan.modulo.models.settings import public_settings
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.mystery.schemes import SCHEMES
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.plans import Plan
 from soundplan.prose import phrasing_of
-from soundplan.prose.statement import describe_plan
+from soundplan.prose.writing.statement import describe_plan
 from soundplan.questions.options import WORDING
 from soundplan.wording import counted, quote
 

@@ -10,8 +10,8 @@ from soundplan.commands.files import check_places, write_files
 from soundplan.commands.inputs import domain_source, label, lenient_option, text_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.modulo import Round, translate
+from soundplan.modulo.baselines import model_named
 from soundplan.modulo.drafts import Draft
-from soundplan.modulo.models import model_named
 from soundplan.pddl import InputError
 from soundplan.wording import counted
 

@@ -16,8 +16,8 @@ from soundplan.commands.terminal import say, say_json
 from soundplan.pddl import InputError, Task, read_plan
 from soundplan.pddl.numbers import approximate, write_number
 from soundplan.pddl.writer import write_fact
+from soundplan.semantics.flaws import PDDL, Rounded, Voice, show_number
 from soundplan.verifier import Verdict, validate
-from soundplan.verifier.flaws import PDDL, Rounded, Voice, show_number
 from soundplan.verifier.trace import CONTINUOUS, Difference, Snapshot, Trace
 from soundplan.wording import counted, shorten
 
@@ -84,11 +84,11 @@ def command(
     options["states"] = states or bool(plot)
     voice = PDDL
     if answer or phrasing:  # plan files need none of this, and start sooner without it
+        from soundplan.models.replies import Reply
         from soundplan.prose import phrasing_of
+        from soundplan.questions.kinds.plan import PlanQuestion
         from soundplan.questions.options import Options
-        from soundplan.questions.plan import PlanQuestion
         from soundplan.questions.question import judge_reply
-        from soundplan.questions.replies import Reply
 
         question = PlanQuestion(task, phrasing_of(task, phrasing), Options(strict=strict))
         voice = question.phrasing if phrasing else PDDL

@@ -74,7 +74,11 @@ def suite_beside(domain_file: str) -> Suite | None:
         if manifest.is_file():
             status = manifest.stat()
             return _suite_at(folder, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
-    return _suite_at(folder, None) if folder.parent.samefile(Path(__file__).parent) else None
+    return (
+        _suite_at(folder, None)
+        if folder.parent.samefile(Path(__file__).with_name("builtin"))
+        else None
+    )
 
 
 @lru_cache(maxsize=16)

@@ -13,7 +13,6 @@ from soundplan.evaluation.driver import Dispatcher, TrialCounts
 from soundplan.evaluation.grid import grid_settings, option_grid
 from soundplan.evaluation.jobs import Job, Method, run_job
 from soundplan.evaluation.pools import open_pool
-from soundplan.evaluation.prices import Price, Tariff, checked_price
 from soundplan.evaluation.report.summary import Report, read_report
 from soundplan.evaluation.roster import (
     EVERY_MODEL,
@@ -36,17 +35,18 @@ from soundplan.evaluation.trials import (
     number,
     posed,
 )
+from soundplan.models.endpoint import Endpoint, api_key
+from soundplan.models.prices import Price, Tariff, checked_price
+from soundplan.models.protocol import Model
 from soundplan.modulo import Baseline, Budget
-from soundplan.modulo.models.endpoint import Endpoint, api_key
-from soundplan.modulo.models.protocol import Model
 from soundplan.modulo.run import Strategy
 from soundplan.modulo.solving import check_use
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.source import PathLike
 from soundplan.planner.coverage import reason_of, require_classical, step_costs
 from soundplan.questions.examples import ExampleLike
-from soundplan.questions.kinds import kind_named
 from soundplan.questions.options import Options
+from soundplan.questions.posing import kind_named
 from soundplan.questions.question import Unaskable
 from soundplan.wording import counted
 

@@ -6,8 +6,8 @@ from itertools import product
 from typing import Any
 
 from soundplan.pddl.errors import InputError
-from soundplan.questions.kinds import kinds
 from soundplan.questions.options import Options
+from soundplan.questions.posing import kinds
 
 REPEATABLE = ("question", "form", "shots", "feedback", "seed", "example_kind")
 EVERY_KIND = "all"

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from soundplan.evaluation.prices import Tariff
 from soundplan.evaluation.trials import PaidCall, Trial, TrialResult, posed
+from soundplan.models.prices import Tariff
+from soundplan.models.protocol import Model, fields_for
+from soundplan.models.replies import Message
 from soundplan.modulo import Baseline, Budget, Meter, ModelError, Reply
-from soundplan.modulo.models.protocol import Model, fields_for
 from soundplan.modulo.run import Strategy
 from soundplan.modulo.solving import solve_question
 from soundplan.questions.options import WORDING, Options
 from soundplan.questions.question import Question
-from soundplan.questions.replies import Message
 
 STOPPED = "the run was stopped"
 

@@ -13,8 +13,8 @@ from soundplan.pddl import InputError, write_domain, write_problem
 from soundplan.pddl.source import parse_json
 from soundplan.prose import Phrasing
 from soundplan.questions.given import GIVEN_FIELDS, Given
-from soundplan.questions.kinds import question_of
 from soundplan.questions.options import Options
+from soundplan.questions.posing import question_of
 from soundplan.questions.question import Question, Unaskable
 
 if TYPE_CHECKING:

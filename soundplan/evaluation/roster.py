@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypeVar
 
-from soundplan.evaluation.prices import Price, Tariff
 from soundplan.evaluation.store.holdings import Holdings
 from soundplan.evaluation.trials import endpoint_settings
+from soundplan.models.endpoint import Endpoint, url_of
+from soundplan.models.prices import Price, Tariff
+from soundplan.models.protocol import Model
 from soundplan.modulo import Baseline
-from soundplan.modulo.models import model_named
-from soundplan.modulo.models.endpoint import Endpoint, url_of
-from soundplan.modulo.models.protocol import Model
+from soundplan.modulo.baselines import model_named
 from soundplan.modulo.run import Strategy
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.pddl import InputError

@@ -23,8 +23,8 @@ from soundplan.pddl import InputError, Task, write_plan, write_problem
 from soundplan.pddl.source import PathLike
 from soundplan.prose import phrasing_of
 from soundplan.questions.examples import ExampleLike, choose_examples
-from soundplan.questions.kinds import pose, wording_settings
 from soundplan.questions.options import Options, one_of
+from soundplan.questions.posing import pose, wording_settings
 from soundplan.questions.question import Unaskable
 from soundplan.wording import counted, quote
 

@@ -12,15 +12,15 @@ from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, Self
 
 from soundplan import __version__
+from soundplan.models.credentials import address, public_query
+from soundplan.models.settings import public_settings
 from soundplan.modulo import Endpoint, Result
 from soundplan.modulo.meter import Exchange, Used
-from soundplan.modulo.models.credentials import address, public_query
-from soundplan.modulo.models.settings import public_settings
 from soundplan.pddl import parse, write_plan
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Phrasing
-from soundplan.questions.kinds import pose
 from soundplan.questions.options import Options
+from soundplan.questions.posing import pose
 from soundplan.questions.question import Question
 
 ORIGINAL = "original"

@@ -1,6 +1,5 @@
 """Plans as graphs: scheduling them, running them, and replanning when the world differs."""
 
-from soundplan.execution.answering import answer_with_tools
 from soundplan.execution.clocks import SimulatedClock
 from soundplan.execution.drawing import graphviz, timeline
 from soundplan.execution.environment import Environment
@@ -12,8 +11,9 @@ from soundplan.execution.records import Interrupted
 from soundplan.execution.replanning import pursue
 from soundplan.execution.replay import explore
 from soundplan.execution.scheduling import Schedule, schedule
-from soundplan.execution.tool_plans import check_tool_plan, run_tool_plan, tool_graph
-from soundplan.execution.tools import Tool
+from soundplan.execution.tools.answering import answer_with_tools
+from soundplan.execution.tools.plans import check_tool_plan, run_tool_plan, tool_graph
+from soundplan.execution.tools.tool import Tool
 
 __all__ = [
     "Environment",

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-from soundplan.modulo import bridge
+from soundplan.models import bridge
 
 
 class Cancelled(BaseException):

@@ -14,7 +14,7 @@ from soundplan.execution.awaiting import Cancelled, StepLimit, awaited, within
 from soundplan.execution.clocks import SimulatedClock, SimulatedWorkers, ThreadWorkers, WorkerPool
 from soundplan.execution.graph import Graph, T, Time
 from soundplan.execution.records import Execution, Interrupted, Record
-from soundplan.modulo import bridge
+from soundplan.models import bridge
 from soundplan.pddl.errors import InputError
 
 _WINDING_UP = 1  # seconds that a cancelled step gets before the run ends without it

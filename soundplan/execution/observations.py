@@ -10,7 +10,7 @@ from soundplan.pddl.reader.data import with_init
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import walk
 from soundplan.verifier import State
-from soundplan.verifier.admission import admission_of
+from soundplan.verifier.well_formed import admission_of
 from soundplan.wording import quote
 
 TypeOf = Callable[[str], str | None]

@@ -13,9 +13,9 @@ from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.verifier.machine import Machine, machine_of
-from soundplan.verifier.mutexes import Use, reads, writes
-from soundplan.verifier.world import State
+from soundplan.semantics.compiled import Machine, machine_of
+from soundplan.semantics.world import State
+from soundplan.verifier.time.mutexes import Use, reads, writes
 
 _WIDEST = 8  # two groups that are both wider meet in one step, or the edges would be quadratic
 _MEMORY = 2**14  # how many steps back an edge can be seen to follow from others

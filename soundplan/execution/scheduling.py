@@ -14,8 +14,8 @@ from soundplan.pddl.errors import InputError
 from soundplan.pddl.numbers import approximate, exact
 from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan, times_rise, untimed
 from soundplan.pddl.task import Task
+from soundplan.semantics.compiled import machine_of
 from soundplan.verifier import Flaw, validate
-from soundplan.verifier.machine import machine_of
 from soundplan.wording import counted, did_you_mean, quote
 
 Durations = Mapping[str, Time] | Mapping[int, Time] | Mapping[str | int, Time]

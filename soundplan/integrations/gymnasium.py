@@ -4,15 +4,15 @@ import string
 from typing import Any
 
 from soundplan.integrations.extras import require
+from soundplan.models.replies import Reply
 from soundplan.modulo.meter import Budget, Meter
 from soundplan.modulo.states import States
 from soundplan.pddl import InputError, Step, Task, Unreadable
 from soundplan.prose import Phrasing
-from soundplan.prose.answers import read_step
-from soundplan.prose.statement import paragraphs
-from soundplan.questions.kinds import pose
+from soundplan.prose.reading.answers import read_step
+from soundplan.prose.writing.statement import paragraphs
 from soundplan.questions.options import Options
-from soundplan.questions.replies import Reply
+from soundplan.questions.posing import pose
 from soundplan.verifier import applicable_steps, validate
 
 require("gymnasium", "gymnasium")

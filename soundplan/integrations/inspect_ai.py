@@ -10,10 +10,10 @@ from soundplan.evaluation.grid import option_grid
 from soundplan.evaluation.prompts import Prompter, question_in
 from soundplan.evaluation.trials import ORIGINAL
 from soundplan.integrations.extras import require
+from soundplan.models.replies import Reply
 from soundplan.pddl import InputError, write_plan
-from soundplan.questions.plan import PlanQuestion
+from soundplan.questions.kinds.plan import PlanQuestion
 from soundplan.questions.question import Judgement, judge_reply
-from soundplan.questions.replies import Reply
 
 require("inspect_ai", "inspect")
 

@@ -7,14 +7,14 @@ from typing import Any
 
 from soundplan.evaluation.grading.judging import Grader, judged
 from soundplan.evaluation.grading.records import AnswerRecord
+from soundplan.models.replies import Reply, reply_of
 from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.task import Task
 from soundplan.planner.distance import distance
 from soundplan.questions.given import GIVEN_FIELDS
+from soundplan.questions.kinds.plan import PlanQuestion
 from soundplan.questions.options import one_of
-from soundplan.questions.plan import PlanQuestion
 from soundplan.questions.question import Judgement
-from soundplan.questions.replies import Reply, reply_of
 from soundplan.verifier import Verdict, validate
 from soundplan.verifier.validation import failing_state
 

@@ -1,14 +1,14 @@
 """The LLM-Modulo loop: a model proposes, critics object, and one budget covers it all."""
 
+from soundplan.models.endpoint import Endpoint
+from soundplan.models.protocol import ModelError
+from soundplan.models.replies import Reply
+from soundplan.modulo.baselines import Baseline
 from soundplan.modulo.loop import Result, Round, refine
 from soundplan.modulo.meter import Budget, Meter
-from soundplan.modulo.models.baselines import Baseline
-from soundplan.modulo.models.endpoint import Endpoint
-from soundplan.modulo.models.protocol import ModelError
 from soundplan.modulo.run import Run
 from soundplan.modulo.solving import solve
 from soundplan.modulo.translation import Translation, translate
-from soundplan.questions.replies import Reply
 from soundplan.questions.schemas import plan_schema
 
 __all__ = [

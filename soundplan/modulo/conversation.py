@@ -3,9 +3,9 @@
 from collections.abc import Callable, Generator, Sequence
 from typing import NoReturn, Protocol, TypeVar
 
+from soundplan.models.replies import Message, Reply
 from soundplan.modulo.loop import CRITIC_ERROR
-from soundplan.questions.replies import Message, Reply
-from soundplan.verifier.flaws import PDDL, Flaw, Voice
+from soundplan.semantics.flaws import PDDL, Flaw, Voice
 
 C = TypeVar("C")
 R = TypeVar("R")

@@ -5,12 +5,12 @@ import math
 from collections.abc import Awaitable, Callable, Iterator
 from typing import cast
 
-from soundplan.modulo.bridge import plain
+from soundplan.models.bridge import plain
 from soundplan.modulo.loop import Critic
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.numbers import Number, exact
+from soundplan.semantics.flaws import show_number
 from soundplan.verifier import Flaw, validate
-from soundplan.verifier.flaws import show_number
 from soundplan.wording import counted, did_you_mean, quote
 
 __all__ = ["forbid", "max_cost", "max_length", "require"]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from soundplan.models.replies import Reply
 from soundplan.modulo.meter import Meter
 from soundplan.pddl import InputError, Step, Task, check
 from soundplan.pddl.formulas import Atom, Compare, Equal
@@ -11,7 +12,6 @@ from soundplan.pddl.source import Source
 from soundplan.pddl.trees import walk
 from soundplan.planner import PlanResult, find_plan
 from soundplan.planner.coverage import require_classical
-from soundplan.questions.replies import Reply
 from soundplan.verifier import Flaw
 from soundplan.wording import shorten
 

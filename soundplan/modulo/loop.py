@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Generic, Literal, TypeVar
 
-from soundplan.modulo.bridge import plain
+from soundplan.models.bridge import plain
+from soundplan.models.protocol import ModelError
 from soundplan.modulo.meter import BudgetSpent, Exchange, Meter, Used
-from soundplan.modulo.models.protocol import ModelError
 from soundplan.prose import Answer
 from soundplan.questions.question import failing_place
 from soundplan.verifier import Flaw, Verdict

@@ -9,11 +9,11 @@ from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
 from typing import Any, Self
 
-from soundplan.modulo import bridge
-from soundplan.modulo.models.endpoint import Endpoint
-from soundplan.modulo.models.protocol import ContextFull, Model, fields_for
+from soundplan.models import bridge
+from soundplan.models.endpoint import Endpoint
+from soundplan.models.protocol import ContextFull, Model, fields_for
+from soundplan.models.replies import Message, Reply
 from soundplan.pddl.errors import InputError
-from soundplan.questions.replies import Message, Reply
 from soundplan.wording import counted
 
 _CHARACTERS_PER_TOKEN = 4  # stands in where a model does not report its tokens

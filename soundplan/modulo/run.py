@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Mapping
 from typing import Any
 
+from soundplan.models.replies import Message, Reply, user
 from soundplan.modulo.conversation import objections
 from soundplan.modulo.loop import Round
 from soundplan.modulo.meter import Meter
@@ -11,7 +12,6 @@ from soundplan.pddl import Unreadable
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose import Answer
 from soundplan.questions.question import Question
-from soundplan.questions.replies import Message, Reply, user
 from soundplan.wording import shorten
 
 Proposal = Answer | Plan

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from soundplan.modulo.bridge import require_plain
+from soundplan.models.bridge import require_plain
+from soundplan.models.protocol import Model
+from soundplan.modulo.baselines import Baseline
 from soundplan.modulo.critics import PlanCritic, description_of
 from soundplan.modulo.drafts import require_plannable
 from soundplan.modulo.loop import Critic, Result, Round, consult, refine
 from soundplan.modulo.meter import Budget, Meter, Used
-from soundplan.modulo.models.baselines import Baseline
-from soundplan.modulo.models.protocol import Model
 from soundplan.modulo.run import Proposal, Run, Strategy
 from soundplan.modulo.stop_rule import stop_rule
 from soundplan.modulo.strategies import STEP_BY_STEP, STRATEGIES, WHOLE_PLAN
@@ -18,11 +18,11 @@ from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer, Phrasing
 from soundplan.questions.examples import ExampleLike
-from soundplan.questions.kinds import check_question, pose
 from soundplan.questions.options import Options, one_of
+from soundplan.questions.posing import check_question, pose
 from soundplan.questions.question import Question
+from soundplan.semantics.compiled import machine_of
 from soundplan.verifier import Flaw, Verdict
-from soundplan.verifier.machine import machine_of
 
 
 def solve(

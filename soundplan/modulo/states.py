@@ -13,10 +13,10 @@ from soundplan.pddl.plans import Plan
 from soundplan.pddl.task import memoised
 from soundplan.pddl.trees import effect_leaves
 from soundplan.pddl.writer import write_fact
-from soundplan.prose.statement import describe_facts, paragraphs
+from soundplan.prose.writing.statement import describe_facts, paragraphs
 from soundplan.questions.question import Question
+from soundplan.semantics.compiled import machine_of
 from soundplan.verifier import State, applicable_steps, initial_state, is_goal, successor
-from soundplan.verifier.machine import machine_of
 from soundplan.verifier.states import step_flaws
 from soundplan.verifier.validation import failing_state
 from soundplan.wording import shorten

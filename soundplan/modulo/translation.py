@@ -4,20 +4,20 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from soundplan.models.protocol import Model, ModelError
+from soundplan.models.replies import Message, Reply, user
+from soundplan.modulo.baselines import Baseline
 from soundplan.modulo.conversation import converse, objections
 from soundplan.modulo.drafts import Draft, read_draft, require_plannable
 from soundplan.modulo.loop import Round, refine
 from soundplan.modulo.meter import Budget, Exchange, Meter, Used
-from soundplan.modulo.models.baselines import Baseline
-from soundplan.modulo.models.protocol import Model, ModelError
 from soundplan.pddl import InputError, Step, Task, check
 from soundplan.pddl.reader.texts import parse_domain
 from soundplan.pddl.source import Source
 from soundplan.pddl.task import Problem
 from soundplan.prose import Answer, judge_answer, phrasing_of
-from soundplan.prose.statement import describe_plan, paragraphs
+from soundplan.prose.writing.statement import describe_plan, paragraphs
 from soundplan.questions.options import Options
-from soundplan.questions.replies import Message, Reply, user
 from soundplan.questions.view import opening
 from soundplan.verifier import Flaw
 

@@ -7,12 +7,12 @@ from soundplan.pddl.formulas import And, Atom, Formula, Not, Typed, Update
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Domain, Task, memoised
 from soundplan.pddl.trees import binding_of, substitute
-from soundplan.verifier.compiler.conditions import compile_search
-from soundplan.verifier.compiler.joins import required
-from soundplan.verifier.compiler.scope import Frame, Scope, Test
-from soundplan.verifier.grounding import relaxed
-from soundplan.verifier.grounding.reachability import RelaxedWorld
-from soundplan.verifier.world import World
+from soundplan.semantics.compiler.conditions import compile_search
+from soundplan.semantics.compiler.joins import required
+from soundplan.semantics.compiler.scope import Frame, Scope, Test
+from soundplan.semantics.world import World
+from soundplan.space.grounding import relaxed
+from soundplan.space.grounding.reachability import RelaxedWorld
 
 _MOST_BINDINGS = 20  # for each part of a condition that is left out
 Binding = dict[str, str]

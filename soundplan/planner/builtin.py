@@ -15,7 +15,7 @@ from soundplan.planner.pruning import Pairs, relevant
 from soundplan.planner.reasons import goal_obstacles, goals_never_met
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.planner.result import PlanResult
-from soundplan.verifier.space.choosing import small_grounding
+from soundplan.space.choosing import small_grounding
 
 
 def search(

@@ -8,12 +8,12 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Metric, Task
 from soundplan.pddl.trees import conjuncts, effect_leaves
-from soundplan.verifier.grounding.constancy import is_constant
-from soundplan.verifier.machine import machine_of
-from soundplan.verifier.operators import Operator, Schema
-from soundplan.verifier.timeline import timed_parts
+from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.operators import Operator, Schema
+from soundplan.semantics.transitions import timed_parts
+from soundplan.semantics.world import EffectError
+from soundplan.space.grounding.constancy import is_constant
 from soundplan.verifier.trajectory import has_hard_constraints
-from soundplan.verifier.world import EffectError
 
 
 class UnsupportedTask(InputError):

@@ -19,11 +19,11 @@ from soundplan.planner.lifted import unmet_goals
 from soundplan.planner.optimal import CheapestPath
 from soundplan.planner.pruning import Pairs, relevant
 from soundplan.planner.resources import GaveUp, Resources
+from soundplan.space.choosing import small_grounding
+from soundplan.space.grounding.ground import Grounding
+from soundplan.space.packed import PackedSpace
 from soundplan.verifier import State, initial_state, is_goal, restart
-from soundplan.verifier.admission import admission_of
-from soundplan.verifier.grounding.ground import Grounding
-from soundplan.verifier.space.choosing import small_grounding
-from soundplan.verifier.space.packed import PackedSpace
+from soundplan.verifier.well_formed import admission_of
 
 _TABLE_WORK = 40_000  # once for a task; enough for all the states of six blocks
 _SEARCH_WORK = 30_000  # for each state

@@ -7,8 +7,8 @@ from typing import Any
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.planner.relaxation import Relaxation
-from soundplan.verifier.grounding.ground import Grounding
-from soundplan.verifier.space.packed import PackedSpace
+from soundplan.space.grounding.ground import Grounding
+from soundplan.space.packed import PackedSpace
 
 
 class GroundTask:

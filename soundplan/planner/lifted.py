@@ -11,10 +11,10 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.planner.ground_task import path_to
 from soundplan.planner.resources import Resources, Search
-from soundplan.verifier.compiler.joins import required
-from soundplan.verifier.machine import machine_of
-from soundplan.verifier.space.lifted import Difference, LiftedSpace
-from soundplan.verifier.world import State, World
+from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiler.joins import required
+from soundplan.semantics.world import State, World
+from soundplan.space.lifted import Difference, LiftedSpace
 
 
 def lifted_path(

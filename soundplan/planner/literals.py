@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from soundplan.verifier.grounding.ground import Condition, Effect, Grounding
+from soundplan.space.grounding.ground import Condition, Effect, Grounding
 
 
 class Literals:

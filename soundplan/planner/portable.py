@@ -5,7 +5,7 @@ from dataclasses import replace
 from soundplan.pddl.formulas import TOTAL_TIME, Typed
 from soundplan.pddl.task import Metric, Signature, Task
 from soundplan.pddl.writer import write_domain, write_problem
-from soundplan.verifier.machine import machine_of
+from soundplan.semantics.compiled import machine_of
 
 
 def portable_texts(task: Task) -> tuple[str, str]:

@@ -15,12 +15,12 @@ from soundplan.pddl.formulas import (
 from soundplan.pddl.trees import substitute
 from soundplan.planner.pruning import Pairs
 from soundplan.planner.relaxation import Relaxation
-from soundplan.verifier.compiler.joins import required
-from soundplan.verifier.grounding import relaxed
-from soundplan.verifier.grounding.constancy import is_constant
-from soundplan.verifier.grounding.ground import Condition, Grounding
-from soundplan.verifier.grounding.reachability import RelaxedWorld
-from soundplan.verifier.machine import machine_of
+from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiler.joins import required
+from soundplan.space.grounding import relaxed
+from soundplan.space.grounding.constancy import is_constant
+from soundplan.space.grounding.ground import Condition, Grounding
+from soundplan.space.grounding.reachability import RelaxedWorld
 
 
 class Possibility:

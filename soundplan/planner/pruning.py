@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from soundplan.planner.literals import Literals, conditions
 from soundplan.planner.resources import Resources
-from soundplan.verifier.grounding.constancy import tallies_of, updates
-from soundplan.verifier.grounding.ground import Condition, Grounding
-from soundplan.verifier.space.matching import atoms_of, bits_of
+from soundplan.space.grounding.constancy import tallies_of, updates
+from soundplan.space.grounding.ground import Condition, Grounding
+from soundplan.space.matching import atoms_of, bits_of
 
 _MOST_PAIRED = 1000  # literals; past this, the pairs cost more time than they save
 

@@ -14,13 +14,13 @@ from soundplan.planner.achievers import Achiever, Binding, achievers, near_misse
 from soundplan.planner.possibility import Possibility, options
 from soundplan.planner.pruning import Pairs
 from soundplan.planner.resources import GaveUp, Resources
-from soundplan.verifier.grounding.constancy import is_constant
-from soundplan.verifier.grounding.ground import Grounding
-from soundplan.verifier.grounding.reachability import explore
-from soundplan.verifier.grounding.relaxed import VALUED
-from soundplan.verifier.machine import machine_of
-from soundplan.verifier.operators import Operator, Schema
-from soundplan.verifier.space import state_space
+from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.operators import Operator, Schema
+from soundplan.space import state_space
+from soundplan.space.grounding.constancy import is_constant
+from soundplan.space.grounding.ground import Grounding
+from soundplan.space.grounding.reachability import explore
+from soundplan.space.grounding.relaxed import VALUED
 from soundplan.wording import counted, shorten
 
 _MOST_NAMED = 3  # obstacles of the goal, or of one step

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from soundplan.planner.literals import Literals
-from soundplan.verifier.grounding.ground import Condition, Grounding
+from soundplan.space.grounding.ground import Condition, Grounding
 
 
 class Relaxation:

@@ -62,3 +62,5 @@ DOUBT = re.compile(
 )
 PROHIBITION = re.compile(r"\b(?:not|don't|never|skip|avoid|omit)\b")
 WITHDRAWAL = re.compile(r"\bis not (?:possible|needed|allowed|correct)\b(?!.*\bbut\b)")
+
+LONGEST_VERB = 5  # words

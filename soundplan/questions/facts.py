@@ -11,8 +11,8 @@ from soundplan.pddl import Task
 from soundplan.pddl.formulas import Atom
 from soundplan.pddl.writer import write_signature
 from soundplan.prose import Answer
-from soundplan.prose.items import NONE, FactReader, is_well_formed, literal_in, read_items
-from soundplan.prose.statement import describe_signature
+from soundplan.prose.reading.items import NONE, FactReader, is_well_formed, literal_in, read_items
+from soundplan.prose.writing.statement import describe_signature
 from soundplan.questions.given import Given
 from soundplan.questions.question import Unaskable
 from soundplan.questions.quiz import Quiz, answer_format, answer_reply

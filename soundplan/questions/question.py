@@ -7,14 +7,14 @@ from functools import cached_property
 from random import Random
 from typing import Any, ClassVar, NamedTuple
 
+from soundplan.models.replies import Message, Reply
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.plans import Plan
 from soundplan.pddl.writer import write_formula
-from soundplan.prose.answers import Answer, Place, plan_lines
-from soundplan.prose.clauses import clause
-from soundplan.prose.items import Literal
+from soundplan.prose.reading.answers import Answer, Place, plan_lines
+from soundplan.prose.reading.items import Literal
+from soundplan.prose.writing.clauses import clause
 from soundplan.questions.given import Given
-from soundplan.questions.replies import Message, Reply
 from soundplan.questions.view import View
 from soundplan.questions.walks import random_walk
 from soundplan.verifier import Flaw, Verdict, initial_state, is_goal

@@ -6,7 +6,7 @@ from typing import Any
 
 from soundplan.pddl import Step, Unreadable
 from soundplan.prose import Answer, read_answer
-from soundplan.prose.items import MARK
+from soundplan.prose.reading.items import MARK
 from soundplan.questions.question import Judgement, Question
 from soundplan.verifier import Flaw
 from soundplan.wording import quote

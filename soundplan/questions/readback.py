@@ -5,17 +5,17 @@ from itertools import accumulate
 
 from soundplan.pddl import InputError, parse
 from soundplan.prose import phrasing_of
-from soundplan.prose.answers import read_step
-from soundplan.prose.items import FactReader, Literal, literal_in
-from soundplan.prose.readback import listed, read_statement
-from soundplan.prose.statement import START_HEADING
+from soundplan.prose.reading.answers import read_step
+from soundplan.prose.reading.items import FactReader, Literal, literal_in
+from soundplan.prose.reading.readback import listed, read_statement
+from soundplan.prose.writing.statement import START_HEADING
 from soundplan.questions.facts import ABOUT, FORMS_HEADING
 from soundplan.questions.given import Given
-from soundplan.questions.kinds import kinds, question_of
+from soundplan.questions.kinds.plan import PlanQuestion
+from soundplan.questions.kinds.replan import CHANGE_HEADING
 from soundplan.questions.options import Options
-from soundplan.questions.plan import PlanQuestion
+from soundplan.questions.posing import kinds, question_of
 from soundplan.questions.question import STEPS_HEADING, Question
-from soundplan.questions.replan import CHANGE_HEADING
 
 _EXAMPLE = "Here is an example problem."
 _PROBLEM = "Here is the problem to solve."

@@ -13,8 +13,8 @@ from soundplan.pddl.task import memoised
 from soundplan.planner import find_plan
 from soundplan.planner.coverage import reason_of, step_costs
 from soundplan.questions.question import Unaskable
-from soundplan.verifier.grounding.ground import Grounding
-from soundplan.verifier.space.choosing import small_grounding
+from soundplan.space.choosing import small_grounding
+from soundplan.space.grounding.ground import Grounding
 
 # Expansions times ground steps, since a larger task makes each expansion dearer.
 _WORK = {True: 500_000, False: 2_000_000}

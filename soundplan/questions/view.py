@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from soundplan.models.replies import Message, user
 from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import (
     InputError,
@@ -22,10 +23,14 @@ from soundplan.pddl import (
 from soundplan.pddl.numbers import approximate
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Phrasing
-from soundplan.prose.statement import describe_domain, describe_plan, describe_problem, paragraphs
+from soundplan.prose.writing.statement import (
+    describe_domain,
+    describe_plan,
+    describe_problem,
+    paragraphs,
+)
 from soundplan.questions.examples import Example
 from soundplan.questions.options import Options
-from soundplan.questions.replies import Message, user
 from soundplan.questions.schemas import (
     TOOL,
     StepSchemas,
@@ -33,7 +38,7 @@ from soundplan.questions.schemas import (
     plan_schema,
     request_fields,
 )
-from soundplan.verifier.flaws import PDDL, Voice, show_number
+from soundplan.semantics.flaws import PDDL, Voice, show_number
 from soundplan.verifier.validation import TOLERANCE
 
 _GAP = (

@@ -6,7 +6,7 @@ from random import Random
 
 from soundplan.pddl import InputError, Step, Task, Unreadable
 from soundplan.pddl.formulas import Atom, Fact, Not
-from soundplan.prose.items import Literal, atom_of
+from soundplan.prose.reading.items import Literal, atom_of
 from soundplan.verifier import State, applicable_steps, initial_state, step_flaws, successor
 
 

@@ -1,7 +1,8 @@
 """The verifier: the effect of a step on a state, and the verdict on a plan."""
 
-from soundplan.verifier.flaws import Flaw
-from soundplan.verifier.space import state_space
+from soundplan.semantics.flaws import Flaw
+from soundplan.semantics.world import State
+from soundplan.space import state_space
 from soundplan.verifier.states import (
     StepRefused,
     applicable_steps,
@@ -13,7 +14,6 @@ from soundplan.verifier.states import (
 )
 from soundplan.verifier.validation import validate
 from soundplan.verifier.verdict import Verdict
-from soundplan.verifier.world import State
 
 __all__ = [
     "Flaw",

@@ -9,19 +9,19 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.trees import binding_of, substitute
 from soundplan.pddl.writer import write_formula
-from soundplan.verifier.compiler.conditions import compile_solver
-from soundplan.verifier.compiler.scope import Scope
-from soundplan.verifier.concurrency import Concurrency
-from soundplan.verifier.explain import Explainer, malformed
-from soundplan.verifier.flaws import Cause, Flaw
-from soundplan.verifier.history import History
-from soundplan.verifier.machine import NEVER, Machine
-from soundplan.verifier.mentions import written
-from soundplan.verifier.operators import Operator
-from soundplan.verifier.timeline import EXACT, Event, Timeline, Tolerance
+from soundplan.semantics.compiled import NEVER, Machine
+from soundplan.semantics.compiler.conditions import compile_solver
+from soundplan.semantics.compiler.scope import Scope
+from soundplan.semantics.flaws import Cause, Flaw
+from soundplan.semantics.mentions import written
+from soundplan.semantics.operators import Operator
+from soundplan.semantics.world import Change, EffectError, State, together
+from soundplan.verifier.explain.failures import Explainer, malformed
+from soundplan.verifier.explain.history import History
+from soundplan.verifier.time.concurrency import Concurrency
+from soundplan.verifier.time.timeline import EXACT, Event, Timeline, Tolerance
 from soundplan.verifier.trace import Trace
 from soundplan.verifier.trajectory import Constraint, Span, Trajectory, constraints_of, quantified
-from soundplan.verifier.world import Change, EffectError, State, together
 
 _MOST_BREACHES = 5  # reported for one constraint
 _BREACHES = {

@@ -4,20 +4,16 @@ Each function checks the state that it is given, and raises `InputError` for an 
 States know nothing of trajectory constraints or time: `validate` has the last word on a plan.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from soundplan.pddl.errors import InputError
-from soundplan.pddl.formulas import Fact
-from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step, Unreadable, read_plan
 from soundplan.pddl.task import Task
-from soundplan.verifier import timeline
-from soundplan.verifier.admission import Admission, admission_of
-from soundplan.verifier.flaws import Flaw
-from soundplan.verifier.machine import Machine, machine_of
+from soundplan.semantics.flaws import Flaw
+from soundplan.semantics.transitions import transitions, untimed_machine
+from soundplan.semantics.world import EffectError, State
 from soundplan.verifier.simulation import Simulation
-from soundplan.verifier.world import Change, EffectError, State, World
+from soundplan.verifier.time import timeline
+from soundplan.verifier.well_formed import Admission, admission_of
 
 StepLike = Step | Unreadable | str | tuple[str, ...] | list[str]
 
@@ -78,12 +74,6 @@ def restart(task: Task, state: State) -> Task:
     return replace(task, problem=replace(task.problem, facts=facts, values=values))
 
 
-def untimed_machine(task: Task) -> Machine:
-    if task.temporal:
-        raise InputError(f"a task with {timeline.timed_parts(task)} has no step-by-step states")
-    return machine_of(task)
-
-
 def _admit(task: Task, state: State) -> tuple[Admission, State]:
     untimed_machine(task)
     return admission_of(task).admit(state)
@@ -92,18 +82,3 @@ def _admit(task: Task, state: State) -> tuple[Admission, State]:
 def _only_step(step: StepLike) -> Step | Unreadable:
     steps = read_plan((step,))
     return steps[0] if len(steps) == 1 else Unreadable(str(step))
-
-
-def transitions(
-    machine: Machine, world: World
-) -> Iterator[tuple[Step, Change, dict[Fact, Number]]]:
-    """Each step that can be taken, with its change and the new values of its fluents."""
-    for action in machine.domain.actions:
-        world.work = 0
-        for arguments in sorted(machine.schema(action).candidates(world)):
-            step, world.work = Step(action.name, arguments), 0
-            try:
-                change = machine.operators[step].change(world)
-                yield step, change, world.settle(change.assignments)
-            except EffectError:
-                continue

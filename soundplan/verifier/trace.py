@@ -8,8 +8,8 @@ from typing import NamedTuple, overload
 
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number
-from soundplan.verifier.flaws import Cause, plain
-from soundplan.verifier.world import Change, State, World
+from soundplan.semantics.flaws import Cause, plain
+from soundplan.semantics.world import Change, State, World
 
 CONTINUOUS = ("process", "over all")  # the moments of the causes of continuous change
 

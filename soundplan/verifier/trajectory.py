@@ -14,10 +14,10 @@ from soundplan.pddl.formulas import TRUE, And, Fact, Forall, Formula, Modal, Pre
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Task, memoised
 from soundplan.pddl.trees import conjuncts
-from soundplan.verifier.machine import Machine, machine_of
-from soundplan.verifier.mentions import Key, Readers
-from soundplan.verifier.satisfiers import Binding, Query, Satisfiers
-from soundplan.verifier.world import World
+from soundplan.semantics.compiled import Machine, machine_of
+from soundplan.semantics.mentions import Key, Readers
+from soundplan.semantics.satisfiers import Binding, Query, Satisfiers
+from soundplan.semantics.world import World
 
 # These look for the bindings that fail, and the others for those that hold.
 _UNIVERSAL = ("at end", "always", "hold-during", "hold-after")

@@ -9,13 +9,13 @@ from soundplan.pddl.formulas import TOTAL_TIME
 from soundplan.pddl.numbers import Number, exact
 from soundplan.pddl.plans import Plan, PlanLike, read_plan, times_rise, untimed, waits_until
 from soundplan.pddl.task import Task
-from soundplan.verifier import timeline
-from soundplan.verifier.flaws import plain
-from soundplan.verifier.machine import Machine, machine_of
+from soundplan.semantics.compiled import Machine, machine_of
+from soundplan.semantics.flaws import plain
+from soundplan.semantics.world import EffectError, State, World
 from soundplan.verifier.simulation import Simulation
-from soundplan.verifier.timeline import Tolerance
+from soundplan.verifier.time import timeline
+from soundplan.verifier.time.timeline import Tolerance
 from soundplan.verifier.verdict import Verdict
-from soundplan.verifier.world import EffectError, State, World
 
 TOLERANCE = Fraction(1, 1000)
 _USUAL = Tolerance(TOLERANCE, TOLERANCE)

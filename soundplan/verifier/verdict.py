@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from soundplan.pddl.numbers import Number, approximate
-from soundplan.verifier.flaws import Flaw
+from soundplan.semantics.flaws import Flaw
 from soundplan.verifier.trace import Snapshot
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from soundplan import InputError, read_answer, validate
 from soundplan.domains import builtin_task, generate, load_suite
-from soundplan.domains.blocksworld import draw_towers
+from soundplan.domains.builtin.blocksworld import draw_towers
 from soundplan.domains.generation.builtin import GENERATORS
 from soundplan.pddl import check
 from soundplan.pddl.formulas import Atom

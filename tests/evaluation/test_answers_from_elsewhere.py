@@ -204,7 +204,7 @@ def test_every_report_shows_the_reading(tmp_path, suite, store):
 
 
 def test_passes_stored_without_a_reading_are_not_guessed(store):
-    shutil.copy(Path(__file__).with_name("format-1.db"), store)
+    shutil.copy(Path(__file__).parent / "store" / "format-1.db", store)
     found = cells(store)
     assert any(cell["solved"] for cell in found)
     assert all((c["inferred"], c["reading_unknown"]) == (0, c["solved"]) for c in found)

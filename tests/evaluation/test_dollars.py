@@ -3,9 +3,9 @@ import json
 import pytest
 
 from soundplan import Budget, InputError, Reply, evaluate
-from soundplan.evaluation.prices import Price, Tariff
+from soundplan.models.prices import Price, Tariff
 from tests.evaluation.lamps import Counted, counts, learner, reciter, run, served
-from tests.evaluation.test_store import sql
+from tests.evaluation.store.test_store import sql
 
 CENT = (50, 500)  # a price at which each of `learner`'s replies costs one
 

@@ -6,7 +6,7 @@ import pytest
 
 from soundplan import InputError, evaluate
 from soundplan.domains import generate
-from soundplan.questions.kinds import kinds
+from soundplan.questions.posing import kinds
 from tests.evaluation import lamps
 from tests.evaluation.lamps import Counted, cells, counts, reciter, run, served
 

@@ -11,7 +11,7 @@ from soundplan import Budget, InputError, ModelError, Reply, evaluate
 from soundplan.questions.options import WORDING
 from tests.corpus import corpus, records
 from tests.evaluation.lamps import Counted, cells, counts, reciter, run, served, start, wait_until
-from tests.evaluation.test_store import sql
+from tests.evaluation.store.test_store import sql
 from tests.server import Response, completion
 
 WRONG = "[PLAN]\n(light dud)\n[PLAN END]"
@@ -113,7 +113,7 @@ def test_only_an_endpoint_can_have_moved(suite, store):
 def test_every_kind_of_reply_is_stored_as_what_it_means(
     tmp_path, command, chat_server, monkeypatch
 ):
-    monkeypatch.setattr("soundplan.modulo.models.backoff._FIRST_WAIT", 0)
+    monkeypatch.setattr("soundplan.models.backoff._FIRST_WAIT", 0)
     expected = {  # the exit code, and how the second call leaves the first trial
         "outage": (3, "model-error", None),
         "stop": (3, "model-error", None),

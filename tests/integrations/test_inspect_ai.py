@@ -17,8 +17,8 @@ from soundplan.integrations.inspect_ai import plan_valid, plans
 from soundplan.modulo import Baseline
 from soundplan.mystery import Renaming
 from soundplan.pddl import read_plan
-from soundplan.questions.kinds import kinds, pose
 from soundplan.questions.options import Options
+from soundplan.questions.posing import kinds, pose
 from tests.tasks import SUSSMAN_PLAN
 
 

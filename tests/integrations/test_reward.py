@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from soundplan.integrations.reward import reward
 from soundplan.integrations.verl import compute_score
 from soundplan.pddl import InputError
-from soundplan.questions.kinds import kinds
+from soundplan.questions.posing import kinds
 from tests.evaluation.lamps import run
 from tests.evaluation.test_answers_from_elsewhere import questions
 from tests.tasks import SUSSMAN_PLAN

@@ -10,8 +10,8 @@ from soundplan.modulo import Meter
 from soundplan.modulo.states import States
 from soundplan.pddl import write_domain, write_problem
 from soundplan.pddl.trees import conjuncts
-from soundplan.questions.kinds import pose
 from soundplan.questions.options import Options
+from soundplan.questions.posing import pose
 from soundplan.verifier import applicable_steps, initial_state, successor
 
 SUSSMAN = builtin_task("blocksworld", "sussman")

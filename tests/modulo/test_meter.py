@@ -1,10 +1,10 @@
 import pytest
 
 from soundplan import Budget, InputError, Reply
+from soundplan.models.protocol import ContextFull
+from soundplan.models.replies import user
 from soundplan.modulo import Meter
 from soundplan.modulo.meter import BudgetSpent
-from soundplan.modulo.models.protocol import ContextFull
-from soundplan.questions.replies import user
 from tests.modulo.cast import Scripted
 
 

@@ -9,8 +9,8 @@ from soundplan.planner import distance as module
 from soundplan.planner import find_plan
 from soundplan.planner.coverage import UnsupportedTask
 from soundplan.planner.distance import Distance, distance
+from soundplan.space import choosing
 from soundplan.verifier import State, applicable_steps, initial_state, restart, successor
-from soundplan.verifier.space import choosing
 from tests.planner.reference import least_cost, random_task
 from tests.planner.test_builtin import trip
 

@@ -9,10 +9,10 @@ from soundplan import Budget, Reply, evaluate, solve
 from soundplan.cli import main
 from soundplan.domains import Suite, load_suite
 from soundplan.integrations.reward import reward
-from soundplan.questions.kinds import pose
+from soundplan.models.replies import reply_of
 from soundplan.questions.options import Options
+from soundplan.questions.posing import pose
 from soundplan.questions.question import judge_reply
-from soundplan.questions.replies import reply_of
 from tests.modulo.cast import BEST, RIGHT, SUSSMAN, WRONG, Scripted, answer, prompts
 
 LISTED = "\n".join(f"{number}. {step}" for number, step in enumerate(BEST, 1))

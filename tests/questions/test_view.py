@@ -5,8 +5,8 @@ import pytest
 
 from soundplan import InputError, parse
 from soundplan.questions.examples import choose_examples
-from soundplan.questions.kinds import pose
 from soundplan.questions.options import Options
+from soundplan.questions.posing import pose
 from tests.modulo.cast import DOMAIN, PROBLEM, SUSSMAN, TEMPORAL, lines, with_goal
 
 EASY, OTHER = with_goal("(holding b)"), with_goal("(ontable c)")

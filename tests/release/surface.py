@@ -78,7 +78,8 @@ def result_fields(hint, depth=2):
     cls = typing.get_origin(hint) or hint
     if not (inspect.isclass(cls) and cls.__module__.startswith("soundplan.")):
         return [path for part in typing.get_args(hint) for path in result_fields(part, depth)]
-    if not depth or cls.__name__ in import_module(".".join(cls.__module__.split(".")[:2])).__all__:
+    package = import_module(".".join(cls.__module__.split(".")[:2]))
+    if not depth or cls.__name__ in getattr(package, "__all__", [cls.__name__]):
         return []
     hints = inspect.get_annotations(cls)
     return [

@@ -17,9 +17,11 @@ from soundplan.pddl.task import Problem, Task
 from soundplan.pddl.writer import write_problem
 from soundplan.wording import counted
 
-_FOLDERS = {path.parent.name: path for path in Path(__file__).parents[1].glob("*/domain.pddl")}
+_FOLDERS = {
+    path.parent.name: path for path in Path(__file__).parents[1].glob("builtin/*/domain.pddl")
+}
 GENERATORS: dict[str, Generator] = {
-    name: import_module(f"soundplan.domains.{name}").GENERATOR for name in sorted(_FOLDERS)
+    name: import_module(f"soundplan.domains.builtin.{name}").GENERATOR for name in sorted(_FOLDERS)
 }
 _PATIENCE = 2000
 

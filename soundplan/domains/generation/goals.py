@@ -10,11 +10,11 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import conjuncts, walk
 from soundplan.pddl.writer import write_formula
+from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.operators import Operator, Schema
+from soundplan.semantics.world import World
+from soundplan.space.grounding.constancy import is_constant
 from soundplan.verifier import State
-from soundplan.verifier.grounding.constancy import is_constant
-from soundplan.verifier.machine import machine_of
-from soundplan.verifier.operators import Operator, Schema
-from soundplan.verifier.world import World
 
 _PAST = {"<=": lt, "=": ne, ">=": gt}  # whether a bound at one value shuts out another
 

@@ -8,9 +8,9 @@ from soundplan.domains.generation.drafts import Draft, Sieve
 from soundplan.domains.survey import Effort, shortest_plan
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
+from soundplan.semantics.compiled import machine_of
+from soundplan.space.grounding.constancy import tallies_of
 from soundplan.verifier import State, restart
-from soundplan.verifier.grounding.constancy import tallies_of
-from soundplan.verifier.machine import machine_of
 
 _PATIENCE = 200  # draws that are all too short, after which a length counts as out of reach
 _MOST_GIVE_UPS = 3  # in a row

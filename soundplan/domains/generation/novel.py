@@ -13,8 +13,8 @@ from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import And, Atom, Fact
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
+from soundplan.space.protocol import StateSpace
 from soundplan.verifier import state_space
-from soundplan.verifier.space.protocol import StateSpace
 
 SIZES = range(2, 7)
 SIZE = 4

@@ -17,10 +17,10 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
+from soundplan.semantics.compiled import Machine
+from soundplan.semantics.world import EffectError, World
 from soundplan.verifier import State, restart, state_space
-from soundplan.verifier.machine import Machine
 from soundplan.verifier.trajectory import has_hard_constraints
-from soundplan.verifier.world import EffectError, World
 
 # All limits are counts, so that a seed gives the same problems on every machine.
 _PATIENCE = 80

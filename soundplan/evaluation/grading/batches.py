@@ -7,11 +7,11 @@ from typing import Any
 from soundplan.evaluation.grading.judging import Unjudged
 from soundplan.evaluation.grading.records import AnswerRecord
 from soundplan.evaluation.prompts import Prompt
-from soundplan.modulo.models.endpoint import Endpoint, request_body
-from soundplan.modulo.models.protocol import ContextFull, ModelError
-from soundplan.modulo.models.responses import read_response
+from soundplan.models.endpoint import Endpoint, request_body
+from soundplan.models.protocol import ContextFull, ModelError
+from soundplan.models.replies import Reply
+from soundplan.models.responses import read_response
 from soundplan.pddl.errors import Diagnostic, InputError
-from soundplan.questions.replies import Reply
 from soundplan.wording import counted, quote
 
 Records = Iterable[AnswerRecord | Diagnostic]

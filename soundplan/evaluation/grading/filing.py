@@ -22,7 +22,7 @@ from soundplan.evaluation.trials import (
     phrasing_text,
 )
 from soundplan.pddl import InputError
-from soundplan.questions.plan import PlanQuestion
+from soundplan.questions.kinds.plan import PlanQuestion
 from soundplan.questions.question import Question
 from soundplan.wording import quote
 

@@ -12,17 +12,17 @@ from soundplan.evaluation.grading import planbench
 from soundplan.evaluation.grading.problems import known_problem, written
 from soundplan.evaluation.grading.records import AnswerRecord
 from soundplan.evaluation.prompts import has_trial, phrasing_in, question_in
+from soundplan.models.replies import Reply, reply_of
 from soundplan.pddl.errors import Diagnostic, InputError, LimitError
 from soundplan.pddl.plans import read_plan
 from soundplan.pddl.source import is_bare_name
 from soundplan.pddl.task import Task
 from soundplan.prose import Answer, Phrasing, phrasing_of
 from soundplan.questions.given import Given
-from soundplan.questions.kinds import question_of
+from soundplan.questions.kinds.plan import PlanQuestion
 from soundplan.questions.options import Options
-from soundplan.questions.plan import PlanQuestion
+from soundplan.questions.posing import question_of
 from soundplan.questions.question import Judgement, Question, Unaskable, no_answer
-from soundplan.questions.replies import Reply, reply_of
 from soundplan.verifier import Flaw
 from soundplan.wording import quote
 

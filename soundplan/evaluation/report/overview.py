@@ -11,7 +11,7 @@ from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.report.facets import INCIDENTAL, PLAN, facets_of, labels_of
 from soundplan.evaluation.report.table import Table, one_line, tidy
 from soundplan.evaluation.trials import ORIGINAL, canonical
-from soundplan.modulo.models.baselines import PREFIX
+from soundplan.modulo.baselines import PREFIX
 from soundplan.wording import counted
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import InputError, Task, parse
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.writer import write_fact
+from soundplan.semantics.flaws import show_number
 from soundplan.verifier import validate
-from soundplan.verifier.flaws import show_number
 from soundplan.verifier.validation import failing_state
 
 FROM_THE_START = (PLAN, "optimal", "shorten")

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 
-from soundplan.evaluation.prices import Price
 from soundplan.evaluation.store.file import is_store, reading
 from soundplan.evaluation.trials import OUTAGE
+from soundplan.models.prices import Price
 from soundplan.pddl.source import PathLike
 
 

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from soundplan.evaluation.grading.filing import Filing
 from soundplan.evaluation.grading.judging import PLAN_FIELD, Graded, Grader, Unjudged
 from soundplan.evaluation.grading.records import AnswerRecord
-from soundplan.evaluation.prices import Price
 from soundplan.evaluation.store.file import is_store, writing
 from soundplan.evaluation.store.writer import Writer
 from soundplan.evaluation.trials import OUTAGE, Setup, SuiteProblem, Trial, TrialResult, key_of
+from soundplan.models.prices import Price
+from soundplan.models.replies import Message, token_count, user
 from soundplan.modulo import Reply, Result, Round
 from soundplan.modulo.loop import Outcome
 from soundplan.modulo.meter import Exchange, Used
@@ -20,7 +21,6 @@ from soundplan.pddl import Diagnostic, InputError
 from soundplan.pddl.plans import Plan
 from soundplan.pddl.source import PathLike
 from soundplan.questions.question import Judgement
-from soundplan.questions.replies import Message, token_count, user
 
 _BATCH = 200  # answers in one transaction
 _COUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens")

@@ -10,7 +10,6 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from soundplan.evaluation.prices import Price, Tariff
 from soundplan.evaluation.trials import (
     OUTAGE,
     PaidCall,
@@ -20,8 +19,9 @@ from soundplan.evaluation.trials import (
     TrialResult,
     canonical,
 )
+from soundplan.models.prices import Price, Tariff
+from soundplan.models.replies import Message, Reply
 from soundplan.modulo.meter import Exchange
-from soundplan.questions.replies import Message, Reply
 
 _AS_THEY_ARE = (
     *("input_tokens", "output_tokens", "finish_reason"),

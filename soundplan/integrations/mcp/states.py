@@ -7,8 +7,8 @@ from soundplan.pddl import InputError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number, quotient, read_number
 from soundplan.pddl.writer import write_fact
+from soundplan.semantics.flaws import show_number
 from soundplan.verifier import State
-from soundplan.verifier.flaws import show_number
 from soundplan.wording import quote
 
 _ATOM = r"\(([^()]++)\)"

@@ -17,7 +17,8 @@ from soundplan.pddl.numbers import approximate
 from soundplan.pddl.writer import write_fact
 from soundplan.planner.coverage import reason_of
 from soundplan.prose import Answer, phrasing_of
-from soundplan.questions.plan import PlanQuestion
+from soundplan.questions.kinds.plan import PlanQuestion
+from soundplan.semantics.transitions import untimed_machine
 from soundplan.verifier import (
     Flaw,
     Verdict,
@@ -29,7 +30,6 @@ from soundplan.verifier import (
     successor,
     validate,
 )
-from soundplan.verifier.states import untimed_machine
 from soundplan.verifier.trace import Trace
 from soundplan.wording import counted, did_you_mean, quote
 

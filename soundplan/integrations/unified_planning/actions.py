@@ -15,7 +15,7 @@ from unified_planning.model import (
 from soundplan.integrations.unified_planning.formulas import Translator, inexact
 from soundplan.pddl.formulas import DURATION, TOTAL_COST, And, Compare, Formula, Timed, Update
 from soundplan.pddl.task import Action
-from soundplan.verifier.timeline import DURING, END, START
+from soundplan.verifier.time.timeline import DURING, END, START
 
 
 def schema(action: Any, outer: Translator, cost: Any = None) -> Action:

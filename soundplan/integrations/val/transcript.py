@@ -12,7 +12,7 @@ from soundplan.pddl.plans import Step, read_plan
 from soundplan.pddl.task import Metric, Task
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier import Flaw, Verdict, validate
-from soundplan.verifier.timeline import Tolerance
+from soundplan.verifier.time.timeline import Tolerance
 from soundplan.verifier.trace import Trace
 
 _AT_THE_END = ("goal", "constraint")

@@ -1,6 +1,6 @@
+from soundplan.models.replies import Reply
 from soundplan.modulo.conversation import converse
 from soundplan.modulo.run import Proposals, Run, Turn
-from soundplan.questions.replies import Reply
 
 
 def backprompt(run: Run) -> Proposals:

@@ -9,12 +9,12 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
+from soundplan.models.replies import Reply
 from soundplan.modulo.strategies.structured import data_of, steps_in
 from soundplan.pddl import Step, Unreadable
 from soundplan.pddl.plans import Plan, untimed
-from soundplan.prose.answers import read_step
+from soundplan.prose.reading.answers import read_step
 from soundplan.questions.question import Question
-from soundplan.questions.replies import Reply
 
 _MOST_STEPS = 100  # read from one block
 _MARKUP = r"^[^\w\n]{0,12}+(?:[0-9]{1,3}[.)][^\w\n]{1,6}+)?"

@@ -2,8 +2,8 @@
 
 from collections import deque
 
+from soundplan.models.replies import Message
 from soundplan.modulo.run import Run
-from soundplan.questions.replies import Message
 from soundplan.wording import shorten
 
 REFLECT = (

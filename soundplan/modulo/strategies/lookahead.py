@@ -2,7 +2,7 @@ from soundplan.modulo.run import Proposals, Run
 from soundplan.modulo.strategies.labels import block_keys, read_blocks
 from soundplan.modulo.strategies.structured import RATING, REMARK, ReplySchema
 from soundplan.modulo.strategies.walk import Walk, choice, unreachable
-from soundplan.prose.statement import paragraphs
+from soundplan.prose.writing.statement import paragraphs
 from soundplan.questions.schemas import record
 from soundplan.wording import counted
 

@@ -1,9 +1,9 @@
+from soundplan.models.replies import user
 from soundplan.modulo.run import Proposals, Run
 from soundplan.modulo.strategies.labels import read_steps
 from soundplan.modulo.strategies.structured import REMARK, ReplySchema
 from soundplan.modulo.strategies.walk import RESTARTED, Walk, choice, unreachable
-from soundplan.prose.statement import paragraphs
-from soundplan.questions.replies import user
+from soundplan.prose.writing.statement import paragraphs
 
 _REQUEST = (
     "Reach the goal step by step. Each turn, think, and then take exactly one step, written {}. "

@@ -1,7 +1,7 @@
+from soundplan.models.replies import user
 from soundplan.modulo.run import Proposals, Run
 from soundplan.modulo.strategies.lessons import REFLECT, Lessons
-from soundplan.prose.statement import paragraphs
-from soundplan.questions.replies import user
+from soundplan.prose.writing.statement import paragraphs
 
 
 def reflexion(run: Run) -> Proposals:

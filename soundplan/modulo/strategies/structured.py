@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from soundplan.models.replies import Reply
 from soundplan.modulo.run import Run
 from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose import Answer
 from soundplan.questions.question import Question
-from soundplan.questions.replies import Reply
 from soundplan.questions.schemas import Schema, array, or_null, request_fields
 from soundplan.verifier import State
 

@@ -5,7 +5,7 @@ from soundplan.pddl.formulas import Formula
 from soundplan.pddl.plans import untimed
 from soundplan.pddl.trees import conjuncts
 from soundplan.prose import Answer
-from soundplan.prose.statement import paragraphs
+from soundplan.prose.writing.statement import paragraphs
 
 
 def subgoals(run: Run) -> Proposals:

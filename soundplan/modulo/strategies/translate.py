@@ -1,6 +1,7 @@
 from dataclasses import replace
 from functools import partial
 
+from soundplan.models.replies import Reply, user
 from soundplan.modulo.conversation import converse
 from soundplan.modulo.drafts import read_draft
 from soundplan.modulo.run import Proposals, Run, Turn
@@ -8,9 +9,8 @@ from soundplan.modulo.translation import REWRITE, UNUSABLE, request
 from soundplan.pddl import Task, write_problem
 from soundplan.pddl.source import Source
 from soundplan.prose import Phrasing
-from soundplan.prose.statement import describe_problem, paragraphs
+from soundplan.prose.writing.statement import describe_problem, paragraphs
 from soundplan.questions.question import no_answer
-from soundplan.questions.replies import Reply, user
 from soundplan.questions.view import opening
 
 

@@ -18,7 +18,7 @@ from soundplan.modulo.strategies.walk import failure
 from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer
-from soundplan.prose.statement import paragraphs
+from soundplan.prose.writing.statement import paragraphs
 from soundplan.questions.question import no_answer
 from soundplan.questions.schemas import record
 from soundplan.search import Limits, Result

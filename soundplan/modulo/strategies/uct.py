@@ -2,7 +2,7 @@ from soundplan.modulo.run import Proposals, Run
 from soundplan.modulo.strategies.lessons import REFLECT
 from soundplan.modulo.strategies.tree import Tree
 from soundplan.pddl import Step
-from soundplan.prose.statement import paragraphs
+from soundplan.prose.writing.statement import paragraphs
 from soundplan.search import UCT
 from soundplan.verifier import State
 

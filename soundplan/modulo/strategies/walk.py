@@ -2,15 +2,15 @@
 
 from collections.abc import Generator
 
+from soundplan.models.replies import Reply
 from soundplan.modulo.loop import Round
 from soundplan.modulo.run import Proposal, Run
 from soundplan.modulo.strategies.structured import answer_in
 from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer
-from soundplan.prose.statement import paragraphs
+from soundplan.prose.writing.statement import paragraphs
 from soundplan.questions.question import no_answer
-from soundplan.questions.replies import Reply
 from soundplan.verifier import Flaw
 
 RESTARTED = "You are back to the initial state."

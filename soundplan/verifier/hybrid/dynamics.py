@@ -17,12 +17,12 @@ from soundplan.pddl.formulas import (
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Task, memoised
 from soundplan.pddl.trees import conjuncts, substitute, walk
-from soundplan.verifier.durative import as_updates
-from soundplan.verifier.machine import machine_of
-from soundplan.verifier.mentions import Readers
-from soundplan.verifier.operators import Schema
-from soundplan.verifier.satisfiers import Binding, Query, Satisfiers
-from soundplan.verifier.world import World
+from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.mentions import Readers
+from soundplan.semantics.operators import Schema
+from soundplan.semantics.satisfiers import Binding, Query, Satisfiers
+from soundplan.semantics.world import World
+from soundplan.verifier.time.durative import as_updates
 
 
 class Law(NamedTuple):

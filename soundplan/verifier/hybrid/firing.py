@@ -8,12 +8,12 @@ from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
+from soundplan.semantics.compiled import Machine
+from soundplan.semantics.world import Change
 from soundplan.verifier.hybrid.dynamics import Instance
 from soundplan.verifier.hybrid.inexact import DIGITS, Real, digits
-from soundplan.verifier.machine import Machine
-from soundplan.verifier.mutexes import MutexWindow, read_keys
-from soundplan.verifier.timeline import Event
-from soundplan.verifier.world import Change
+from soundplan.verifier.time.mutexes import MutexWindow, read_keys
+from soundplan.verifier.time.timeline import Event
 
 _HUDDLE = 50  # so many stops in a billionth of the time waited are taken to converge
 _RUN = 2000  # so many stops in a row must cover their share of the wait

@@ -18,7 +18,7 @@ from typing import Any, Self
 from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number, checked
-from soundplan.verifier.flaws import Rounded
+from soundplan.semantics.flaws import Rounded
 from soundplan.verifier.hybrid.ordered import Ordered
 
 DIGITS = Context(prec=34, Emin=MIN_EMIN, Emax=MAX_EMAX)

@@ -13,20 +13,20 @@ from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
-from soundplan.verifier.concurrency import Concurrency
-from soundplan.verifier.flaws import Cause, Flaw, plain, show_number
+from soundplan.semantics.compiled import Machine
+from soundplan.semantics.flaws import Cause, Flaw, plain, show_number
+from soundplan.semantics.world import Change, EffectError
 from soundplan.verifier.hybrid.curves import Curve
 from soundplan.verifier.hybrid.dynamics import Applying, Instance, events_of, processes_of
 from soundplan.verifier.hybrid.firing import Pace, check_firing
 from soundplan.verifier.hybrid.flow import Flow, Source, Undefined, midway
 from soundplan.verifier.hybrid.inexact import Inexact, Real, TooClose, Zeros, digits, simplified
-from soundplan.verifier.invariants import Holder
-from soundplan.verifier.machine import Machine
 from soundplan.verifier.simulation import Simulation
-from soundplan.verifier.timeline import DURING, Event, Timeline, Tolerance
+from soundplan.verifier.time.concurrency import Concurrency
+from soundplan.verifier.time.invariants import Holder
+from soundplan.verifier.time.timeline import DURING, Event, Timeline, Tolerance
 from soundplan.verifier.trace import Piece
 from soundplan.verifier.trajectory import Constraint, Span
-from soundplan.verifier.world import Change, EffectError
 
 Flaws = Iterator[list[Flaw]]
 

@@ -1,9 +1,9 @@
 import pytest
 
+from soundplan.models.replies import Reply
 from soundplan.modulo.strategies.labels import read_blocks
-from soundplan.questions.kinds import pose
 from soundplan.questions.options import Options
-from soundplan.questions.replies import Reply
+from soundplan.questions.posing import pose
 from tests.modulo.cast import SUSSMAN, lines
 
 

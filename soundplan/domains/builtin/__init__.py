@@ -1,0 +1,1 @@
+"""The built-in domains. Each folder has its PDDL, its phrasing and its generator."""

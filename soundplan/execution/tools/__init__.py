@@ -1,0 +1,1 @@
+"""Plans of tool calls: their notation, their check, and running them."""

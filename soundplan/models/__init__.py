@@ -1,0 +1,1 @@
+"""Language models: replies, endpoints, back-off, prices and the bridge to async code."""

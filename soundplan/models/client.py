@@ -1,0 +1,90 @@
+"""One HTTP request to a chat endpoint, through the async openai client."""
+
+import asyncio
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import count
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from soundplan.models.backoff import NoReply
+from soundplan.models.credentials import query_of
+from soundplan.models.protocol import ModelError, PassingOutage
+from soundplan.models.replies import Reply
+from soundplan.models.responses import read_response
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+_CONNECT_SECONDS = 30
+# Each request scans all of its client's connections, so many calls at once need several clients.
+_MOST_CALLS = 32
+_calls = Counter[int]()  # in flight, by the client's number; only the network's thread counts
+
+
+@contextmanager
+def client_for(url: str | None, key: str, custom_headers: bool) -> Iterator["AsyncOpenAI"]:
+    """`custom_headers` lets OPENAI_CUSTOM_HEADERS through, which often holds a key."""
+    lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+    withheld = [] if custom_headers else [line.partition(":")[0].strip() for line in lines]
+    if not is_openai(url):  # the library would send the user's account details to any server
+        withheld += ["OpenAI-Organization", "OpenAI-Project"]
+    number = next(n for n in count() if _calls[n] < _MOST_CALLS)
+    _calls[number] += 1
+    try:
+        yield _client(url, key, tuple(filter(None, withheld)), (number, os.getpid(), *lines))
+    finally:
+        _calls[number] -= 1
+
+
+def is_openai(url: str | None) -> bool:
+    return url is None or url.startswith("https://api.openai.com/")
+
+
+async def post(client: "AsyncOpenAI", body: Mapping[str, Any], timeout: float) -> Reply:
+    import openai
+
+    try:
+        # The library's timeout is for each read, so a trickle could go on for ever.
+        async with asyncio.timeout(timeout):
+            content = await client.post("chat/completions", body=body, cast_to=bytes)
+    except TimeoutError:
+        raise NoReply(f"no reply within {timeout:g} seconds") from None
+    except openai.APIConnectionError as error:
+        reason = str(error.__cause__ or "") or str(error)
+        raise PassingOutage(f"cannot connect: {reason}", general=True) from None
+    except openai.APIStatusError as error:
+        return read_response(error.status_code, error.body, error.response.headers)
+    try:
+        return read_response(200, json.loads(content.decode("utf-8-sig", "replace")))
+    except (ValueError, RecursionError):
+        raise PassingOutage("the response is not JSON; does the base URL end in /v1?") from None
+
+
+@lru_cache(maxsize=128)
+def _client(
+    url: str | None, key: str, withheld: tuple[str, ...], identity: object
+) -> "AsyncOpenAI":
+    """`identity` tells clients apart: one serves a single process, and reads the variables once."""
+    import openai
+
+    headers: dict[str, Any] = {
+        name: f"Bearer {key or 'none'}" if name.lower() == "authorization" else openai.omit
+        for name in withheld
+    }
+    try:
+        return openai.AsyncOpenAI(
+            # The library appends the path as text, so a query has to go apart.
+            base_url=url and urlsplit(url)._replace(query="", fragment="").geturl(),
+            default_query=dict(query_of(url or "")),
+            api_key=key or "none",
+            default_headers=headers,
+            max_retries=0,
+            timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+        )
+    except Exception as error:  # the HTTP library's own type, for a URL that it cannot parse
+        raise ModelError(f"cannot use this URL: {error}", fatal=True) from None

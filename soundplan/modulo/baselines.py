@@ -1,0 +1,105 @@
+"""Offline controls. They are algorithms, not models, but see only what a model would see."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from soundplan.models.endpoint import Endpoint
+from soundplan.models.protocol import Model
+from soundplan.models.replies import Message
+from soundplan.pddl import InputError, Step, Task
+from soundplan.pddl.formulas import TRUE, And, Formula
+from soundplan.pddl.trees import conjuncts
+from soundplan.planner import find_plan
+from soundplan.planner.coverage import reason_of
+from soundplan.questions.options import Options
+from soundplan.questions.question import Question
+from soundplan.questions.readback import question_asked
+from soundplan.verifier import State, initial_state, restart, successor
+from soundplan.wording import quote
+
+PREFIX = "baseline:"
+_SUBGOAL_EXPANSIONS = 1000  # for a shortest way to a subgoal; past that, any way will do
+_SUBGOAL_KINDS = ("plan", "optimal", "replan")
+_STUCK = "I did not find the steps."
+
+
+class Baseline:
+    """`Baseline("baseline:subgoal")`, or `random` or `optimal`, in the place of a model."""
+
+    def __init__(self, name: str, seed: int = 0) -> None:
+        self.name = PREFIX + name.removeprefix(PREFIX)
+        self._rng = Random(seed)
+        if self.name not in _ALGORITHMS:
+            raise InputError(f"no baseline is named {quote(name)}: {', '.join(_ALGORITHMS)}")
+
+    def check(self, options: Options) -> None:
+        """Refuse a kind of question that the algorithm has no answer to."""
+        if _ALGORITHMS[self.name] is _subgoal and options.question not in _SUBGOAL_KINDS:
+            raise InputError(f"{self.name} answers only the questions {', '.join(_SUBGOAL_KINDS)}")
+
+    def __call__(self, messages: list[Message]) -> str:
+        prompt, *feedback = [m["content"] for m in messages if m["role"] == "user"]
+        question = question_asked(prompt)
+        self.check(Options(question=question.kind))
+        try:
+            return _ALGORITHMS[self.name](question, feedback, self._rng)
+        except InputError as error:  # the planner's advice is about --engine, which is no help here
+            reason = reason_of(error)
+            raise InputError(f"{self.name} cannot take this task: {reason}") from None
+
+
+def _optimal(question: Question, feedback: Sequence[str], rng: Random) -> str:
+    if question.kind != "plan":
+        return question.solution
+    # Any problem is asked as a plan, so this search has more room than a judge's.
+    with suppress(InputError):  # a metric that it cannot minimise
+        if (result := find_plan(question.task, optimal=True)).status != "gave-up":
+            return question.plan_reply(result.plan)
+    result = find_plan(question.task)  # any plan is a right answer
+    return _STUCK if result.status == "gave-up" else question.plan_reply(result.plan)
+
+
+def _random(question: Question, feedback: Sequence[str], rng: Random) -> str:
+    return question.guess(rng)
+
+
+def _subgoal(question: Question, feedback: Sequence[str], rng: Random) -> str:
+    """One goal at a time, with no care for those already achieved.
+
+    A goal that feedback has named was undone, so it is put off and planned for with the last one.
+    """
+    task, voice = question.to_plan, question.voice
+    goals = conjuncts(task.problem.goal)
+    undone = [g for g in goals if any(voice.condition(g) in message for message in feedback)]
+    others = [goal for goal in goals if goal not in undone]
+    state, steps = initial_state(task), list[Step]()
+    for goal in [*others[:-1], And((*others[-1:], *undone))]:
+        way = _way(task, state, goal)
+        if way is None:
+            return question.plan_reply(tuple(steps)) if steps else _STUCK
+        for step in way:
+            state = successor(task, state, step)
+        steps += way
+    return question.plan_reply(tuple(steps))
+
+
+def _way(task: Task, state: State, goal: Formula) -> Sequence[Step] | None:
+    start = restart(task, state)
+    part = replace(start, problem=replace(start.problem, goal=goal, constraints=TRUE))
+    result = find_plan(part, optimal=True, expansions=_SUBGOAL_EXPANSIONS)
+    return find_plan(part).plan if result.status == "gave-up" else result.plan
+
+
+_ALGORITHMS: dict[str, Callable[[Question, Sequence[str], Random], str]] = {
+    "baseline:subgoal": _subgoal,
+    "baseline:random": _random,
+    "baseline:optimal": _optimal,
+}
+
+
+def model_named(name: str, seed: int = 0, **settings: Any) -> Model:
+    """A baseline, which takes `seed`, or else an endpoint, which takes `settings`."""
+    return Baseline(name, seed) if name.startswith(PREFIX) else Endpoint(name, **settings)

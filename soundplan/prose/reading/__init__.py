@@ -1,0 +1,1 @@
+"""A model's text to the answer that it gives. Reading never simulates."""

@@ -1,0 +1,1 @@
+"""The words of one line to the steps that they name."""

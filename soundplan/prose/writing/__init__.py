@@ -1,0 +1,1 @@
+"""Tasks, states, plans and flaws, stated in English."""

@@ -1,0 +1,79 @@
+"""The question `execute`: give the net change that some steps make."""
+
+from functools import cached_property
+from random import Random
+
+from soundplan.pddl import Task
+from soundplan.pddl.writer import write_formula
+from soundplan.prose import Answer
+from soundplan.prose.reading.items import NONE, FactReader, Literal, read_items
+from soundplan.prose.writing.clauses import DENIAL
+from soundplan.questions.given import Given, renamed_literal
+from soundplan.questions.question import Unaskable
+from soundplan.questions.quiz import Quiz, answer_format, answer_reply
+from soundplan.questions.walks import after_given, net_change, random_walk
+from soundplan.verifier import initial_state
+
+_TRIES = 30
+_LENGTHS = (2, 8)
+
+
+class ExecuteQuestion(Quiz):
+    kind = "execute"
+    asks = "Say which facts differ between the initial state and the state after the last step."
+    needs = ("steps",)
+    about_facts = True
+
+    @classmethod
+    def draw(cls, task: Task, rng: Random) -> Given:
+        start = initial_state(task)
+        for _ in range(_TRIES):
+            steps, end = random_walk(task, start, rng.randint(*_LENGTHS), rng)
+            if end.facts != start.facts:
+                return Given(tuple(steps))
+        raise Unaskable("no steps were found that change a fact")
+
+    def settle(self) -> None:
+        _ = self._change
+
+    @property
+    def request(self) -> str:
+        domain = self.task.domain
+        others = [*["numbers"] * bool(domain.functions), *["derived facts"] * bool(domain.rules)]
+        aside = f" Leave out {' and '.join(others)}." if others else ""
+        gained, lost = (
+            ("with the wording above", f'as "{DENIAL}" and then that wording')
+            if self.english
+            else ("as (predicate object ...)", "as (not (predicate object ...))")
+        )
+        return (
+            f"{self.given_steps}\n\n{self.asks}{aside} {answer_format('all of them')}, one per "
+            f"line. Write a fact that has become true {gained}, and one that has become false "
+            f"{lost}."
+        )
+
+    @property
+    def solution(self) -> str:
+        return answer_reply(map(self.say, self._change))
+
+    def guess(self, rng: Random) -> str:
+        start = initial_state(self.task)
+        _, end = random_walk(self.task, start, len(self.given.steps or ()), rng)
+        return answer_reply(map(self.say, net_change(start, end)))
+
+    def read_text(self, text: str) -> Answer:
+        return read_items(text, FactReader(self.task, self.phrasing), strict=self.options.strict)
+
+    def objection(self, answer: Answer) -> str | None:
+        right = [*map(write_formula, self._change)]
+        said = () if answer.items == (NONE,) else answer.items
+        reasons = [f"{item} is no part of the change" for item in said if item not in right]
+        reasons += [f"{item} is missing" for item in right if item not in said]
+        return next(iter(reasons), None)
+
+    @cached_property
+    def _change(self) -> tuple[Literal, ...]:
+        """In the names that the model sees."""
+        task, renaming = self.original, self.renaming
+        change = net_change(initial_state(task), after_given(task, self.given.steps or ()))
+        return tuple(renamed_literal(one, renaming) for one in change) if renaming else change

@@ -1,0 +1,68 @@
+"""The question `landmark`: name a fact that every plan makes true on its way to the goal."""
+
+from dataclasses import replace
+
+from soundplan.pddl import Task
+from soundplan.pddl.formulas import And, Atom, Equal, Fact, Not, Or
+from soundplan.pddl.task import Action, memoised
+from soundplan.pddl.trees import conjuncts
+from soundplan.questions.facts import FactQuiz
+from soundplan.questions.searches import Steps, needed_plan, plan_of
+from soundplan.questions.walks import atom as atom_from
+from soundplan.questions.walks import states_along
+from soundplan.semantics.compiled import machine_of
+
+
+class LandmarkQuestion(FactQuiz):
+    kind = "landmark"
+    asks = (
+        "Name one fact that is false in the initial state and is not itself one of the goal's "
+        "facts, but that every plan for this problem makes true sooner or later."
+    )
+
+    @classmethod
+    def candidates(cls, task: Task, predicates: tuple[str, ...]) -> list[Atom]:
+        return [atom_from(fact) for fact in sorted(_suspects(task)) if fact[0] in predicates]
+
+    @classmethod
+    def refutation(cls, task: Task, atom: Atom) -> str | None:
+        machine = machine_of(task)
+        if machine.holds(atom, machine.start()):
+            return "is true in the initial state"
+        if atom in conjuncts(task.problem.goal):
+            return "is one of the goal's facts"
+        suspects, proven = _suspects(task), task.memo.setdefault("landmarks", set())
+        if atom not in proven and (atom.fact in suspects or atom.predicate in task.domain.derived):
+            plan = plan_of(_avoiding(task, atom), like=task)
+            if plan is None:
+                proven.add(atom)
+            else:
+                suspects &= _made_true(task, plan)
+        return None if atom in proven else "is never true in some plan"
+
+
+@memoised
+def _suspects(task: Task) -> set[Fact]:
+    """The facts that each plan found so far makes true. A landmark is among them."""
+    return _made_true(task, needed_plan(task))
+
+
+def _made_true(task: Task, plan: Steps) -> set[Fact]:
+    start, *states = states_along(task, plan)
+    return {fact for state in states for fact in state.facts - start.facts}
+
+
+def _avoiding(task: Task, atom: Atom) -> Task:
+    """The task whose plans are those of `task` in which `atom` never holds."""
+
+    def guarded(action: Action) -> Action:
+        # The inequalities are implied, but grounding uses them, and so most proofs need no search.
+        inequalities = [
+            Or(tuple(Not(Equal(*pair)) for pair in zip(effect.terms, atom.terms, strict=True)))
+            for effect in conjuncts(action.effect)
+            if isinstance(effect, Atom) and effect.predicate == atom.predicate
+        ]
+        return replace(action, precondition=And((action.precondition, Not(atom), *inequalities)))
+
+    domain = replace(task.domain, actions=tuple(map(guarded, task.domain.actions)))
+    return Task(domain, replace(task.problem, goal=And((task.problem.goal, Not(atom)))))

@@ -1,0 +1,124 @@
+"""A task made ready to run. Nothing is grounded until a step asks for it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import product
+from math import prod
+
+from soundplan.pddl.cache import Cache
+from soundplan.pddl.formulas import (
+    TOTAL_COST,
+    TRUE,
+    And,
+    Expression,
+    Formula,
+    Measure,
+    Modal,
+    Or,
+    Typed,
+)
+from soundplan.pddl.numbers import Number
+from soundplan.pddl.plans import Step, Unreadable
+from soundplan.pddl.task import Action, Domain, Task, memoised
+from soundplan.pddl.trees import binding_of, walk
+from soundplan.semantics.candidates import Lookup, StaticIndexes
+from soundplan.semantics.compiler.conditions import compile_condition
+from soundplan.semantics.compiler.expressions import Value, compile_expression
+from soundplan.semantics.compiler.rules import Derivation
+from soundplan.semantics.compiler.scope import Scope
+from soundplan.semantics.operators import Operator, Schema, grounding
+from soundplan.semantics.world import State, World
+
+NEVER = Operator(Schema(Domain(""), (), Or()))
+"""The operator of a malformed step, which is never allowed."""
+
+
+class Machine:
+    def __init__(self, task: Task) -> None:
+        self.task, self.domain = task, task.domain
+        if task.domain.rules and "derive" not in task.domain.memo:
+            task.domain.memo["derive"] = Derivation(task.domain)
+        self.static = StaticIndexes(task)
+        self.grounded = grounding(task.domain)
+        self.operators = Cache(self._ground, weight=_weight, capacity=2**20)
+        self.goal = Operator(Schema(task.domain, (), task.problem.goal))
+        values = dict(task.problem.values)
+        if (TOTAL_COST.function, ()) in task.domain.functions:
+            values.setdefault(TOTAL_COST.fact, 0)
+        self.initial = State(frozenset(task.problem.facts), frozenset(values.items()))
+        metric = task.problem.metric
+        measures = [n for n in walk(metric.expression) if isinstance(n, Measure)] if metric else []
+        self.preferences = {measure.preference for measure in measures} - {""}  # those that count
+        constrained = task.domain.constraints != TRUE or task.problem.constraints != TRUE
+        self.plain = not (constrained or self.preferences or task.temporal)
+
+    def start(self, state: State | None = None) -> World:
+        return World(state or self.initial, self.static)
+
+    def action(self, step: Step | Unreadable) -> Action | None:
+        """The action that `step` names, if it gives it objects of the right number and types."""
+        if isinstance(step, Unreadable):
+            return None
+        action = self.domain.actions_by_key.get((step.name, len(step.arguments)))
+        if action is None:
+            return None
+        objects, fits = self.task.objects, self.domain.hierarchy.fits
+        for name, (_, types) in zip(step.arguments, action.parameters, strict=True):
+            own = objects.get(name)
+            if own != types and (own is None or not fits(own, types)):
+                return None
+        return action
+
+    def schema(self, action: Action) -> Schema:
+        """The compiled schema of an action that takes no time."""
+        schemas: dict[tuple[str, int], Schema] = self.domain.memo.setdefault("schemas", {})
+        if (key := action.key) not in schemas:
+            schemas[key] = Schema(
+                self.domain, action.parameters, action.precondition, action.effect, action.locals
+            )
+        return schemas[key]
+
+    def holds(self, formula: Formula, world: World) -> bool:
+        """Whether a ground formula holds. It is compiled each time, so ask only once."""
+        scope = Scope(self.domain)
+        return bool(compile_condition(formula, scope)(world, scope.frame()))
+
+    def evaluate(self, expression: Expression, world: World) -> Number | None:
+        scope = Scope(self.domain)
+        return compile_expression(expression, scope)(world, scope.frame())
+
+    def bindings(
+        self, variables: Sequence[Typed], outer: Mapping[str, str], world: World
+    ) -> Iterator[dict[str, str]]:
+        """`outer` extended in every way that the types of `variables` allow."""
+        members = [self.static[Lookup(types)][()] for _, types in variables]
+        world.spend(10 * prod(map(len, members)))  # walking a formula is slower than running it
+        return ({**outer, **binding_of(variables, objects)} for objects in product(*members))
+
+    @cached_property
+    def has_deadlines(self) -> bool:
+        constraints = And((self.domain.constraints, self.task.problem.constraints))
+        return any(isinstance(node, Modal) and node.times for node in walk(constraints))
+
+    @cached_property
+    def metric(self) -> Value | None:
+        """The compiled metric, which is ground and so needs no frame."""
+        metric = self.task.problem.metric
+        return compile_expression(metric.expression, Scope(self.domain)) if metric else None
+
+    def _ground(self, step: Step | Unreadable) -> Operator:
+        action = self.action(step)
+        if action is None or action.duration is not None or isinstance(step, Unreadable):
+            return NEVER
+        return self.grounded[self.schema(action), step.arguments]
+
+
+@memoised
+def machine_of(task: Task) -> Machine:
+    return Machine(task)
+
+
+def _weight(step: Step | Unreadable) -> int:
+    """A step's rough size in units of 32 bytes, so that no plan's steps can fill the memory."""
+    words = (step.text,) if isinstance(step, Unreadable) else (step.name, *step.arguments)
+    return 32 + sum(map(len, words))

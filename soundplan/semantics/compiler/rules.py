@@ -1,0 +1,89 @@
+"""Derived predicates: the least fixpoint, computed only around the fact that is asked for.
+
+Within a stratum, a fact not yet settled counts as false, and whoever read it is tried again if it
+turns out true (Liu and Smolka's local algorithm). Nothing in a stratum negates that stratum, so
+this is exact, and a long chain of facts needs no deep recursion.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from soundplan.pddl.formulas import Fact
+from soundplan.pddl.strata import stratify
+from soundplan.pddl.task import Domain, Rule
+from soundplan.pddl.trees import walk
+from soundplan.semantics.candidates import Lookup
+from soundplan.semantics.compiler.conditions import compile_condition
+from soundplan.semantics.compiler.scope import Scope
+from soundplan.semantics.world import World
+
+
+@dataclass(slots=True)
+class _Query:
+    stratum: int
+    current: Fact
+    agenda: list[Fact]
+    readers: dict[Fact, dict[Fact, None]] = field(default_factory=dict)
+
+
+class _CompiledRule:
+    def __init__(self, rule: Rule, domain: Domain) -> None:
+        self._scope, _ = Scope(domain).bind(rule.parameters)
+        self._test = compile_condition(rule.body, self._scope)
+        self._weight = 4 + sum(1 for _ in walk(rule.body)) // 4
+        types = enumerate((types for _, types in rule.parameters), 1)
+        self._typed = [(place, Lookup(names)) for place, names in types if names != ("object",)]
+
+    def proves(self, world: World, fact: Fact) -> bool:
+        world.spend(self._weight)
+        for place, lookup in self._typed:
+            if fact[place] not in world.static[lookup][()]:
+                return False
+        return bool(self._test(world, self._scope.frame(fact[1:])))
+
+
+class Derivation:
+    """Callable with a world and a derived fact: whether the fact holds there."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
+        self._strata = stratify(domain.rules)
+        self._compiled: dict[str, list[_CompiledRule]] = {}
+        self.rules: defaultdict[str, list[Rule]] = defaultdict(list)
+        for rule in domain.rules:
+            self.rules[rule.predicate].append(rule)
+
+    def __call__(self, world: World, fact: Fact) -> bool:
+        if (known := world.derived.get(fact)) is not None:
+            return known
+        outer: _Query | None = world.query
+        stratum = self._strata[fact[0]]
+        if outer is not None and outer.stratum == stratum:
+            if fact not in outer.readers:
+                outer.readers[fact] = {}
+                outer.agenda.append(fact)
+            outer.readers[fact][outer.current] = None
+            return False
+        world.query = query = _Query(stratum, fact, [fact], {fact: {}})
+        try:
+            return self._settle(world, query, fact)
+        finally:
+            world.query = outer
+
+    def _settle(self, world: World, query: _Query, asked: Fact) -> bool:
+        while query.agenda:
+            query.current = fact = query.agenda.pop()
+            if fact not in world.derived and self._proves(world, fact):
+                world.derived[fact] = True
+                if fact == asked:
+                    return True
+                query.agenda += query.readers[fact]
+        for fact in query.readers:
+            world.derived.setdefault(fact, False)
+        return False
+
+    def _proves(self, world: World, fact: Fact) -> bool:
+        if (rules := self._compiled.get(fact[0])) is None:
+            rules = [_CompiledRule(rule, self._domain) for rule in self.rules[fact[0]]]
+            self._compiled[fact[0]] = rules
+        return any(rule.proves(world, fact) for rule in rules)

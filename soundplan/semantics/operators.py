@@ -1,0 +1,136 @@
+"""Schemas, compiled once, and the operators that steps ground them to."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from soundplan.pddl.cache import Cache
+from soundplan.pddl.formulas import TRUE, And, Atom, Exists, Fact, Formula, Not, Typed
+from soundplan.pddl.task import Domain, memoised
+from soundplan.pddl.trees import binding_of, conjuncts, substitute
+from soundplan.semantics.compiler.conditions import Solver, compile_condition, compile_solver
+from soundplan.semantics.compiler.effects import compile_effect, compile_local_effect
+from soundplan.semantics.compiler.joins import required
+from soundplan.semantics.compiler.scope import Frame, Scope
+from soundplan.semantics.world import Change, World
+
+_NO_FACTS = frozenset[Fact]()
+_NO_CHANGE = Change()
+
+
+class Schema:
+    """A condition with an instantaneous effect: an action, an end of a durative one, or a goal.
+
+    Plain literals are kept apart from the rest, so that a STRIPS step is four set operations.
+    """
+
+    def __init__(
+        self,
+        domain: Domain,
+        parameters: Sequence[Typed],
+        condition: Formula,
+        effect: Formula = TRUE,
+        local: tuple[Typed, ...] = (),
+    ) -> None:
+        self.parameters = parameters
+        self.condition = Exists(local, condition) if local else condition
+        self.effect = effect
+        self.scope = scope = Scope(domain).bind(parameters)[0]
+        self.literals: list[tuple[Callable[[Frame], Fact], bool]] = []
+        others = []
+        for part, positive in required(self.condition):
+            if isinstance(part, Atom) and part.predicate not in domain.derived:
+                self.literals.append((scope.fact(part.fact), positive))
+            else:
+                others.append(part if positive else Not(part))
+        self.needs = [fact for fact, positive in self.literals if positive]
+        self.forbids = [fact for fact, positive in self.literals if not positive]
+        self.rest = And(tuple(others))
+        self.test = compile_condition(self.rest, scope) if others else None
+        self.adds, self.deletes, others = [], [], []
+        for part in () if local else conjuncts(effect):
+            match part:
+                case Atom():
+                    self.adds.append(scope.fact(part.fact))
+                case Not(Atom() as atom):
+                    self.deletes.append(scope.fact(atom.fact))
+                case _:
+                    others.append(part)
+        self.run = compile_effect(And(tuple(others)), scope) if others else None
+        if local:
+            self.run = compile_local_effect(local, condition, effect, scope)
+
+    def candidates(self, world: World) -> list[tuple[str, ...]]:
+        """The arguments that satisfy the condition in `world`."""
+        scope, solve = self._solver
+        return solve(world, scope.frame())
+
+    @cached_property
+    def _solver(self) -> tuple[Scope, Solver]:
+        scope = Scope(self.scope.domain)
+        return scope, compile_solver(self.parameters, self.condition, scope)
+
+
+class Operator:
+    """A schema with objects for its parameters."""
+
+    __slots__ = (
+        "arguments",
+        "fixed",
+        "forbids",
+        "frame",
+        "is_strips",
+        "needs",
+        "run",
+        "schema",
+        "test",
+    )
+
+    def __init__(self, schema: Schema, arguments: tuple[str, ...] = ()) -> None:
+        self.schema, self.arguments = schema, arguments
+        self.test, self.run = schema.test, schema.run
+        self.frame = frame = schema.scope.frame(arguments)
+        self.needs = _ground(schema.needs, frame)
+        self.forbids = _ground(schema.forbids, frame)
+        self.fixed = _NO_CHANGE
+        if schema.adds or schema.deletes:
+            self.fixed = Change(_ground(schema.adds, frame), _ground(schema.deletes, frame))
+        self.is_strips = not (self.test or self.run or self.forbids)
+
+    def allowed(self, world: World) -> bool:
+        """Whether the condition holds."""
+        if not self.needs <= world.facts:
+            return False
+        if self.forbids and not world.facts.isdisjoint(self.forbids):
+            return False
+        # Quantifiers write to the frame, and other threads share this one.
+        return self.test is None or bool(self.test(world, self.frame.copy()))
+
+    def change(self, world: World) -> Change:
+        """The operator's effects, all read from the state before it. May raise `EffectError`."""
+        if self.run is None:
+            return self.fixed
+        change = Change(set(self.fixed.adds), set(self.fixed.deletes), [])
+        self.run(world, [*self.frame, change])
+        return change
+
+    @property
+    def binding(self) -> dict[str, str]:
+        return binding_of(self.schema.parameters, self.arguments)
+
+    @property
+    def condition(self) -> Formula:
+        return substitute(self.schema.condition, self.binding)
+
+
+def _ground(facts: Sequence[Callable[[Frame], Fact]], frame: Frame) -> frozenset[Fact]:
+    return frozenset([fact(frame) for fact in facts]) if facts else _NO_FACTS
+
+
+@memoised
+def grounding(domain: Domain) -> Cache[tuple[Schema, tuple[str, ...]], Operator]:
+    """An operator depends on no problem, so all the problems of a domain share it."""
+    return Cache(lambda key: Operator(*key), _weight, capacity=2**20)
+
+
+def _weight(key: tuple[Schema, tuple[str, ...]]) -> int:
+    return 16 + len(key[0].scope.template)

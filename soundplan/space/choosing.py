@@ -1,0 +1,50 @@
+"""Grounding a task if it is small enough. The limits are counts, the same on every machine."""
+
+from collections.abc import Callable
+
+from soundplan.pddl.task import Task
+from soundplan.space.grounding.ground import Grounding
+from soundplan.space.grounding.instances import ground
+from soundplan.space.lifted import LiftedSpace
+from soundplan.space.packed import PackedSpace
+from soundplan.space.protocol import StateSpace
+
+MOST_BINDINGS = 5_000_000
+MOST_BYTES = 128 * 2**20
+
+
+class _TooLarge(Exception):
+    pass
+
+
+def space_for(task: Task, tallies: bool) -> StateSpace:
+    if grounding := small_grounding(task):
+        return PackedSpace(grounding, [move.step for move in grounding.moves], tallies)
+    return LiftedSpace(task, tallies)
+
+
+def small_grounding(task: Task, reserve: Callable[[int], None] | None = None) -> Grounding | None:
+    """The grounding of `task`, or None if it is past the limits.
+
+    `reserve` is told of the bytes as they are taken, and may raise to stop it sooner.
+    """
+    if "too large to ground" in task.memo:
+        return None
+    bindings = kept = 0
+
+    def charge(tried: int, size: int) -> None:
+        nonlocal bindings, kept
+        bindings += tried
+        kept += size
+        if bindings > MOST_BINDINGS or kept > MOST_BYTES:
+            raise _TooLarge
+        if reserve:
+            reserve(size)
+
+    try:
+        grounding = ground(task, charge)
+        charge(0, len(grounding.moves) * grounding.atoms // 8)  # for the masks
+    except (_TooLarge, RecursionError):
+        task.memo["too large to ground"] = True
+        return None
+    return grounding

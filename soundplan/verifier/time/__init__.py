@@ -1,0 +1,1 @@
+"""Timed plans (PDDL 2.1): happenings, durative actions, invariants and mutexes."""

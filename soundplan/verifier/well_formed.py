@@ -1,0 +1,122 @@
+"""The check of a state that comes from outside.
+
+A misspelt fact would satisfy every negated condition on the right one, and a task's indexes hold
+only its own static facts. So a state is read as an :init is, unless all its parts are known.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Set
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from soundplan.pddl.errors import InputError
+from soundplan.pddl.formulas import TOTAL_COST, Fact, Typed
+from soundplan.pddl.reader.data import with_init
+from soundplan.pddl.task import Domain, Signature, Task, memoised
+from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.world import State
+from soundplan.space.grounding.relaxed import VALUED, branches, gives
+from soundplan.wording import shorten
+
+_MOST_KNOWN = 2**18  # facts, beyond those of the problem
+
+
+class Admission:
+    """What is known to be well formed in one task."""
+
+    def __init__(self, task: Task) -> None:
+        self.machine = machine = machine_of(task)
+        self._static = self._static_part(machine.initial.facts)
+        self._facts = set(machine.initial.facts)
+        self._fluents = {fluent for fluent, _ in machine.initial.values}
+        self._required = self._fluents & {TOTAL_COST.fact}  # which is 0 unless it is given
+        self._last = machine.initial  # a search asks about one state many times in a row
+        self._other: Admission | None = None  # for the latest static facts that were not ours
+
+    def admit(self, state: State) -> tuple["Admission", State]:
+        """`state` as the verifier keeps states, and the admission whose machine can run it."""
+        if self._knows(state):
+            return self, state
+        if (other := self._other) and other._knows(state):
+            return other, state
+        read = Admission(_read(self.machine.task, state))
+        state = read.machine.initial
+        if read._static != self._static:
+            if not other or read._static != other._static:
+                self._other = other = read
+        else:
+            other = self
+        other.trust(state.facts, read._fluents)
+        return other, state
+
+    def trust(self, facts: Iterable[Fact], fluents: Iterable[Fact]) -> None:
+        """These came from a step, or were read."""
+        if len(self._facts) > _MOST_KNOWN + len(self.machine.initial.facts):
+            self._facts = set(self.machine.initial.facts)
+        self._facts.update(facts)
+        self._fluents.update(fluents)
+
+    def _knows(self, state: Any) -> bool:
+        if state is self._last:
+            return True
+        if not isinstance(state, State) or {*map(type, state)} != {frozenset}:
+            return False
+        if not self._static <= state.facts <= self._facts:
+            return False
+        if state.values or self._required:
+            try:
+                values = dict(state.values)
+            except (TypeError, ValueError):
+                return False
+            if not (
+                len(values) == len(state.values)
+                and self._required <= values.keys() <= self._fluents
+                and {*map(type, values.values())} <= {int, Fraction}
+            ):
+                return False
+        if functions := self.machine.domain.object_functions:
+            terms = Counter(fact[:-1] for fact in state.facts if fact[0] in functions)
+            if terms.total() > len(terms):
+                return False
+        self._last = state
+        return True
+
+    def _static_part(self, facts: Set[Fact]) -> frozenset[Fact]:
+        static = self.machine.domain.static
+        return frozenset([fact for fact in facts if fact[0] in static])
+
+
+@memoised
+def admission_of(task: Task) -> Admission:
+    return Admission(task)
+
+
+def _read(task: Task, state: Any) -> Task:
+    if not isinstance(state, State):
+        raise InputError(f"expected a State, found {shorten(repr(state))}")
+    read = with_init(replace(task, domain=_widened(task.domain)), state.facts, state.values)
+    return replace(read, domain=task.domain)
+
+
+@memoised
+def _widened(domain: Domain) -> Domain:
+    """A variable may have a wider type than its place in an effect, and states show that."""
+    wider: dict[tuple[str, int], tuple[str, ...]] = defaultdict(tuple)
+    for action in domain.actions:
+        for branch in branches(action.effect):
+            types = dict(action.parameters + action.locals + branch.variables)
+            for atom in gives(branch):
+                for place, term in enumerate(atom.terms):
+                    wider[atom.predicate, place] += types.get(term, ())
+
+    def widened(signature: Signature, prefix: str = "") -> Signature:
+        parameters = []
+        for place, (name, own) in enumerate(signature.parameters):
+            used = wider[prefix + signature.name, place]
+            more = [one for one in used if not domain.hierarchy.fits((one,), own)]
+            parameters.append(Typed(name, (*own, *dict.fromkeys(more))))
+        return signature._replace(parameters=tuple(parameters))
+
+    functions = tuple(widened(function, VALUED) for function in domain.functions)
+    return replace(domain, predicates=tuple(map(widened, domain.predicates)), functions=functions)
