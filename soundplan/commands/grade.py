@@ -133,12 +133,12 @@ def _store(
     **names: str | None,
 ) -> Tally:
     from soundplan.commands.asking import key_value  # late, as all three bring the loop
-    from soundplan.evaluation.grading.filing import Filing
+    from soundplan.evaluation.grading.labels import AnswerLabels
     from soundplan.evaluation.store.importing import Importer
 
     prices_by_name(prices)
-    filing = Filing(**names, settings=dict(key_value(text, "--setting") for text in settings))
-    with closing(Importer(store, grader, filing, partial(price_for, prices))) as importer:
+    labels = AnswerLabels(**names, settings=dict(key_value(text, "--setting") for text in settings))
+    with closing(Importer(store, grader, labels, partial(price_for, prices))) as importer:
         tally = show(importer.store(graded))
     added = f"{counted(importer.added, 'answer')} added, {importer.known:,} there already"
     nulls = f", {importer.unanswered:,} left unjudged" if importer.unanswered else ""

@@ -13,7 +13,7 @@ from soundplan.execution.plots import schedule_figure
 from soundplan.execution.scheduling import schedule_of, sequential, unnumbered
 from soundplan.pddl import InputError
 from soundplan.pddl.numbers import read_number
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.verifier import validate
 from soundplan.wording import quote
 
@@ -95,7 +95,7 @@ def command(
             for flaw in verdict.flaws:
                 say(f"  {flaw}", err=as_dot)
         click.get_current_context().exit(1)
-    if not machine_of(task).plain:
+    if not compile_task(task).plain:
         say("warning: the task has constraints or preferences, so the order is kept", err=True)
     found = schedule_of(task, unnumbered(task, steps), workers, durations)
     if as_json:

@@ -11,7 +11,7 @@ from soundplan.commands.inputs import domain_source, label, lenient_option, text
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.modulo import Round, translate
 from soundplan.modulo.baselines import model_named
-from soundplan.modulo.drafts import Draft
+from soundplan.modulo.drafts import WrittenProblem
 from soundplan.pddl import InputError
 from soundplan.wording import counted
 
@@ -97,7 +97,7 @@ def _text(argument: str) -> str:
     return text
 
 
-def _show(round_: Round[Draft]) -> None:
+def _show(round_: Round[WrittenProblem]) -> None:
     found = f"a plan of {counted(len(round_.plan.plan), 'step')}" if round_.valid else "no plan"
     say(f"round {round_.number}: {found}", "green" if round_.valid else "red", err=True)
     for flaw in round_.flaws:

@@ -7,7 +7,7 @@ import click
 
 from soundplan.commands.process import exit_codes, prepare
 from soundplan.commands.terminal import say
-from soundplan.integrations.val.transcript import Flags, Transcript
+from soundplan.integrations.val.transcript import Flags, ValOutput
 from soundplan.pddl import InputError, Task, limits
 from soundplan.pddl.numbers import Number, read_number
 from soundplan.pddl.reader.texts import checked_domain, read_task
@@ -71,7 +71,7 @@ def command(domain: str, problem: str | None, plans: tuple[str, ...], **flags: A
     with exit_codes(context, _ERROR):
         if not (task := _task(domain, problem)):
             return
-        transcript = Transcript(task, Flags(**flags))
+        transcript = ValOutput(task, Flags(**flags))
         for plan in plans:
             try:
                 lines = transcript.of_plan(plan, read_text(plan, limits.PLAN_BYTES))

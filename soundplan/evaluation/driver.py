@@ -103,7 +103,7 @@ class Dispatcher:
                 with self._writer.transaction():
                     self._writer.add_pending(job.trial, call)
             reply = call.exchange.reply
-            self._counts.add_call(0 if job.method.free else job.method.tariff.dollars([reply]))
+            self._counts.add_call(0 if job.method.free else job.method.pricing.dollars([reply]))
             self._total.spend(job, call.exchange)
         except Exception as error:  # it is the run's, and must not pass through a strategy
             self._failure = self._failure or error

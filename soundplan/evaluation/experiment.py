@@ -21,8 +21,8 @@ from soundplan.evaluation.roster import (
     model_entries,
     named_strategies,
 )
+from soundplan.evaluation.store.contents import StoreContents, contents_of
 from soundplan.evaluation.store.file import writing
-from soundplan.evaluation.store.holdings import Holdings, holdings_of
 from soundplan.evaluation.store.writer import Writer
 from soundplan.evaluation.suites import Examples, SuiteLike, SuiteText, load_suites, read_suites
 from soundplan.evaluation.totals import TotalBudget
@@ -36,7 +36,7 @@ from soundplan.evaluation.trials import (
     posed,
 )
 from soundplan.models.endpoint import Endpoint, api_key
-from soundplan.models.prices import Price, Tariff, checked_price
+from soundplan.models.prices import Price, Pricing, checked_price
 from soundplan.models.protocol import Model
 from soundplan.modulo import Baseline, Budget
 from soundplan.modulo.run import Strategy
@@ -68,7 +68,7 @@ class Experiment:
     """The cells to run, those of a suite together, and what their store held beforehand."""
 
     store: PathLike
-    holdings: Holdings
+    stored: StoreContents
     cells: Sequence[PlannedCell]
     samples: int
 
@@ -79,8 +79,8 @@ class Experiment:
     def jobs(self) -> list[Job]:
         """Those that the store lacks. Any that met an outage go last, so as to block no other."""
         keyed = [(job.trial.key, job) for job in self._every_job()]
-        keyed.sort(key=lambda pair: pair[0] in self.holdings.unjudged)
-        return [job for key, job in keyed if key not in self.holdings.judged]
+        keyed.sort(key=lambda pair: pair[0] in self.stored.unjudged)
+        return [job for key, job in keyed if key not in self.stored.judged]
 
     def run(
         self,
@@ -101,7 +101,7 @@ class Experiment:
             with writer.transaction():
                 for cell in self.cells:
                     writer.enrol([cell.setup], cell.problems, self.samples, cell.unasked)
-                    if price := cell.method.tariff.given:
+                    if price := cell.method.pricing.given:
                         writer.set_price(cell.setup, price)
             counts = TrialCounts(self.size, reused=self.size - len(jobs))
             Dispatcher(jobs, pool, writer, total, counts).run(on_progress)
@@ -193,8 +193,8 @@ def design(
     """Raises `InputError` for whatever cannot work. No model is called, and nothing is written."""
     if not isinstance(samples, int) or samples < 1:
         raise InputError(f"the number of samples must be 1 or more, not {samples}")
-    holdings, namings = holdings_of(store), list(dict.fromkeys(namings))
-    entries = model_entries(models, prices, same_as, holdings)
+    stored, namings = contents_of(store), list(dict.fromkeys(namings))
+    entries = model_entries(models, prices, same_as, stored)
     named = None if strategies is None else named_strategies(strategies)
     chosen = {options: _usual_strategy(options) if named is None else named for options in grid}
     checks = {options: partial(_check, entries, chosen[options], options) for options in grid}
@@ -210,23 +210,21 @@ def design(
             settings = {**suite.settings(naming, options), **limits, **entry.settings}
             names = suite.name, naming, entry.name, name
             setup = Setup(*names, settings, suite.domain, suite.phrasing)
-            tariff = Tariff.of(entry.name, settings, entry.price or holdings.prices.get(setup.key))
-            yield setup, Method(entry.model, strategy, options, budget, tariff)
+            pricing = Pricing.of(entry.name, settings, entry.price or stored.prices.get(setup.key))
+            yield setup, Method(entry.model, strategy, options, budget, pricing)
 
     texts = [
-        read_suites(
-            suites, namings, options, examples, checks[options], shown=holdings.example_plans
-        )
+        read_suites(suites, namings, options, examples, checks[options], shown=stored.example_plans)
         for options in grid
     ]
     cells = [
         cell
         for versions in zip(*texts, strict=True)
         for suite, options in zip(versions, grid, strict=True)
-        for cell in _planned(suite, list(methods(suite, options)), holdings)
+        for cell in _planned(suite, list(methods(suite, options)), stored)
     ]
     _warn_of_unasked(cells)
-    return Experiment(store, holdings, cells, samples)
+    return Experiment(store, stored, cells, samples)
 
 
 def _by_model(given: Any) -> Mapping[str, Any]:
@@ -239,14 +237,14 @@ def _usual_strategy(options: Options) -> dict[str, str | Strategy]:
 
 
 def _planned(
-    suite: SuiteText, methods: Sequence[tuple[Setup, Method]], holdings: Holdings
+    suite: SuiteText, methods: Sequence[tuple[Setup, Method]], stored: StoreContents
 ) -> Iterator[PlannedCell]:
     """The cells of one suite under one set of options, each tried as far as its first call."""
     options, unasked = methods[0][1].options, {}
     always_asked = options.question == "plan" and options.example_kind == "other"
     for problem in () if always_asked else suite.problems:
         # Deciding a question takes a search, which a problem that has been asked can do without.
-        if not any(Trial(setup, problem, 1).key in holdings.judged for setup, _ in methods):
+        if not any(Trial(setup, problem, 1).key in stored.judged for setup, _ in methods):
             try:
                 posed(suite.domain, suite.phrasing, problem, ORIGINAL, options)
             except Unaskable as reason:

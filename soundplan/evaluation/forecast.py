@@ -51,10 +51,10 @@ def forecast_of(experiment: Experiment) -> Forecast:
         forecast.most_calls += len(jobs) * method.most_calls
         if method.free or name in forecast.unpriced:
             continue
-        if not method.tariff.known:
+        if not method.pricing.known:
             forecast.unpriced.append(name)
             continue
-        usual = experiment.holdings.reply_tokens.get(name)
+        usual = experiment.stored.reply_tokens.get(name)
         reply = forecast.reply_tokens[name] = _reply_tokens(jobs[0], usual)
         costs = _costs(method, _prompt_tokens(jobs), reply)
         forecast.dollars += len(jobs) * sum(costs[:1])
@@ -82,6 +82,6 @@ def _costs(method: Method, prompt: int, reply: int) -> list[float]:
     tokens = math.inf if method.budget.tokens is None else method.budget.tokens
     while len(costs) < method.most_calls and tokens > 0:
         read = prompt + len(costs) * growth
-        costs.append(method.tariff.dollars([Reply("", read, reply)]) or 0)
+        costs.append(method.pricing.dollars([Reply("", read, reply)]) or 0)
         tokens -= read + reply
     return costs

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from soundplan.evaluation.trials import PaidCall, Trial, TrialResult, posed
-from soundplan.models.prices import Tariff
+from soundplan.models.prices import Pricing
 from soundplan.models.protocol import Model, fields_for
 from soundplan.models.replies import Message
 from soundplan.modulo import Baseline, Budget, Meter, ModelError, Reply
@@ -27,7 +27,7 @@ class Method:
     strategy: str | Strategy
     options: Options
     budget: Budget
-    tariff: Tariff
+    pricing: Pricing
 
     @property
     def most_calls(self) -> int:

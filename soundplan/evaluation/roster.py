@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypeVar
 
-from soundplan.evaluation.store.holdings import Holdings
+from soundplan.evaluation.store.contents import StoreContents
 from soundplan.evaluation.trials import endpoint_settings
 from soundplan.models.endpoint import Endpoint, url_of
-from soundplan.models.prices import Price, Tariff
+from soundplan.models.prices import Price, Pricing
 from soundplan.models.protocol import Model
 from soundplan.modulo import Baseline
 from soundplan.modulo.baselines import model_named
@@ -42,7 +42,7 @@ def model_entries(
     models: Several[Model],
     prices: Mapping[str, Price],
     same_as: Mapping[str, str],
-    holdings: Holdings,
+    stored: StoreContents,
 ) -> list[ModelEntry]:
     """`same_as` has the URL under which the store knows a model that has moved."""
     entries: dict[str, ModelEntry] = {}
@@ -56,7 +56,7 @@ def model_entries(
             # Settled here, so that a worker's environment cannot send a trial to another endpoint.
             model = replace(model, base_url=url_of(model))
             earlier = same_as.get(name, same_as.get(EVERY_MODEL))
-            settings = _settings(name, model, earlier, holdings.endpoints.get(name, set()))
+            settings = _settings(name, model, earlier, stored.endpoints.get(name, set()))
         entries[name] = ModelEntry(name, model, settings, prices.get(name))
     endpoints = [name for name, entry in entries.items() if isinstance(entry.model, Endpoint)]
     for name in prices.keys() - {EVERY_MODEL, *entries}:
@@ -122,6 +122,6 @@ def _with_price(entries: list[ModelEntry], price: Price | None) -> list[ModelEnt
     if price is None:
         return entries
     unpriced = [e for e in entries if not (e.price or isinstance(e.model, Baseline))]
-    unlisted = [e for e in unpriced if not Tariff.of(e.name, e.settings).known]
+    unlisted = [e for e in unpriced if not Pricing.of(e.name, e.settings).known]
     names = {entry.name for entry in unlisted or unpriced}
     return [replace(entry, price=price) if entry.name in names else entry for entry in entries]

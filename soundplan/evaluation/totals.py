@@ -37,7 +37,7 @@ class TotalBudget:
 
     def check(self, name: str, method: Method) -> None:
         """Refuse a model whose dollars could not be counted."""
-        if self._counts_dollars(method) and not method.tariff.known:
+        if self._counts_dollars(method) and not method.pricing.known:
             raise InputError(
                 f"a total of dollars needs the price of {quote(name)}, which is not listed; "
                 "give it with --price IN,OUT"
@@ -61,14 +61,14 @@ class TotalBudget:
         self._tokens -= tokens_of(call)
         if not self._counts_dollars(job.method):
             return
-        tariff = job.method.tariff
-        if (dollars := tariff.dollars([call.reply])) is None:
+        pricing = job.method.pricing
+        if (dollars := pricing.dollars([call.reply])) is None:
             if not call.reply.flaws:  # a refusal often comes with no counts
                 raise InputError(
                     f"{quote(job.trial.setup.model)} does not report its tokens, so a total of "
                     "dollars cannot be kept; use a total of calls or of tokens"
                 )
-            dollars = tariff.dollars([Reply("", tokens_of(call), 0)]) or 0
+            dollars = pricing.dollars([Reply("", tokens_of(call), 0)]) or 0
         self._dollars -= dollars
         self._in_flight[_kind(job)][job.trial.key] += dollars
 

@@ -10,7 +10,7 @@ from soundplan.pddl.reader.data import with_init
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import walk
 from soundplan.verifier import State
-from soundplan.verifier.well_formed import admission_of
+from soundplan.verifier.well_formed import state_checker
 from soundplan.wording import quote
 
 TypeOf = Callable[[str], str | None]
@@ -23,13 +23,13 @@ def admitted(task: Task, observation: object, type_of: TypeOf | None) -> tuple[T
         kind = type(observation).__name__
         raise InputError(f"observe() must return a soundplan.verifier.State, not a {kind}")
     try:
-        return task, admission_of(task).admit(observation)[1]
+        return task, state_checker(task).check(observation)[1]
     except InputError:
         if not (places := _places_of_new_objects(task, observation)):
             raise
     new = {n: (type_of and type_of(n)) or _inferred(task, n, places[n]) for n in sorted(places)}
     task = with_init(task, task.problem.facts, task.problem.values, new)
-    return task, admission_of(task).admit(observation)[1]
+    return task, state_checker(task).check(observation)[1]
 
 
 def _places_of_new_objects(task: Task, state: State) -> dict[str, set[tuple[str, ...]]]:

@@ -13,7 +13,7 @@ from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.semantics.compiled import Machine, machine_of
+from soundplan.semantics.compiled import CompiledTask, compile_task
 from soundplan.semantics.world import State
 from soundplan.verifier.time.mutexes import Use, reads, writes
 
@@ -47,22 +47,24 @@ def orderings(
     task: Task, steps: Sequence[Step], state: State | None = None
 ) -> list[tuple[int, int]]:
     """The edges for `steps`, which must be applicable in turn from `state`."""
-    machine = machine_of(task)
-    if not machine.plain:  # constraints and preferences can tell any two orders apart
+    compiled = compile_task(task)
+    if not compiled.plain:  # constraints and preferences can tell any two orders apart
         return chain(len(steps))
-    return list(_reduced(_predecessors(_uses(machine, steps, state))))
+    return list(_reduced(_predecessors(_uses(compiled, steps, state))))
 
 
 def chain(length: int) -> list[tuple[int, int]]:
     return [(number, number + 1) for number in range(1, length)]
 
 
-def _uses(machine: Machine, steps: Sequence[Step], state: State | None) -> Iterator[list[Use]]:
-    world = machine.start(state)
-    opaque = {action.name for action in machine.domain.actions if action.locals}
+def _uses(
+    compiled: CompiledTask, steps: Sequence[Step], state: State | None
+) -> Iterator[list[Use]]:
+    world = compiled.start(state)
+    opaque = {action.name for action in compiled.domain.actions if action.locals}
     mentions: dict[Step, list[Use]] = {}
     for step in steps:
-        operator = machine.operators[step]
+        operator = compiled.operators[step]
         change = operator.change(world)
         if step not in mentions and step.name not in opaque:
             found: Iterable[Use] = [("tests", f) for f in (*operator.needs, *operator.forbids)]
@@ -71,16 +73,16 @@ def _uses(machine: Machine, steps: Sequence[Step], state: State | None) -> Itera
                 if operator.test or operator.run:
                     world.work = limits.QUANTIFIER_WORK - 10 * _MOST_BINDINGS
                     binding = operator.binding
-                    found = reads([schema.condition], schema.effect, binding, "", machine, world)
-                mentions[step] = [use for use in found if _may_change(use, machine)]
+                    found = reads([schema.condition], schema.effect, binding, "", compiled, world)
+                mentions[step] = [use for use in found if _may_change(use, compiled)]
             except LimitError:
                 opaque.add(step.name)
         yield [_SHARED, *mentions[step], *writes(change)] if step in mentions else [_ALONE]
         world.apply(change)
 
 
-def _may_change(use: Use, machine: Machine) -> bool:
-    return use[0] != "tests" or use[1][0] not in machine.domain.static
+def _may_change(use: Use, compiled: CompiledTask) -> bool:
+    return use[0] != "tests" or use[1][0] not in compiled.domain.static
 
 
 def _predecessors(steps: Iterable[list[Use]]) -> Iterator[set[int]]:

@@ -14,7 +14,7 @@ from soundplan.pddl.errors import InputError
 from soundplan.pddl.numbers import approximate, exact
 from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan, times_rise, untimed
 from soundplan.pddl.task import Task
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.verifier import Flaw, validate
 from soundplan.wording import counted, did_you_mean, quote
 
@@ -116,7 +116,7 @@ def valid_sequence(task: Task, plan: PlanLike) -> tuple[Step, ...] | Flaw:
 
 def unnumbered(task: Task, valid: Plan) -> tuple[Step, ...]:
     """Rising times only count the steps, unless a constraint asks when each is taken."""
-    return cast(tuple[Step, ...], valid if machine_of(task).has_deadlines else untimed(valid))
+    return cast(tuple[Step, ...], valid if compile_task(task).has_deadlines else untimed(valid))
 
 
 def plain(time: Time) -> float:

@@ -33,7 +33,7 @@ def checked_price(amounts: Iterable[float | str]) -> Price:
 
 
 @dataclass(frozen=True, slots=True)
-class Tariff:
+class Pricing:
     """How one model is charged: at the `given` price, or else at its list price."""
 
     model: str
@@ -42,7 +42,7 @@ class Tariff:
 
     @classmethod
     def of(cls, model: str, settings: Mapping[str, Any], given: Price | None = None) -> Self:
-        """The tariff of a setup, from the model's recorded name and settings."""
+        """The pricing of a setup, from the model's recorded name and settings."""
         url = settings.get("endpoint")
         return cls(str(settings.get("served_as", model)), url and str(url), given)
 

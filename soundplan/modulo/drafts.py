@@ -25,7 +25,7 @@ _SECTION = re.compile(r"(?:[\s)]++|;[^\n]*+)*+\(\s*+:")
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class WrittenProblem:
     """`task` is None unless `text` can be read. `plan` solves it unless there are `flaws`."""
 
     text: str
@@ -36,36 +36,42 @@ class Draft:
 
 def read_draft(
     domain: Source, reply: Reply, meter: Meter, *, optimal: bool = False, strict: bool = False
-) -> Draft:
+) -> WrittenProblem:
     """Whatever is wrong with the reply is a flaw of the draft."""
     if reply.flaws:
-        return Draft("", flaws=reply.flaws)
+        return WrittenProblem("", flaws=reply.flaws)
     text, task = problem_in(visible := reply.visible), None
     if not text:
-        return Draft("", flaws=(Flaw("no-problem", "no PDDL problem was found"),))
+        return WrittenProblem("", flaws=(Flaw("no-problem", "no PDDL problem was found"),))
     if strict and (
         len(_OPENING.findall(visible)) > 1 or not visible.rstrip("` \t\r\n").endswith(text)
     ):
-        return Draft("", flaws=(Flaw("no-problem", "the reply must end with its only problem"),))
+        return WrittenProblem(
+            "", flaws=(Flaw("no-problem", "the reply must end with its only problem"),)
+        )
     if len(text) > _MOST_CHARACTERS:
         reason = f"the problem is longer than {_MOST_CHARACTERS:,} characters"
-        return Draft("", flaws=(Flaw("limit", reason),))
+        return WrittenProblem("", flaws=(Flaw("limit", reason),))
     source = Source("problem", text)
     try:
         task = read_task(domain, source)
         require_plannable(task)
         if not any(isinstance(part, Atom | Compare | Equal) for part in walk(task.problem.goal)):
-            return Draft(text, task, flaws=(Flaw("pddl", "the goal is empty; say what must hold"),))
+            return WrittenProblem(
+                text, task, flaws=(Flaw("pddl", "the goal is empty; say what must hold"),)
+            )
         result = _plan(task, meter, optimal)
         if result.plan is not None:
-            return Draft(text, task, result.plan)
+            return WrittenProblem(text, task, result.plan)
         doubts = [str(fault) for fault in check(domain, [source]) if fault.file == source.name]
     except InputError as error:
         flaws = tuple(Flaw("pddl", shorten(str(fault), 400)) for fault in error.diagnostics)
-        return Draft(text, task, flaws=flaws)
+        return WrittenProblem(text, task, flaws=flaws)
     verdict = "the problem has no plan" if result.status == "unsolvable" else "the planner gave up"
     first = Flaw(result.status, f"{verdict}: {result.reason}")
-    return Draft(text, task, flaws=(first, *(Flaw("pddl", shorten(d, 400)) for d in doubts)))
+    return WrittenProblem(
+        text, task, flaws=(first, *(Flaw("pddl", shorten(d, 400)) for d in doubts))
+    )
 
 
 def problem_in(text: str) -> str:

@@ -21,7 +21,7 @@ from soundplan.questions.examples import ExampleLike
 from soundplan.questions.options import Options, one_of
 from soundplan.questions.posing import check_question, pose
 from soundplan.questions.question import Question
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.verifier import Flaw, Verdict
 
 
@@ -127,7 +127,7 @@ def _guest(critic: PlanCritic, question: Question) -> Critic[Proposal]:
     def judge(proposal: Proposal) -> list[Flaw]:
         answer = _as_answer(proposal)
         steps = question.restore(answer.steps)
-        if not answer.has_plan or not all(map(machine_of(question.original).action, steps)):
+        if not answer.has_plan or not all(map(compile_task(question.original).action, steps)):
             return []  # the verifier has rejected it
         found = consult(critic, cast(tuple[Step, ...], steps))
         if renaming := question.renaming:

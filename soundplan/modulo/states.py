@@ -15,7 +15,7 @@ from soundplan.pddl.trees import effect_leaves
 from soundplan.pddl.writer import write_fact
 from soundplan.prose.writing.statement import describe_facts, paragraphs
 from soundplan.questions.question import Question
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.verifier import State, applicable_steps, initial_state, is_goal, successor
 from soundplan.verifier.states import step_flaws
 from soundplan.verifier.validation import failing_state
@@ -53,9 +53,9 @@ class States:
         return False
 
     def holds(self, condition: Formula, state: State) -> bool:
-        machine = machine_of(self._task)
+        compiled = compile_task(self._task)
         with _within_limits:
-            return machine.holds(condition, machine.start(state))
+            return compiled.holds(condition, compiled.start(state))
         return False
 
     def refusal(self, state: State, step: Step | Unreadable) -> str:

@@ -8,7 +8,7 @@ from soundplan.models.protocol import Model, ModelError
 from soundplan.models.replies import Message, Reply, user
 from soundplan.modulo.baselines import Baseline
 from soundplan.modulo.conversation import converse, objections
-from soundplan.modulo.drafts import Draft, read_draft, require_plannable
+from soundplan.modulo.drafts import WrittenProblem, read_draft, require_plannable
 from soundplan.modulo.loop import Round, refine
 from soundplan.modulo.meter import Budget, Exchange, Meter, Used
 from soundplan.pddl import InputError, Step, Task, check
@@ -41,7 +41,7 @@ class Translation:
     problem: str | None
     plan: tuple[Step, ...] | None
     english: str | None
-    rounds: tuple[Round[Draft], ...]
+    rounds: tuple[Round[WrittenProblem], ...]
     used: Used
     transcript: tuple[Exchange, ...] = field(repr=False)
     reason: str = ""
@@ -75,7 +75,7 @@ def translate(
     budget: Budget = Budget(),  # noqa: B008 - it is frozen
     examples: Iterable[tuple[str, str]] = (),
     system: str | None = None,
-    on_round: Callable[[Round[Draft]], object] | None = None,
+    on_round: Callable[[Round[WrittenProblem]], object] | None = None,
 ) -> Translation:
     """Plan for an English `statement`, given only the PDDL text of its domain.
 
@@ -85,7 +85,7 @@ def translate(
     _check_input(source, statement, model)
     meter = Meter(model, budget)
 
-    def turn(reply: Reply) -> Generator[Draft, Round[Draft], Message]:
+    def turn(reply: Reply) -> Generator[WrittenProblem, Round[WrittenProblem], Message]:
         rejected = yield read_draft(source, reply, meter)
         return user(f"{objections(UNUSABLE, rejected.flaws)}\n{REWRITE}")
 
@@ -128,7 +128,7 @@ def _check_input(domain: Source, statement: str, model: Model) -> None:
         raise InputError(f"{model.name} is an algorithm that gives plans; it cannot translate")
 
 
-def _verify(draft: Draft) -> tuple[Flaw, ...]:
+def _verify(draft: WrittenProblem) -> tuple[Flaw, ...]:
     if draft.flaws or draft.task is None:
         return draft.flaws
     return judge_answer(draft.task, Answer(draft.plan)).flaws

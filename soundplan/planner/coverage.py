@@ -8,7 +8,7 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Metric, Task
 from soundplan.pddl.trees import conjuncts, effect_leaves
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.semantics.transitions import timed_parts
 from soundplan.semantics.world import EffectError
@@ -47,7 +47,7 @@ def step_costs(task: Task) -> Callable[[Step], Number]:
             charges = {action.key: _charge(task, action, total) for action in task.domain.actions}
         case _:
             raise UnsupportedTask("optimal plans under a metric that is not a sum of action costs")
-    world = machine_of(task).start()
+    world = compile_task(task).start()
 
     def cost(step: Step) -> Number:
         try:

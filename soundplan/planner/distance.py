@@ -23,7 +23,7 @@ from soundplan.space.choosing import small_grounding
 from soundplan.space.grounding.ground import Grounding
 from soundplan.space.packed import PackedSpace
 from soundplan.verifier import State, initial_state, is_goal, restart
-from soundplan.verifier.well_formed import admission_of
+from soundplan.verifier.well_formed import state_checker
 
 _TABLE_WORK = 40_000  # once for a task; enough for all the states of six blocks
 _SEARCH_WORK = 30_000  # for each state
@@ -68,7 +68,7 @@ def distance(
         return Distance(max(1, unmet_goals(task, state)), False)
     if state is None:
         return distances.known[distances.space.start]
-    _, state = admission_of(task).admit(state)
+    _, state = state_checker(task).check(state)
     if (node := distances.space.node(state)) is None:  # no steps lead there from the start
         return distance(restart(task, state), None, by_metric, effort)
     return distances.known[node]

@@ -11,10 +11,10 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.planner.ground_task import path_to
 from soundplan.planner.resources import Resources, Search
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.compiler.joins import required
 from soundplan.semantics.world import State, World
-from soundplan.space.lifted import Difference, LiftedSpace
+from soundplan.space.lifted import LiftedNode, LiftedSpace
 
 
 def lifted_path(
@@ -41,8 +41,8 @@ def _search(
 
     space, arrival = LiftedSpace(task, tallies=False, world=TimedWorld), count(1)
     origins: dict[Any, tuple[Any, Step | None, Number]] = {space.start: (None, None, 0)}
-    frontier: list[tuple[Number, int, Difference]] = [(0, 0, space.start)]
-    initial = machine_of(task).initial.facts
+    frontier: list[tuple[Number, int, LiftedNode]] = [(0, 0, space.start)]
+    initial = compile_task(task).initial.facts
     gain = {f: -1 if (f in initial) == sign else 1 for f, sign in _goal_literals(task).items()}
     while frontier:
         rank, _, node = heappop(frontier)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from soundplan.pddl.formulas import TOTAL_TIME, Typed
 from soundplan.pddl.task import Metric, Signature, Task
 from soundplan.pddl.writer import write_domain, write_problem
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 
 
 def portable_texts(task: Task) -> tuple[str, str]:
@@ -25,7 +25,7 @@ def portable_texts(task: Task) -> tuple[str, str]:
         domain_name=domain.name,
         requirements=(),
         objects=tuple(one for one in declared if one.name not in shared),
-        values=tuple(sorted(machine_of(task).initial.values)),
+        values=tuple(sorted(compile_task(task).initial.values)),
         metric=None if counts_steps else task.problem.metric,
     )
     return write_domain(domain), write_problem(problem)

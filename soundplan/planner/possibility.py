@@ -15,7 +15,7 @@ from soundplan.pddl.formulas import (
 from soundplan.pddl.trees import substitute
 from soundplan.planner.pruning import Pairs
 from soundplan.planner.relaxation import Relaxation
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.compiler.joins import required
 from soundplan.space.grounding import relaxed
 from soundplan.space.grounding.constancy import is_constant
@@ -27,7 +27,7 @@ class Possibility:
     """`world` has all that may ever hold. The planner's pruning rules out some more."""
 
     def __init__(self, grounding: Grounding, pairs: Pairs, world: RelaxedWorld) -> None:
-        self._machine, self._pairs, self._world = machine_of(grounding.task), pairs, world
+        self._compiled, self._pairs, self._world = compile_task(grounding.task), pairs, world
         self._numbers, self._facts = grounding.numbers, list(grounding.numbers)
         possible = pairs.possible()
         self._never = Relaxation(possible).unreachable(grounding.start)
@@ -46,7 +46,7 @@ class Possibility:
         def signed(formula: Formula) -> Formula:
             return formula if positive else Not(formula)
 
-        machine, world = self._machine, self._world
+        compiled, world = self._compiled, self._world
         world.spend(10)
         match part:
             case Atom():
@@ -56,14 +56,14 @@ class Possibility:
             case And(ways) | Or(ways):
                 return self._of_any(part, positive, [*map(signed, ways)])
             case Exists(variables, body) | Forall(variables, body):
-                bindings = machine.bindings(variables, {}, world)
+                bindings = compiled.bindings(variables, {}, world)
                 instances = [signed(substitute(body, binding)) for binding in bindings]
                 if isinstance(part, Exists) == positive:
                     return self._of_any(part, positive, instances)
                 return [one for instance in instances for one in self.obstacles(instance)]
             case Compare() if unset := self.obstacles(And(tuple(relaxed.valued(part)))):
                 return unset
-        fails = is_constant(machine.domain, part) and not machine.holds(signed(part), world)
+        fails = is_constant(compiled.domain, part) and not compiled.holds(signed(part), world)
         return [signed(part)] if fails else []
 
     def _of_any(self, part: Formula, positive: bool, ways: list[Formula]) -> list[Formula]:
@@ -73,13 +73,13 @@ class Possibility:
             return []
         firsts = [one for each in found if len(each) == fewest for one in options(each[0])]
         # Beside what could change, a constant option is a guard, as in (imply (part ?x) ...).
-        changing = [one for one in firsts if not is_constant(self._machine.domain, one)]
+        changing = [one for one in firsts if not is_constant(self._compiled.domain, one)]
         return [Or(tuple(dict.fromkeys(changing or firsts)))]
 
     def _may_be(self, fact: Fact, positive: bool) -> bool:
         if fact in self._atoms:
             return (self._atoms[fact], positive) not in self._never
-        return fact[0] in self._machine.domain.derived or (fact in self._world.facts) == positive
+        return fact[0] in self._compiled.domain.derived or (fact in self._world.facts) == positive
 
     def _clash(self, parts: list[tuple[Formula, bool]]) -> list[Formula]:
         numbers: dict[bool, list[int]] = {True: [], False: []}

@@ -14,7 +14,7 @@ from soundplan.planner.achievers import Achiever, Binding, achievers, near_misse
 from soundplan.planner.possibility import Possibility, options
 from soundplan.planner.pruning import Pairs
 from soundplan.planner.resources import GaveUp, Resources
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.space import state_space
 from soundplan.space.grounding.constancy import is_constant
@@ -45,17 +45,17 @@ def goal_obstacles(grounding: Grounding, pairs: Pairs, resources: Resources) -> 
 
 def goals_never_met(task: Task) -> list[str]:
     """For a search that ran out of states: the parts of the goal that hold in none, if it tells."""
-    space, machine = state_space(task, tallies=False), machine_of(task)
+    space, compiled = state_space(task, tallies=False), compile_task(task)
     parts = conjuncts(task.problem.goal)
     unmet = {part: Operator(Schema(task.domain, (), part)) for part in parts}
     nodes, seen = [space.initial], {space.initial}
     for node in nodes:
         if (
-            len(nodes) * len(machine.initial.facts) > 100 * _MOST_STATES
+            len(nodes) * len(compiled.initial.facts) > 100 * _MOST_STATES
             or len(nodes) > _MOST_STATES
         ):
             return []
-        world = machine.start(space.state(node))
+        world = compiled.start(space.state(node))
         unmet = {part: test for part, test in unmet.items() if not test.allowed(world)}
         if not unmet:
             return ["each part of the goal holds in some state, but never all at once"]

@@ -33,7 +33,7 @@ NEVER = Operator(Schema(Domain(""), (), Or()))
 """The operator of a malformed step, which is never allowed."""
 
 
-class Machine:
+class CompiledTask:
     def __init__(self, task: Task) -> None:
         self.task, self.domain = task, task.domain
         if task.domain.rules and "derive" not in task.domain.memo:
@@ -114,8 +114,8 @@ class Machine:
 
 
 @memoised
-def machine_of(task: Task) -> Machine:
-    return Machine(task)
+def compile_task(task: Task) -> CompiledTask:
+    return CompiledTask(task)
 
 
 def _weight(step: Step | Unreadable) -> int:

@@ -6,7 +6,7 @@ from math import prod
 
 from soundplan.pddl.formulas import Fact, Forall, Formula, Typed
 from soundplan.semantics.candidates import Lookup
-from soundplan.semantics.compiled import Machine
+from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.compiler.conditions import Solver, compile_solver
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.mentions import Key, Mention, Pattern, mentions
@@ -21,9 +21,13 @@ class Query:
     """The bindings of `variables` under which `condition` is, or is not, `satisfied`."""
 
     def __init__(
-        self, machine: Machine, variables: tuple[Typed, ...], condition: Formula, satisfied: bool
+        self,
+        compiled: CompiledTask,
+        variables: tuple[Typed, ...],
+        condition: Formula,
+        satisfied: bool,
     ) -> None:
-        self._machine, self._variables = machine, variables
+        self._compiled, self._variables = compiled, variables
         self._condition, self._satisfied = condition, satisfied
         self._places = {name: place for place, (name, _) in enumerate(variables)}
         self._solvers: dict[Places, tuple[Scope, Solver]] = {}
@@ -32,7 +36,7 @@ class Query:
         """Those that have `objects` in `places`."""
         rest = [place for place in range(len(self._variables)) if place not in places]
         if places not in self._solvers:
-            scope = Scope(self._machine.domain).bind([self._variables[p] for p in places])[0]
+            scope = Scope(self._compiled.domain).bind([self._variables[p] for p in places])[0]
             variables = [self._variables[place] for place in rest]
             solver = compile_solver(variables, self._condition, scope, self._satisfied)
             self._solvers[places] = scope, solver
@@ -54,12 +58,12 @@ class Query:
     def keys(self) -> list[Key]:
         """All that the condition mentions, under any binding."""
         whole = Forall(self._variables, self._condition)
-        return [mention.key({}) for mention in mentions(self._machine.domain, [whole])]
+        return [mention.key({}) for mention in mentions(self._compiled.domain, [whole])]
 
     def touched(self, fact: Fact) -> Iterator[tuple[Places, Binding]]:
         """The partial bindings under which the condition mentions `fact`."""
         for _, head, terms in self._mentions.get(fact[0], ()):
-            key = head.key(fact, self._machine.static) if isinstance(head, Pattern) else fact
+            key = head.key(fact, self._compiled.static) if isinstance(head, Pattern) else fact
             if key is not None and (chosen := self._match(terms, key[1:])) is not None:
                 places = tuple(sorted(chosen))
                 yield places, tuple([chosen[place] for place in places])
@@ -75,12 +79,12 @@ class Query:
         return chosen
 
     def _members(self, place: int) -> dict[str, None]:
-        return self._machine.static[Lookup(self._variables[place].types)][()]
+        return self._compiled.static[Lookup(self._variables[place].types)][()]
 
     @cached_property
     def _mentions(self) -> dict[str, list[Mention]]:
         found: dict[str, list[Mention]] = {}
-        for mention in mentions(self._machine.domain, [self._condition]):
+        for mention in mentions(self._compiled.domain, [self._condition]):
             head = mention.head
             found.setdefault(head.name if isinstance(head, Pattern) else head, []).append(mention)
         return found

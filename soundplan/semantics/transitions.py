@@ -8,29 +8,29 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import effect_leaves
-from soundplan.semantics.compiled import Machine, machine_of
+from soundplan.semantics.compiled import CompiledTask, compile_task
 from soundplan.semantics.world import Change, EffectError, World
 
 
 def transitions(
-    machine: Machine, world: World
+    compiled: CompiledTask, world: World
 ) -> Iterator[tuple[Step, Change, dict[Fact, Number]]]:
     """Each step that can be taken, with its change and the new values of its fluents."""
-    for action in machine.domain.actions:
+    for action in compiled.domain.actions:
         world.work = 0
-        for arguments in sorted(machine.schema(action).candidates(world)):
+        for arguments in sorted(compiled.schema(action).candidates(world)):
             step, world.work = Step(action.name, arguments), 0
             try:
-                change = machine.operators[step].change(world)
+                change = compiled.operators[step].change(world)
                 yield step, change, world.settle(change.assignments)
             except EffectError:
                 continue
 
 
-def untimed_machine(task: Task) -> Machine:
+def compile_untimed(task: Task) -> CompiledTask:
     if task.temporal:
         raise InputError(f"a task with {timed_parts(task)} has no step-by-step states")
-    return machine_of(task)
+    return compile_task(task)
 
 
 def timed_parts(task: Task) -> str:

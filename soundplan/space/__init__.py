@@ -1,7 +1,7 @@
 """A task's states and steps, for loops that visit very many."""
 
 from soundplan.pddl.task import Task
-from soundplan.semantics.transitions import untimed_machine
+from soundplan.semantics.transitions import compile_untimed
 from soundplan.space.protocol import StateSpace
 
 
@@ -16,6 +16,6 @@ def state_space(task: Task, *, tallies: bool = True) -> StateSpace:
         # Imported here, so that validating a plan does not wait for it.
         from soundplan.space.choosing import space_for
 
-        untimed_machine(task)
+        compile_untimed(task)
         spaces.setdefault(tallies, space_for(task, tallies))
     return spaces[tallies]

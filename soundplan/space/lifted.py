@@ -7,13 +7,13 @@ from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.transitions import transitions
 from soundplan.semantics.world import State, World
 from soundplan.space.grounding.constancy import tallies_of
 
 
-class Difference(NamedTuple):
+class LiftedNode(NamedTuple):
     """A node: the facts and values that are not as they were at first, which are usually few."""
 
     facts: frozenset[Fact] = frozenset()
@@ -22,31 +22,31 @@ class Difference(NamedTuple):
 
 class LiftedSpace:
     def __init__(self, task: Task, tallies: bool, world: type[World] = World) -> None:
-        self._machine, self._world = machine_of(task), world
+        self._compiled, self._world = compile_task(task), world
         self._dropped = frozenset() if tallies else tallies_of(task)
-        self.initial = self.start = Difference()
+        self.initial = self.start = LiftedNode()
 
-    def successors(self, node: Difference) -> list[tuple[Step, Difference]]:
+    def successors(self, node: LiftedNode) -> list[tuple[Step, LiftedNode]]:
         return list(self.each_successor(node))
 
-    def each_successor(self, node: Difference) -> Iterator[tuple[Step, Difference]]:
-        world, first = self._enter(node), self._machine.initial.values
-        for step, change, settled in transitions(self._machine, world):
+    def each_successor(self, node: LiftedNode) -> Iterator[tuple[Step, LiftedNode]]:
+        world, first = self._enter(node), self._compiled.initial.values
+        for step, change, settled in transitions(self._compiled, world):
             flipped = [fact for fact in change.adds if fact not in world.facts]
             flipped += [f for f in change.deletes if f in world.facts and f not in change.adds]
             values = node.values
             if kept := {key: new for key, new in settled.items() if key[0] not in self._dropped}:
                 values = frozenset((dict(values) | kept).items()) - first
-            yield step, Difference(node.facts.symmetric_difference(flipped), values)
+            yield step, LiftedNode(node.facts.symmetric_difference(flipped), values)
 
-    def is_goal(self, node: Difference) -> bool:
-        return self._machine.goal.allowed(self._enter(node))
+    def is_goal(self, node: LiftedNode) -> bool:
+        return self._compiled.goal.allowed(self._enter(node))
 
-    def state(self, node: Difference) -> State:
+    def state(self, node: LiftedNode) -> State:
         return self._enter(node).freeze()
 
-    def _enter(self, node: Difference) -> World:
-        world = self._world(self._machine.initial, self._machine.static)
+    def _enter(self, node: LiftedNode) -> World:
+        world = self._world(self._compiled.initial, self._compiled.static)
         world.facts ^= node.facts
         world.values.update(node.values)
         return world

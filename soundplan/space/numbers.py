@@ -9,7 +9,7 @@ from typing import Any
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number, checked
 from soundplan.pddl.task import Task
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.world import EffectError, State, World
 from soundplan.space.grounding.constancy import is_constant, tallies_of, updates
 from soundplan.space.grounding.ground import Grounding, GroundUpdate
@@ -33,8 +33,8 @@ class Numbers:
     """
 
     def __init__(self, grounding: Grounding, tallies: bool) -> None:
-        task, machine = grounding.task, machine_of(grounding.task)
-        self._static, self._initial = machine.static, machine.initial.values
+        task, compiled = grounding.task, compile_task(grounding.task)
+        self._static, self._initial = compiled.static, compiled.initial.values
         self._first = dict(self._initial)
         effects = [e for move in grounding.moves for e in (move.effect, *move.conditional)]
         every = [update for effect in effects for update in effect.updates]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from soundplan.pddl.formulas import Fact
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.world import State, World
 from soundplan.space.derivation import Stratum
 from soundplan.space.grounding.constancy import tallies_of
@@ -42,7 +42,7 @@ class PackedSpace(Generic[L]):
     def __init__(self, grounding: Grounding, labels: Sequence[L], tallies: bool) -> None:
         self._grounding, self._labels = grounding, labels
         self._facts = list(grounding.numbers)
-        initial = machine_of(grounding.task).initial
+        initial = compile_task(grounding.task).initial
         self._static = initial.facts.difference(self._facts)
         self._numbers = numbers = Numbers(grounding, tallies)
         self._rank = _rarity(grounding)

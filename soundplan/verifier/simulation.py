@@ -9,7 +9,7 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.trees import binding_of, substitute
 from soundplan.pddl.writer import write_formula
-from soundplan.semantics.compiled import NEVER, Machine
+from soundplan.semantics.compiled import NEVER, CompiledTask
 from soundplan.semantics.compiler.conditions import compile_solver
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.flaws import Cause, Flaw
@@ -41,19 +41,19 @@ _BREACHES = {
 class Simulation:
     def __init__(
         self,
-        machine: Machine,
+        compiled: CompiledTask,
         timeline: Timeline,
         tolerance: Tolerance = EXACT,
         record: bool = False,
         state: State | None = None,
     ) -> None:
-        self.machine, self.timeline = machine, timeline
-        self.world = machine.start(state)
+        self.compiled, self.timeline = compiled, timeline
+        self.world = compiled.start(state)
         self.trace = Trace(self.world.freeze()) if record else None
         self._history = History(timeline)
-        self._explainer = Explainer(machine, self.world, self._history)
-        constrained = not machine.plain and constraints_of(machine.task)
-        self._trajectory = Trajectory(machine) if constrained else None
+        self._explainer = Explainer(compiled, self.world, self._history)
+        constrained = not compiled.plain and constraints_of(compiled.task)
+        self._trajectory = Trajectory(compiled) if constrained else None
         self._breaches: list[Flaw] = []
         self._violations: defaultdict[str, int] = defaultdict(int)
         self._concurrency = None
@@ -69,7 +69,7 @@ class Simulation:
             if reason and isinstance(step, Step):
                 yield [Flaw("timing", reason, number, step)]
             else:
-                yield list(malformed(self.machine.task, step, number))
+                yield list(malformed(self.compiled.task, step, number))
         early: list[Flaw] = []
         end = self.timeline.end
         for events, following in pairwise(chain([[]], self.timeline.happenings, [[]])):
@@ -92,10 +92,10 @@ class Simulation:
         """The change that an instantaneous step would make, and the step's flaws."""
         assert event.step is not None, "a timed literal is no step"
         step = event.step if event.step.time is None else Step(*event.step[:2])
-        operator = self.machine.operators[step]
+        operator = self.compiled.operators[step]
         if operator is NEVER or not isinstance(step, Step):
-            return Change(), list(malformed(self.machine.task, step, event.number or None))
-        if self.machine.preferences:
+            return Change(), list(malformed(self.compiled.task, step, event.number or None))
+        if self.compiled.preferences:
             self._count_preferences(operator)
         return self._explainer.attempt(operator, event.number or None, step, "needs")
 
@@ -143,7 +143,7 @@ class Simulation:
             self._trajectory.note(facts)
 
     def _goal_flaws(self, reason: str) -> list[Flaw]:
-        goal = self.machine.goal
+        goal = self.compiled.goal
         if goal.allowed(self.world):
             return []
         return [Flaw("goal", reason, unmet=self._explainer.unmet_by(goal))]
@@ -170,9 +170,9 @@ class Simulation:
         return Flaw("constraint", reason, unmet=unmet, other=other)
 
     def _count_preferences(self, operator: Operator) -> None:
-        schema, memo = operator.schema, self.machine.domain.memo
+        schema, memo = operator.schema, self.compiled.domain.memo
         if (counters := memo.setdefault("preferences", {}).get(schema)) is None:
-            scope = Scope(self.machine.domain).bind(schema.parameters)[0]
+            scope = Scope(self.compiled.domain).bind(schema.parameters)[0]
             counters = memo["preferences"][schema] = [
                 (part.name, scope, compile_solver(variables, part.body, scope, satisfied=False))
                 for variables, part in quantified(schema.condition)

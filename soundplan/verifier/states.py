@@ -9,11 +9,11 @@ from dataclasses import replace
 from soundplan.pddl.plans import Step, Unreadable, read_plan
 from soundplan.pddl.task import Task
 from soundplan.semantics.flaws import Flaw
-from soundplan.semantics.transitions import transitions, untimed_machine
+from soundplan.semantics.transitions import compile_untimed, transitions
 from soundplan.semantics.world import EffectError, State
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.time import timeline
-from soundplan.verifier.well_formed import Admission, admission_of
+from soundplan.verifier.well_formed import StateChecker, state_checker
 
 StepLike = Step | Unreadable | str | tuple[str, ...] | list[str]
 
@@ -30,24 +30,24 @@ class StepRefused(ValueError):
 
 
 def initial_state(task: Task) -> State:
-    return untimed_machine(task).initial
+    return compile_untimed(task).initial
 
 
 def applicable_steps(task: Task, state: State) -> list[Step]:
     """Every step that can be taken in `state`, in a fixed order."""
-    admission, state = _admit(task, state)
-    return [step for step, _, _ in transitions(admission.machine, admission.machine.start(state))]
+    checker, state = _checked(task, state)
+    return [step for step, _, _ in transitions(checker.compiled, checker.compiled.start(state))]
 
 
 def successor(task: Task, state: State, step: StepLike) -> State:
     """The state after `step`. Raises `StepRefused`, a `ValueError`, if it cannot be taken."""
-    admission, state = _admit(task, state)
-    machine = admission.machine
-    operator, world = machine.operators[_only_step(step)], machine.start(state)
+    checker, state = _checked(task, state)
+    compiled = checker.compiled
+    operator, world = compiled.operators[_only_step(step)], compiled.start(state)
     try:
         if operator.allowed(world):
             world.apply(change := operator.change(world))
-            admission.trust(change.adds, world.values if change.assignments else ())
+            checker.trust(change.adds, world.values if change.assignments else ())
             values = frozenset(world.values.items()) if change.assignments else state.values
             return State(frozenset(world.facts), values)
     except EffectError:
@@ -56,27 +56,27 @@ def successor(task: Task, state: State, step: StepLike) -> State:
 
 
 def is_goal(task: Task, state: State) -> bool:
-    admission, state = _admit(task, state)
-    return admission.machine.goal.allowed(admission.machine.start(state))
+    checker, state = _checked(task, state)
+    return checker.compiled.goal.allowed(checker.compiled.start(state))
 
 
 def step_flaws(task: Task, state: State, step: StepLike) -> list[Flaw]:
     """Why `step` cannot be taken in `state`; empty if it can."""
-    admission, state = _admit(task, state)
-    simulation = Simulation(admission.machine, timeline.sequential(()), state=state)
+    checker, state = _checked(task, state)
+    simulation = Simulation(checker.compiled, timeline.sequential(()), state=state)
     return simulation.attempt(timeline.Event(0, 0, _only_step(step)))[1]
 
 
 def restart(task: Task, state: State) -> Task:
     """The same task from another initial state, which may differ even in its static facts."""
-    _, state = admission_of(task).admit(state)
+    _, state = state_checker(task).check(state)
     facts, values = tuple(sorted(state.facts)), tuple(sorted(state.values))
     return replace(task, problem=replace(task.problem, facts=facts, values=values))
 
 
-def _admit(task: Task, state: State) -> tuple[Admission, State]:
-    untimed_machine(task)
-    return admission_of(task).admit(state)
+def _checked(task: Task, state: State) -> tuple[StateChecker, State]:
+    compile_untimed(task)
+    return state_checker(task).check(state)
 
 
 def _only_step(step: StepLike) -> Step | Unreadable:

@@ -14,7 +14,7 @@ from soundplan.pddl.formulas import TRUE, And, Fact, Forall, Formula, Modal, Pre
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Task, memoised
 from soundplan.pddl.trees import conjuncts
-from soundplan.semantics.compiled import Machine, machine_of
+from soundplan.semantics.compiled import CompiledTask, compile_task
 from soundplan.semantics.mentions import Key, Readers
 from soundplan.semantics.satisfiers import Binding, Query, Satisfiers
 from soundplan.semantics.world import World
@@ -123,9 +123,9 @@ def _is_bound(modal: Modal, span: Span) -> bool:
 class Trajectory:
     """The monitors of one run."""
 
-    def __init__(self, machine: Machine) -> None:
-        self._monitors = [*map(Monitor, constraints_of(machine.task))]
-        self._readers = Readers[int](machine.static)
+    def __init__(self, compiled: CompiledTask) -> None:
+        self._monitors = [*map(Monitor, constraints_of(compiled.task))]
+        self._readers = Readers[int](compiled.static)
         self._clocked = []
         for number, monitor in enumerate(self._monitors):
             self._readers.add(number, monitor.constraint.keys)
@@ -169,7 +169,7 @@ class Trajectory:
 @memoised
 def constraints_of(task: Task) -> list[Constraint]:
     """The hard constraints, and the preferences that the metric counts."""
-    return list(_constraints(machine_of(task)))
+    return list(_constraints(compile_task(task)))
 
 
 def has_hard_constraints(task: Task) -> bool:
@@ -189,22 +189,26 @@ def quantified(
             yield outer, part
 
 
-def _constraints(machine: Machine) -> Iterator[Constraint]:
-    problem = machine.task.problem
+def _constraints(compiled: CompiledTask) -> Iterator[Constraint]:
+    problem = compiled.task.problem
     soft_goals = [
         (outer, Preference(part.name, Modal("at end", (), (part.body,))))
         for outer, part in quantified(problem.goal)
         if isinstance(part, Preference)
     ]
-    parts = [*quantified(machine.domain.constraints), *quantified(problem.constraints), *soft_goals]
+    parts = [
+        *quantified(compiled.domain.constraints),
+        *quantified(problem.constraints),
+        *soft_goals,
+    ]
     for number, (outer, part) in enumerate(parts):
         owner = Owner(part.name, number, len(outer)) if isinstance(part, Preference) else None
-        if owner and owner.name not in machine.preferences:
+        if owner and owner.name not in compiled.preferences:
             continue
         body = part.body if isinstance(part, Preference) else part
         for variables, modal in quantified(body, outer):
             assert isinstance(modal, Modal), "the reader allows nothing else here"
             wanted = modal.operator not in _UNIVERSAL
-            queries = [Query(machine, variables, part, wanted) for part in (*modal.parts, TRUE)]
+            queries = [Query(compiled, variables, part, wanted) for part in (*modal.parts, TRUE)]
             keys = [key for query in queries for key in query.keys if modal.operator != "at end"]
             yield Constraint(modal, variables, owner, tuple(queries), keys)

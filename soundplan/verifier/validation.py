@@ -9,7 +9,7 @@ from soundplan.pddl.formulas import TOTAL_TIME
 from soundplan.pddl.numbers import Number, exact
 from soundplan.pddl.plans import Plan, PlanLike, read_plan, times_rise, untimed, waits_until
 from soundplan.pddl.task import Task
-from soundplan.semantics.compiled import Machine, machine_of
+from soundplan.semantics.compiled import CompiledTask, compile_task
 from soundplan.semantics.flaws import plain
 from soundplan.semantics.world import EffectError, State, World
 from soundplan.verifier.simulation import Simulation
@@ -39,7 +39,7 @@ def validate(
     """
     margins = _USUAL if tolerance is TOLERANCE else _margins(tolerance)
     try:
-        return _judge(machine_of(task), plan, all_flaws, states, margins)
+        return _judge(compile_task(task), plan, all_flaws, states, margins)
     except RecursionError:
         message = (
             "past the nesting depth limit: rules and quantifiers build on each other too deeply"
@@ -52,9 +52,9 @@ def failing_state(task: Task, plan: PlanLike) -> State | None:
 
     That is the state before a step that cannot be taken, and the last one for an unmet goal.
     """
-    machine = machine_of(task)
-    steps, is_timed, _ = _timing(machine, read_plan(plan, task))
-    simulation = _simulation(machine, plan, steps, is_timed, _USUAL)
+    compiled = compile_task(task)
+    steps, is_timed, _ = _timing(compiled, read_plan(plan, task))
+    simulation = _simulation(compiled, plan, steps, is_timed, _USUAL)
     flaws = simulation.flaws()
     if not next(flaws, None):
         return None
@@ -71,7 +71,7 @@ def _margins(tolerance: Number | float | Tolerance) -> Tolerance:
 
 
 def _simulation(
-    machine: Machine,
+    compiled: CompiledTask,
     given: PlanLike,
     plan: Plan,
     is_timed: bool,
@@ -79,34 +79,34 @@ def _simulation(
     record: bool = False,
 ) -> Simulation:
     if not is_timed:
-        return Simulation(machine, timeline.sequential(plan), record=record)
-    line = timeline.timed(machine, plan, tolerance, waits_until(given))
-    if not machine.domain.hybrid:
-        return Simulation(machine, line, tolerance, record)
+        return Simulation(compiled, timeline.sequential(plan), record=record)
+    line = timeline.timed(compiled, plan, tolerance, waits_until(given))
+    if not compiled.domain.hybrid:
+        return Simulation(compiled, line, tolerance, record)
     from soundplan.verifier.hybrid.stepper import Stepper  # other tasks start sooner without
 
-    return Stepper(machine, line, tolerance, record)
+    return Stepper(compiled, line, tolerance, record)
 
 
-def _timing(machine: Machine, plan: Plan) -> tuple[Plan, bool, bool]:
+def _timing(compiled: CompiledTask, plan: Plan) -> tuple[Plan, bool, bool]:
     """The plan, whether it is timed, and whether its numbers rise like those of a list."""
-    is_timed, rising = machine.task.temporal, False
+    is_timed, rising = compiled.task.temporal, False
     if not is_timed and {*map(_time, plan)} != _UNSTAMPED:
         # Rising numbers only count the steps, unless a constraint asks when each is taken.
         rising = times_rise(plan)
-        is_timed = bool(plan) and (not rising or machine.has_deadlines)
+        is_timed = bool(plan) and (not rising or compiled.has_deadlines)
         if not is_timed:
             plan = untimed(plan)
     return plan, is_timed, rising
 
 
 def _judge(
-    machine: Machine, given: PlanLike, all_flaws: bool, states: bool, tolerance: Tolerance
+    compiled: CompiledTask, given: PlanLike, all_flaws: bool, states: bool, tolerance: Tolerance
 ) -> Verdict:
-    plan, is_timed, rising = _timing(machine, read_plan(given, machine.task))
+    plan, is_timed, rising = _timing(compiled, read_plan(given, compiled.task))
 
     def simulate() -> Verdict:
-        simulation = _simulation(machine, given, plan, is_timed, tolerance, states)
+        simulation = _simulation(compiled, given, plan, is_timed, tolerance, states)
         found = simulation.flaws()
         flaws = tuple(
             islice(chain.from_iterable(found if all_flaws else islice(found, 1)), MOST_FLAWS)
@@ -115,28 +115,28 @@ def _judge(
         if not flaws:
             length = {TOTAL_TIME: len(plan)} if rising else {}
             simulation.world.measures = simulation.measures() | length
-            value = _value(machine, simulation.world, len(plan))
+            value = _value(compiled, simulation.world, len(plan))
         return Verdict(len(plan), flaws, value, simulation.trace or ())
 
-    if is_timed or states or not machine.plain:
+    if is_timed or states or not compiled.plain:
         return simulate()
     try:
-        world = _run(machine, plan)
+        world = _run(compiled, plan)
     except LimitError:
         return simulate()  # which meets the same limit, and says at which step
     if world:
-        if machine.metric:
+        if compiled.metric:
             world.measures[TOTAL_TIME] = len(plan)
-        return Verdict(len(plan), (), _value(machine, world, len(plan)))
+        return Verdict(len(plan), (), _value(compiled, world, len(plan)))
     return Verdict(len(plan), lambda: simulate().flaws)
 
 
-def _run(machine: Machine, plan: Plan) -> World | None:
+def _run(compiled: CompiledTask, plan: Plan) -> World | None:
     """The world after a valid plan. It keeps no records, which is what makes it fast."""
-    world = machine.start()
+    world = compiled.start()
     facts = world.facts
     try:
-        for operator in map(machine.operators.__getitem__, plan):
+        for operator in map(compiled.operators.__getitem__, plan):
             if operator.is_strips and operator.needs <= facts:  # the next case, less three calls
                 facts -= operator.fixed.deletes
                 facts |= operator.fixed.adds
@@ -146,13 +146,13 @@ def _run(machine: Machine, plan: Plan) -> World | None:
                 return None
     except EffectError:
         return None
-    return world if machine.goal.allowed(world) else None
+    return world if compiled.goal.allowed(world) else None
 
 
-def _value(machine: Machine, world: World, steps: int) -> Number | None:
-    if machine.metric is None:
+def _value(compiled: CompiledTask, world: World, steps: int) -> Number | None:
+    if compiled.metric is None:
         return steps
-    value = machine.metric(world, [])
+    value = compiled.metric(world, [])
     return exact(value) if isinstance(value, int | Fraction) else plain(value)
 
 

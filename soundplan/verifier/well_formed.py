@@ -14,7 +14,7 @@ from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import TOTAL_COST, Fact, Typed
 from soundplan.pddl.reader.data import with_init
 from soundplan.pddl.task import Domain, Signature, Task, memoised
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.world import State
 from soundplan.space.grounding.relaxed import VALUED, branches, gives
 from soundplan.wording import shorten
@@ -22,26 +22,26 @@ from soundplan.wording import shorten
 _MOST_KNOWN = 2**18  # facts, beyond those of the problem
 
 
-class Admission:
+class StateChecker:
     """What is known to be well formed in one task."""
 
     def __init__(self, task: Task) -> None:
-        self.machine = machine = machine_of(task)
-        self._static = self._static_part(machine.initial.facts)
-        self._facts = set(machine.initial.facts)
-        self._fluents = {fluent for fluent, _ in machine.initial.values}
+        self.compiled = compiled = compile_task(task)
+        self._static = self._static_part(compiled.initial.facts)
+        self._facts = set(compiled.initial.facts)
+        self._fluents = {fluent for fluent, _ in compiled.initial.values}
         self._required = self._fluents & {TOTAL_COST.fact}  # which is 0 unless it is given
-        self._last = machine.initial  # a search asks about one state many times in a row
-        self._other: Admission | None = None  # for the latest static facts that were not ours
+        self._last = compiled.initial  # a search asks about one state many times in a row
+        self._other: StateChecker | None = None  # for the latest static facts that were not ours
 
-    def admit(self, state: State) -> tuple["Admission", State]:
-        """`state` as the verifier keeps states, and the admission whose machine can run it."""
+    def check(self, state: State) -> tuple["StateChecker", State]:
+        """`state` as the verifier keeps states, and the checker whose task can run it."""
         if self._knows(state):
             return self, state
         if (other := self._other) and other._knows(state):
             return other, state
-        read = Admission(_read(self.machine.task, state))
-        state = read.machine.initial
+        read = StateChecker(_read(self.compiled.task, state))
+        state = read.compiled.initial
         if read._static != self._static:
             if not other or read._static != other._static:
                 self._other = other = read
@@ -52,8 +52,8 @@ class Admission:
 
     def trust(self, facts: Iterable[Fact], fluents: Iterable[Fact]) -> None:
         """These came from a step, or were read."""
-        if len(self._facts) > _MOST_KNOWN + len(self.machine.initial.facts):
-            self._facts = set(self.machine.initial.facts)
+        if len(self._facts) > _MOST_KNOWN + len(self.compiled.initial.facts):
+            self._facts = set(self.compiled.initial.facts)
         self._facts.update(facts)
         self._fluents.update(fluents)
 
@@ -75,7 +75,7 @@ class Admission:
                 and {*map(type, values.values())} <= {int, Fraction}
             ):
                 return False
-        if functions := self.machine.domain.object_functions:
+        if functions := self.compiled.domain.object_functions:
             terms = Counter(fact[:-1] for fact in state.facts if fact[0] in functions)
             if terms.total() > len(terms):
                 return False
@@ -83,13 +83,13 @@ class Admission:
         return True
 
     def _static_part(self, facts: Set[Fact]) -> frozenset[Fact]:
-        static = self.machine.domain.static
+        static = self.compiled.domain.static
         return frozenset([fact for fact in facts if fact[0] in static])
 
 
 @memoised
-def admission_of(task: Task) -> Admission:
-    return Admission(task)
+def state_checker(task: Task) -> StateChecker:
+    return StateChecker(task)
 
 
 def _read(task: Task, state: Any) -> Task:

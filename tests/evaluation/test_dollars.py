@@ -3,7 +3,7 @@ import json
 import pytest
 
 from soundplan import Budget, InputError, Reply, evaluate
-from soundplan.models.prices import Price, Tariff
+from soundplan.models.prices import Price, Pricing
 from tests.evaluation.lamps import Counted, counts, learner, reciter, run, served
 from tests.evaluation.store.test_store import sql
 
@@ -23,13 +23,13 @@ def command(suite, store, chat_server):
 def test_a_list_price_is_that_of_the_model_that_served_the_reply():
     # OpenAI's prices for GPT-4o: $2.50 in, $1.25 from the cache and $10 out.
     reply = Reply("", 1_000_000, 100_000, cached_tokens=400_000, model="gpt-4o-2024-08-06")
-    assert Tariff("my-deployment").dollars([reply]) == pytest.approx(1.5 + 0.5 + 1)
-    assert Tariff("gpt-4o", given=Price(1, 2, 0)).dollars([reply]) == pytest.approx(0.6 + 0.2)
+    assert Pricing("my-deployment").dollars([reply]) == pytest.approx(1.5 + 0.5 + 1)
+    assert Pricing("gpt-4o", given=Price(1, 2, 0)).dollars([reply]) == pytest.approx(0.6 + 0.2)
 
 
 def test_an_unknown_price_or_count_is_not_free():
-    assert Tariff("my-deployment").dollars([Reply("", 10, 5)]) is None
-    assert Tariff("gpt-4o").dollars([Reply("", 10, 5), Reply("")]) is None
+    assert Pricing("my-deployment").dollars([Reply("", 10, 5)]) is None
+    assert Pricing("gpt-4o").dollars([Reply("", 10, 5), Reply("")]) is None
 
 
 def test_a_price_is_for_the_models_that_have_none(command, store):

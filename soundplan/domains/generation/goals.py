@@ -10,7 +10,7 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import conjuncts, walk
 from soundplan.pddl.writer import write_formula
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.semantics.world import World
 from soundplan.space.grounding.constancy import is_constant
@@ -34,7 +34,7 @@ class GoalShape:
     """
 
     def __init__(self, task: Task) -> None:
-        self._task, self._machine = task, machine_of(task)
+        self._task, self._compiled = task, compile_task(task)
         self._kinds = _kinds(task)
         self._literals: dict[tuple[str, bool], list[Fact]] = {}
         self._fixed: list[Formula] = []
@@ -56,9 +56,11 @@ class GoalShape:
         }
         self._fitting: dict[tuple[Fact, bool], Formula | None] = {}
         self.size = sum(map(len, self._literals.values())) + len(self._others)
-        world = self._machine.start()
+        world = self._compiled.start()
         parts = dict.fromkeys(conjuncts(task.problem.goal)).keys() - self._fixed
-        self.unmet = sum(not self._machine.holds(part, world) for part in parts)  # at its own start
+        self.unmet = sum(
+            not self._compiled.holds(part, world) for part in parts
+        )  # at its own start
         self.predicates = {predicate for predicate, _ in self._literals}
 
     def choices(self, start: State, end: State) -> list[Choice]:
@@ -76,7 +78,7 @@ class GoalShape:
                     )
             found.append(choice)
         if self._others:
-            worlds = self._machine.start(start), self._machine.start(end)
+            worlds = self._compiled.start(start), self._compiled.start(end)
             found += [self._other(part, test, *worlds) for part, test in self._others]
         return found
 
@@ -90,7 +92,7 @@ class GoalShape:
 
     def _other(self, part: Formula, test: Operator, start: World, end: World) -> Choice:
         if isinstance(part, Compare) and part.operator in _PAST and isinstance(part.right, Number):
-            was, now = (self._machine.evaluate(part.left, world) for world in (start, end))
+            was, now = (self._compiled.evaluate(part.left, world) for world in (start, end))
             if was is not None and now is not None and _PAST[part.operator](now, was):
                 return Choice(1, [Compare(part.operator, part.left, now)], [])
         holding = [part] if test.allowed(end) else []

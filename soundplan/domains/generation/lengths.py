@@ -8,7 +8,7 @@ from soundplan.domains.generation.drafts import Draft, Sieve
 from soundplan.domains.survey import Effort, shortest_plan
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.space.grounding.constancy import tallies_of
 from soundplan.verifier import State, restart
 
@@ -92,10 +92,10 @@ class LengthPools:
 
 def _after(task: Task, steps: tuple[Step, ...]) -> Task:
     """The task from where `steps` lead, with what they cost forgotten."""
-    machine = machine_of(replace(task))  # a copy, so that a waiting draft keeps no machine
-    world = machine.start()
+    compiled = compile_task(replace(task))  # a copy, so that a waiting draft keeps no compiled task
+    world = compiled.start()
     for step in steps:
-        world.apply(machine.operators[step].change(world))
+        world.apply(compiled.operators[step].change(world))
     tallies = tallies_of(task)
-    first = {fluent: value for fluent, value in machine.initial.values if fluent[0] in tallies}
+    first = {fluent: value for fluent, value in compiled.initial.values if fluent[0] in tallies}
     return restart(task, State(frozenset(world.facts), frozenset((world.values | first).items())))

@@ -17,7 +17,7 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
-from soundplan.semantics.compiled import Machine
+from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.world import EffectError, World
 from soundplan.verifier import State, restart, state_space
 from soundplan.verifier.trajectory import has_hard_constraints
@@ -108,10 +108,10 @@ class _Walker:
         goal = self.shape.goal(self.shape.choices(first, self._space.state(path[-1][1])), self._rng)
         task = restart(self._task, first)
         task = replace(task, problem=replace(task.problem, goal=goal))
-        machine = Machine(task)
-        if self._is_near(machine, start, 3 if strict else 1):
+        compiled = CompiledTask(task)
+        if self._is_near(compiled, start, 3 if strict else 1):
             return None
-        return Draft(task, _without_detours(machine, [step for step, _ in path]))
+        return Draft(task, _without_detours(compiled, [step for step, _ in path]))
 
     def _start(self, strict: bool) -> Any:
         """Where steps cannot be undone, a long walk spoils the problem. So a miss shortens it."""
@@ -164,12 +164,12 @@ class _Walker:
                 best, ends = (parts, new), [*ends, end] if (parts, new) == best else [end]
         return path[: self._rng.choice(ends)]
 
-    def _is_near(self, machine: Machine, start: Any, steps: int) -> bool:
+    def _is_near(self, compiled: CompiledTask, start: Any, steps: int) -> bool:
         """Whether the goal is at most `steps` away. Past the first, only some states are tried."""
         for seen, (node, depth) in enumerate(Reach(self._space, start)):
             if depth > steps or (depth > 1 and seen > _STATES_NEARBY):
                 break
-            if machine.goal.allowed(machine.start(self._space.state(node))):
+            if compiled.goal.allowed(compiled.start(self._space.state(node))):
                 return True
         return False
 
@@ -178,11 +178,11 @@ def _richness(draft: Draft) -> tuple[int, int]:
     return len(conjuncts(draft.task.problem.goal)), len(draft.plan or ())
 
 
-def _without_detours(machine: Machine, plan: list[Step]) -> tuple[Step, ...]:
+def _without_detours(compiled: CompiledTask, plan: list[Step]) -> tuple[Step, ...]:
     """Leaves out each step that the goal can do without, with the later ones that needed it."""
 
     def takes(step: Step, world: World) -> bool:
-        operator = machine.operators[step]
+        operator = compiled.operators[step]
         try:
             if allowed := operator.allowed(world):
                 world.apply(operator.change(world))
@@ -190,11 +190,11 @@ def _without_detours(machine: Machine, plan: list[Step]) -> tuple[Step, ...]:
             return False
         return allowed
 
-    here, done = machine.start(), 0
+    here, done = compiled.start(), 0
     while done < len(plan):
-        trial = machine.start(here.freeze())
+        trial = compiled.start(here.freeze())
         rest = [step for step in plan[done + 1 :] if takes(step, trial)]
-        if machine.goal.allowed(trial):
+        if compiled.goal.allowed(trial):
             plan[done:] = rest
         else:
             takes(plan[done], here)

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from soundplan.evaluation.grading.filing import Filing
 from soundplan.evaluation.grading.judging import PLAN_FIELD, Graded, Grader, Unjudged
+from soundplan.evaluation.grading.labels import AnswerLabels
 from soundplan.evaluation.grading.records import AnswerRecord
 from soundplan.evaluation.store.file import is_store, writing
 from soundplan.evaluation.store.writer import Writer
@@ -45,12 +45,12 @@ class Importer:
         self,
         store: PathLike,
         grader: Grader,
-        filing: Filing,
+        labels: AnswerLabels,
         price: Callable[[str], Price | None] = lambda model: None,
     ) -> None:
         is_store(store)
         self.added = self.known = self.unanswered = 0
-        self._store, self._grader, self._filing, self._price = store, grader, filing, price
+        self._store, self._grader, self._labels, self._price = store, grader, labels, price
         self._files = ExitStack()
         self._writer: Writer | None = None
         self._waiting: list[_Entry] = []
@@ -82,7 +82,7 @@ class Importer:
             return record, outcome
         try:
             question = self._grader.question(record)
-            place = self._filing.place(record, question, self._grader)
+            place = self._labels.place(record, question, self._grader)
         except InputError as error:
             return record.fault(error)
         name, value = record.fields.get("id", record.line), record.fields[self._grader.field]

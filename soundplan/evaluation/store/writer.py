@@ -19,7 +19,7 @@ from soundplan.evaluation.trials import (
     TrialResult,
     canonical,
 )
-from soundplan.models.prices import Price, Tariff
+from soundplan.models.prices import Price, Pricing
 from soundplan.models.replies import Message, Reply
 from soundplan.modulo.meter import Exchange
 
@@ -109,7 +109,7 @@ class Writer:
             outcome=result.outcome,
             failure=result.failure,
             **result.used.to_json(),
-            dollars=self._tariff(setup).dollars(replies),
+            dollars=self._pricing(setup).dollars(replies),
             wording=result.wording,
             reason=result.reason,
             renaming=result.renaming and self._text(canonical(result.renaming)),
@@ -159,7 +159,7 @@ class Writer:
             self.reprice(id_)
 
     def reprice(self, setup: int) -> None:
-        tariff = self._tariff(setup)
+        pricing = self._pricing(setup)
         calls = self._database.execute(
             f"""SELECT trial, started, {", ".join(f"calls.{name}" for name in _AS_THEY_ARE)}
             FROM trials JOIN calls ON trial = trials.id JOIN runs ON runs.id = run
@@ -169,13 +169,13 @@ class Writer:
         costs = []
         for (trial, started), rows in groupby(calls, key=lambda row: row[:2]):
             replies = [_reply("", row[2:]) for row in rows]
-            costs.append((tariff.dollars(replies, datetime.fromisoformat(started)), trial))
+            costs.append((pricing.dollars(replies, datetime.fromisoformat(started)), trial))
         self._database.executemany("UPDATE trials SET dollars = ? WHERE id = ?", costs)
 
-    def _tariff(self, setup: int) -> Tariff:
+    def _pricing(self, setup: int) -> Pricing:
         query = "SELECT model, settings, price FROM setups WHERE id = ?"
         ((model, settings, price),) = self._database.execute(query, (setup,)).fetchall()
-        return Tariff.of(model, json.loads(settings), price and Price(*json.loads(price)))
+        return Pricing.of(model, json.loads(settings), price and Price(*json.loads(price)))
 
     def _call(self, call: Exchange) -> dict[str, object]:
         last, reply = 0, call.reply

@@ -10,7 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import TypedDict  # before Python 3.12, pydantic refuses typing's own
 
 
-class Signature:
+class ToolSignature:
     """Raises `ValueError` or `NameError` if the function's annotations cannot be read."""
 
     def __init__(self, function: Callable[..., Any]) -> None:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
-    from soundplan.execution.tools.signatures import Signature
 
 NAME = r"[^\W\d][\w.-]*"
 
@@ -106,16 +105,16 @@ class Tool:
             return []
 
     @cached_property
-    def _signature(self) -> "Signature | Exception":
-        from soundplan.execution.tools.signatures import Signature
+    def _signature(self) -> "ToolSignature | Exception":
+        from soundplan.execution.tools.signatures import ToolSignature
 
         try:
-            return Signature(self.function)
+            return ToolSignature(self.function)
         except (ValueError, NameError) as error:
             return error
 
     @cached_property
-    def _typed(self) -> "Signature | None":
+    def _typed(self) -> "ToolSignature | None":
         """None if the caller gave a schema of their own, which is then the only check."""
         signature = self._signature
         if isinstance(signature, Exception) or signature.schema != self.parameters:

@@ -18,7 +18,7 @@ from soundplan.pddl.writer import write_fact
 from soundplan.planner.coverage import reason_of
 from soundplan.prose import Answer, phrasing_of
 from soundplan.questions.kinds.plan import PlanQuestion
-from soundplan.semantics.transitions import untimed_machine
+from soundplan.semantics.transitions import compile_untimed
 from soundplan.verifier import (
     Flaw,
     Verdict,
@@ -157,7 +157,7 @@ class Tools:
         `solved` means that `prefix` is a valid plan already. Not for durative actions.
         """
         task = self._inputs.task(domain, problem)
-        untimed_machine(task)
+        compile_untimed(task)
         only = _action(task, action)
         verdict = validate(task, self._inputs.plan(prefix), states=True)
         assert isinstance(verdict.states, Trace), "they were asked for"

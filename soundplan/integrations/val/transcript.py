@@ -31,7 +31,7 @@ class Flags:
     length: bool
 
 
-class Transcript:
+class ValOutput:
     def __init__(self, task: Task, flags: Flags) -> None:
         if flags.makespan:
             metric = Metric("minimize", TOTAL_TIME)

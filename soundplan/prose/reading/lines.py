@@ -8,7 +8,7 @@ from soundplan.pddl.cache import Cache
 from soundplan.pddl.numbers import UNSIGNED
 from soundplan.prose import english
 from soundplan.prose.reading.steps.grammar import Grammar
-from soundplan.prose.reading.steps.sentences import Mention, Sentence, read_sentence
+from soundplan.prose.reading.steps.sentences import Sentence, StepSpan, read_sentence
 
 TIME = rf"{UNSIGNED}(?:/[0-9]++)?"
 Kind = Literal["blank", "fence", "comment", "heading", "plain", "bullet", "entry"]
@@ -98,7 +98,7 @@ class LineReader:
         is_remark = labelled or (kind == "bullet" and not self._may_open_step(body))
         sentence = _NO_STEPS if is_remark else self.sentences[body]
         if action and not sentence.mentions:
-            sentence = Sentence((Mention((), 0, len(body)),))
+            sentence = Sentence((StepSpan((), 0, len(body)),))
         readable = bool(sentence.mentions) and any(mention.steps for mention in sentence.mentions)
         count, worded = int(number) if number else None, bool(step or hashes)
         return Line(kind, text, indent, start, sentence, readable, count, worded, labelled, time)
@@ -114,7 +114,7 @@ class LineReader:
 
     def _sentence(self, body: str) -> Sentence:
         if "~~" in body:  # struck out, which may or may not mean that it is left out
-            return Sentence((Mention((), 0, len(body)),))
+            return Sentence((StepSpan((), 0, len(body)),))
         sentence = read_sentence(body, self.grammar)
         if "_" in body and not (sentence.mentions and sentence.mentions[-1].steps):
             plain = _EMPHASIS.sub(lambda found: " " * len(found[0]), body)

@@ -9,7 +9,7 @@ from soundplan.prose.english import MODALS, OPENERS, SEQUENCERS
 from soundplan.prose.reading.lines import Line
 from soundplan.prose.reading.markup import Row
 from soundplan.prose.reading.steps.grammar import Grammar
-from soundplan.prose.reading.steps.sentences import Mention, is_remark
+from soundplan.prose.reading.steps.sentences import StepSpan, is_remark
 from soundplan.prose.reading.steps.vocabulary import Words, tokens
 
 _DEEPEST = 4
@@ -21,7 +21,7 @@ SILENT = ("blank", "fence", "comment")
 class Item(NamedTuple):
     """A mention, with its line and the offset at which that starts."""
 
-    mention: Mention
+    mention: StepSpan
     line: Line
     start: int
 
@@ -55,7 +55,7 @@ def items_of(row: Row) -> list[Item]:
 def unreadable(row: Row) -> Item:
     line, start = row
     size = len(line.text.rstrip()) - line.body
-    return Item(Mention((), 0 if size > 0 else -line.body, max(size, 0)), line, start)
+    return Item(StepSpan((), 0 if size > 0 else -line.body, max(size, 0)), line, start)
 
 
 def is_aside(line: Line) -> bool:

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from soundplan.prose.reading.lines import Line, LineReader
-from soundplan.prose.reading.steps.sentences import Mention, Sentence
+from soundplan.prose.reading.steps.sentences import Sentence, StepSpan
 from soundplan.prose.reading.structured import data_lists, datum_line
 
 Row = tuple[Line, int]
@@ -116,7 +116,7 @@ def _table_row(header: list[str], cells: list[str], text: str, reader: LineReade
         if cell.strip("*`.0123456789 ") and reader.lines[cell].sentence.mentions:
             break
     if not header:
-        return Line("entry", text, sentence=Sentence((Mention((), 0, len(text)),)))
+        return Line("entry", text, sentence=Sentence((StepSpan((), 0, len(text)),)))
     named = {key: cell.strip("*` ") for key, cell in zip(header, cells, strict=False)}
     return datum_line({k: cell for k, cell in named.items() if cell.strip("-")}, len(text), reader)
 

@@ -10,7 +10,7 @@ from soundplan.pddl.plans import Step
 from soundplan.prose.english import REMARK_LABEL
 from soundplan.prose.reading.lines import Line, LineReader
 from soundplan.prose.reading.steps.binding import parameter_key
-from soundplan.prose.reading.steps.sentences import Mention, Sentence, actions_called, named_step
+from soundplan.prose.reading.steps.sentences import Sentence, StepSpan, actions_called, named_step
 
 _JSON = re.compile(r'(?:^|(?<=[:=`>]))[ \t]*+(\[\s*+["\[{]|\{\s*+")', re.MULTILINE)
 _JSON_SIGN = re.compile(r'[\[{]\s*+["\[{]')  # far quicker to look for
@@ -67,7 +67,7 @@ def datum_line(value: Any, size: int, reader: LineReader) -> Line:
             duration = line.text[line.body + mentions[-1].end :] if mentions else None
     # A duration is read from the text after a step.
     text = " " * size + (duration or "")
-    mentions = tuple(Mention(steps, 0, size) for steps in found or [()])
+    mentions = tuple(StepSpan(steps, 0, size) for steps in found or [()])
     return Line("entry", text, sentence=Sentence(mentions), readable=any(found), time=time)
 
 

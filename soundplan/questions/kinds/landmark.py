@@ -10,7 +10,7 @@ from soundplan.questions.facts import FactQuiz
 from soundplan.questions.searches import Steps, needed_plan, plan_of
 from soundplan.questions.walks import atom as atom_from
 from soundplan.questions.walks import states_along
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 
 
 class LandmarkQuestion(FactQuiz):
@@ -26,8 +26,8 @@ class LandmarkQuestion(FactQuiz):
 
     @classmethod
     def refutation(cls, task: Task, atom: Atom) -> str | None:
-        machine = machine_of(task)
-        if machine.holds(atom, machine.start()):
+        compiled = compile_task(task)
+        if compiled.holds(atom, compiled.start()):
             return "is true in the initial state"
         if atom in conjuncts(task.problem.goal):
             return "is one of the goal's facts"

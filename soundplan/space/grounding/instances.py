@@ -158,12 +158,14 @@ def _rule(domain: Domain, rule: Rule) -> _Grounder[Condition]:
     return body
 
 
-def _effects(domain: Domain, branch: relaxed.Branch, scope: Scope) -> Instance[list[Effect | None]]:
+def _effects(
+    domain: Domain, branch: relaxed.EffectBranch, scope: Scope
+) -> Instance[list[Effect | None]]:
     possible = relaxed.necessary(domain, branch.condition)
     return _each(branch.variables, possible, scope, lambda inner: _effect(domain, branch, inner))
 
 
-def _effect(domain: Domain, branch: relaxed.Branch, scope: Scope) -> Instance[Effect | None]:
+def _effect(domain: Domain, branch: relaxed.EffectBranch, scope: Scope) -> Instance[Effect | None]:
     condition_of = _condition(domain, branch.condition, scope)
     adds, deletes, updates = [], [], []
     for leaf in branch.leaves:

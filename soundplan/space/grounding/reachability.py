@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from soundplan.pddl.formulas import And, Atom, Fact, Formula, Typed
 from soundplan.pddl.task import Domain, Task, memoised
 from soundplan.semantics.candidates import Index, Lookup, StaticIndexes
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.compiler.conditions import compile_search
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
 from soundplan.semantics.world import World
@@ -28,7 +28,7 @@ class RelaxedWorld(World):
 
     def __init__(self, task: Task, charge: Charge) -> None:
         self.by_predicate: defaultdict[str, list[Fact]] = defaultdict(list)
-        initial = machine_of(task).initial
+        initial = compile_task(task).initial
         super().__init__(initial, _GrowingIndexes(task, self.by_predicate))
         self.charge = charge
         self.fresh: dict[Fact, None] = {}  # found in this round

@@ -27,7 +27,7 @@ from soundplan.space.grounding.constancy import is_constant
 TAKEN, VALUED = "(", "="  # before the name of an action or function; no predicate starts so
 
 
-class Branch(NamedTuple):
+class EffectBranch(NamedTuple):
     """The adds, deletes and updates that happen for each binding that satisfies a condition."""
 
     variables: tuple[Typed, ...]
@@ -37,10 +37,12 @@ class Branch(NamedTuple):
 
 def branches(
     effect: Formula, variables: tuple[Typed, ...] = (), given: tuple[Formula, ...] = ()
-) -> Iterator[Branch]:
+) -> Iterator[EffectBranch]:
     """`effect` without nesting. The first branch is what always happens."""
     parts = conjuncts(effect)
-    yield Branch(variables, And(given), tuple(p for p in parts if not isinstance(p, Forall | When)))
+    yield EffectBranch(
+        variables, And(given), tuple(p for p in parts if not isinstance(p, Forall | When))
+    )
     for part in parts:
         if isinstance(part, When):
             yield from branches(part.body, variables, (*given, part.condition))
@@ -79,13 +81,13 @@ def taken(action: Action) -> Atom:
     return Atom(f"{TAKEN}{action.name} {len(action.parameters)}", variables)
 
 
-def needs(domain: Domain, branch: Branch) -> list[Formula]:
+def needs(domain: Domain, branch: EffectBranch) -> list[Formula]:
     """What must hold in the relaxed domain for `branch` to happen."""
     read = [atom for leaf in branch.leaves if isinstance(leaf, Update) for atom in valued(leaf)]
     return [*dict.fromkeys(necessary(domain, branch.condition) + read)]
 
 
-def gives(branch: Branch) -> list[Atom]:
+def gives(branch: EffectBranch) -> list[Atom]:
     """What `branch` makes true in the relaxed domain."""
     updates = [leaf for leaf in branch.leaves if isinstance(leaf, Update)]
     assigned = [has_value(update.fluent) for update in updates if update.operator == "assign"]

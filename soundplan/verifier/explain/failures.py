@@ -24,7 +24,7 @@ from soundplan.pddl.plans import Step, Unreadable
 from soundplan.pddl.task import Signature, Task
 from soundplan.pddl.trees import binding_of, conjuncts, effect_leaves, substitute, walk
 from soundplan.pddl.writer import write_formula, write_signature, write_type
-from soundplan.semantics.compiled import Machine
+from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.compiler.conditions import compile_solver
 from soundplan.semantics.compiler.joins import required
 from soundplan.semantics.compiler.scope import Scope
@@ -45,7 +45,7 @@ _INSTEAD = 25  # the parts of one condition for which the state is searched
 
 @dataclass(frozen=True, slots=True)
 class Explainer:
-    machine: Machine
+    compiled: CompiledTask
     world: World
     history: History
 
@@ -75,7 +75,7 @@ class Explainer:
             self.world.work = 0
             try:
                 if fluents:
-                    alone = Operator(Schema(self.machine.domain, (), TRUE, part))
+                    alone = Operator(Schema(self.compiled.domain, (), TRUE, part))
                     self.world.settle(alone.change(self.world).assignments)
             except EffectError:
                 continue
@@ -100,19 +100,19 @@ class Explainer:
     def _with_instead(self, unmet: Unmet) -> Unmet:
         if not isinstance(unmet.condition, Atom) or unmet.cause or unmet.derived:
             return unmet
-        facts = holding_instead(self.machine.domain, unmet.condition.fact, self.world.facts)
+        facts = holding_instead(self.compiled.domain, unmet.condition.fact, self.world.facts)
         return replace(unmet, instead=facts) if facts else unmet
 
     def unmet(self, condition: Formula, depth: int = 0) -> tuple[Unmet, ...]:
         """Why a ground condition fails; empty if it holds."""
         found = []
         for part, positive in dict.fromkeys(required(condition)):
-            if isinstance(part, Atom) and part.predicate not in self.machine.domain.derived:
+            if isinstance(part, Atom) and part.predicate not in self.compiled.domain.derived:
                 if (part.fact in self.world.facts) != positive:
                     found.append(Unmet(_signed(part, positive), self.history.cause(part.fact)))
                 continue
             self.world.work = 0  # judging has paid for this work once
-            if not self.machine.holds(_signed(part, positive), self.world):
+            if not self.compiled.holds(_signed(part, positive), self.world):
                 found += self._failing(part, positive, depth)
         return tuple(found)
 
@@ -123,7 +123,7 @@ class Explainer:
                 parts = self._rules(part, depth) if positive and depth == 0 else ()
                 yield Unmet(condition, parts=parts, derived=True)
             case Compare(_, left, right):
-                values = tuple(plain(self.machine.evaluate(s, self.world)) for s in (left, right))
+                values = tuple(plain(self.compiled.evaluate(s, self.world)) for s in (left, right))
                 read = [*dict.fromkeys(n.fact for n in walk(part) if isinstance(n, Fluent))]
                 fluents = [self.history.of(f, self.world.values.get(f)) for f in read[:_FLUENTS]]
                 yield Unmet(condition, values=values, fluents=tuple(fluents))
@@ -171,7 +171,7 @@ class Explainer:
         return count
 
     def _failures(self, variables: Sequence[Typed], body: Formula) -> list[tuple[str, ...]]:
-        scope = Scope(self.machine.domain)
+        scope = Scope(self.compiled.domain)
         self.world.work = 0
         return compile_solver(variables, body, scope, satisfied=False)(self.world, scope.frame())
 
@@ -185,7 +185,7 @@ class Explainer:
     def _rules(self, atom: Atom, depth: int) -> tuple[Unmet, ...]:
         bodies = [
             substitute(body, binding_of(parameters, atom.terms))
-            for _, parameters, body in self.machine.domain.memo["derive"].rules[atom.predicate]
+            for _, parameters, body in self.compiled.domain.memo["derive"].rules[atom.predicate]
         ]
         return self._each(tuple(bodies), depth)
 

@@ -17,7 +17,7 @@ from soundplan.pddl.formulas import (
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Task, memoised
 from soundplan.pddl.trees import conjuncts, substitute, walk
-from soundplan.semantics.compiled import machine_of
+from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.mentions import Readers
 from soundplan.semantics.operators import Schema
 from soundplan.semantics.satisfiers import Binding, Query, Satisfiers
@@ -25,7 +25,7 @@ from soundplan.semantics.world import World
 from soundplan.verifier.time.durative import as_updates
 
 
-class Law(NamedTuple):
+class EventOrProcess(NamedTuple):
     """An event, or those effects of a process that go on under one condition."""
 
     action: Action
@@ -34,23 +34,23 @@ class Law(NamedTuple):
 
 
 class Instance(NamedTuple):
-    law: Law
+    lifted: EventOrProcess
     binding: Binding
 
     @property
     def step(self) -> Step:
-        action = self.law.action
+        action = self.lifted.action
         return Step(action.name, self.binding[: len(action.parameters)])
 
 
 class Applying:
-    """The instances of some laws that apply, looked at again only after a write that they read."""
+    """The events or processes that apply, looked at again only after a write that they read."""
 
-    def __init__(self, task: Task, laws: list[Law]) -> None:
-        self._laws, self._found = laws, [Satisfiers(law.query) for law in laws]
-        self._readers = Readers[int](machine_of(task).static)
-        for number, law in enumerate(laws):
-            self._readers.add(number, law.query.keys)
+    def __init__(self, task: Task, schemas: list[EventOrProcess]) -> None:
+        self._schemas, self._found = schemas, [Satisfiers(lifted.query) for lifted in schemas]
+        self._readers = Readers[int](compile_task(task).static)
+        for number, lifted in enumerate(schemas):
+            self._readers.add(number, lifted.query.keys)
 
     def note(self, written: Iterable[Fact]) -> None:
         for fact in written if self._readers else ():
@@ -59,27 +59,29 @@ class Applying:
 
     def now(self, world: World) -> list[Instance]:
         instances = []
-        for law, found in zip(self._laws, self._found, strict=True):
+        for lifted, found in zip(self._schemas, self._found, strict=True):
             found.update(world)
-            instances += [Instance(law, binding) for binding in sorted(found.holding)]
+            instances += [Instance(lifted, binding) for binding in sorted(found.holding)]
         return instances
 
 
 @memoised
-def events_of(task: Task) -> list[Law]:
-    laws = []
+def events_of(task: Task) -> list[EventOrProcess]:
+    schemas = []
     for event in task.domain.events:
         schema = Schema(
             task.domain, event.parameters, event.precondition, event.effect, event.locals
         )
-        laws.append(Law(event, _query(task, event.parameters, schema.condition), schema))
-    return laws
+        schemas.append(
+            EventOrProcess(event, _query(task, event.parameters, schema.condition), schema)
+        )
+    return schemas
 
 
 @memoised
-def processes_of(task: Task) -> list[Law]:
+def processes_of(task: Task) -> list[EventOrProcess]:
     return [
-        Law(
+        EventOrProcess(
             process,
             _query(task, variables, condition),
             Schema(task.domain, variables, TRUE, as_updates(effect)),
@@ -94,7 +96,7 @@ def processes_of(task: Task) -> list[Law]:
 def _query(task: Task, variables: tuple[Typed, ...], condition: Formula) -> Query:
     """Comparisons go last, so that none is followed while a fact rules the whole condition out."""
     parts = sorted(conjuncts(condition), key=lambda part: Compare in map(type, walk(part)))
-    return Query(machine_of(task), variables, And(tuple(parts)), True)
+    return Query(compile_task(task), variables, And(tuple(parts)), True)
 
 
 def _parts(

@@ -8,7 +8,7 @@ from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
-from soundplan.semantics.compiled import Machine
+from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.world import Change
 from soundplan.verifier.hybrid.dynamics import Instance
 from soundplan.verifier.hybrid.inexact import DIGITS, Real, digits
@@ -20,10 +20,10 @@ _RUN = 2000  # so many stops in a row must cover their share of the wait
 
 
 def check_firing(
-    machine: Machine, due: Sequence[tuple[Instance, Change]], cascade: set[Step]
+    compiled: CompiledTask, due: Sequence[tuple[Instance, Change]], cascade: set[Step]
 ) -> None:
     """Add events that fire together to `cascade`, unless PDDL+ gives that no meaning."""
-    window = MutexWindow(0, machine.static) if len(due) > 1 else None
+    window = MutexWindow(0, compiled.static) if len(due) > 1 else None
     for event, change in due:
         if (step := event.step) in cascade:
             raise LimitError(
@@ -33,7 +33,7 @@ def check_firing(
         cascade.add(step)
         if window is None:
             continue
-        read = read_keys(machine.domain, event.law.action, event.binding, "event")
+        read = read_keys(compiled.domain, event.lifted.action, event.binding, "event")
         if clash := window.enter(Event(0, 0, step), read, change):
             raise LimitError(
                 f"the events {step} and {clash.other.step} fire together and clash: the first "

@@ -28,7 +28,7 @@ class Undefined(Exception):
         self.flaw = Flaw("effect", f"{who} {error}", cause.step, action, conflict=error.conflict)
 
 
-class Source(NamedTuple):
+class RateSource(NamedTuple):
     """A running process or step. Its operator updates each fluent by the rate that it gives it."""
 
     cause: Cause
@@ -47,7 +47,7 @@ class Flow:
         self,
         world: World,
         note: Callable[[Sequence[Fact]], None],
-        sources: Sequence[Source],
+        sources: Sequence[RateSource],
         horizon: Real,
         zeros: Zeros,
     ) -> None:
@@ -88,10 +88,10 @@ class Flow:
         """For how long the curves hold and every noted difference keeps its sign."""
         return first_root(self._noted, self._stride, now, self._zeros)
 
-    def leaves_alone(self, process: Instance, source: Source) -> bool:
+    def leaves_alone(self, process: Instance, source: RateSource) -> bool:
         """Whether a process that is left out keeps its rates, and stays on its condition's edge."""
         first, places = len(self._noted), tuple(range(len(process.binding)))
-        process.law.query.solve(self._world, places, process.binding)
+        process.lifted.query.solve(self._world, places, process.binding)
         moving = [r for _, _, r in source.rates(self._world) if isinstance(r, Curve)]
         return not moving and not any(curve.starts_at_zero for curve in self._noted[first:])
 

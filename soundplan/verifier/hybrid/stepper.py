@@ -13,13 +13,13 @@ from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
-from soundplan.semantics.compiled import Machine
+from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.flaws import Cause, Flaw, plain, show_number
 from soundplan.semantics.world import Change, EffectError
 from soundplan.verifier.hybrid.curves import Curve
 from soundplan.verifier.hybrid.dynamics import Applying, Instance, events_of, processes_of
 from soundplan.verifier.hybrid.firing import Pace, check_firing
-from soundplan.verifier.hybrid.flow import Flow, Source, Undefined, midway
+from soundplan.verifier.hybrid.flow import Flow, RateSource, Undefined, midway
 from soundplan.verifier.hybrid.inexact import Inexact, Real, TooClose, Zeros, digits, simplified
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.time.concurrency import Concurrency
@@ -35,16 +35,18 @@ class Stepper(Simulation):
     _concurrency: Concurrency
 
     def __init__(
-        self, machine: Machine, timeline: Timeline, tolerance: Tolerance, record: bool = False
+        self, compiled: CompiledTask, timeline: Timeline, tolerance: Tolerance, record: bool = False
     ) -> None:
-        super().__init__(machine, timeline, tolerance, record)
-        self._events = Applying(machine.task, events_of(machine.task))
-        self._processes = Applying(machine.task, processes_of(machine.task))
+        super().__init__(compiled, timeline, tolerance, record)
+        self._events = Applying(compiled.task, events_of(compiled.task))
+        self._processes = Applying(compiled.task, processes_of(compiled.task))
         self._fired: set[Step] = set()  # since time last passed, or the plan did something
         self._last_event: Step | None = None
         self._zeros: Zeros = set()
         self._now: Real = 0
-        self._steps: dict[int, list[Source]] = {}  # the running ones that have continuous effects
+        self._steps: dict[
+            int, list[RateSource]
+        ] = {}  # the running ones that have continuous effects
         self._latest: Sequence[Event | Cause] = ()  # what brought the present state about
         self._moving: dict[Fact, None] = {}  # in the latest stretch of time
         self._unrecorded: dict[Cause, list[Fact]] = {}  # change that the trace has yet to get
@@ -66,9 +68,9 @@ class Stepper(Simulation):
         yield from super()._happen(events, following)
         for event in events:
             running = self._concurrency.running.get(event.number)
-            if running and (flows := running.flows(self.machine)):
+            if running and (flows := running.flows(self.compiled)):
                 cause, duration = Cause(running.number, running.step, DURING), running.step.duration
-                self._steps[event.number] = [Source(cause, one, duration or 0) for one in flows]
+                self._steps[event.number] = [RateSource(cause, one, duration or 0) for one in flows]
             else:
                 self._steps.pop(event.number, None)
         self._fired.clear()
@@ -116,7 +118,9 @@ class Stepper(Simulation):
         due = []
         for event in self._events.now(self.world):
             try:
-                change = self.machine.grounded[event.law.schema, event.binding].change(self.world)
+                change = self.compiled.grounded[event.lifted.schema, event.binding].change(
+                    self.world
+                )
                 due.append((event, _instantaneous(change)))
             except EffectError as error:
                 raise Undefined(Cause(None, event.step, "event"), error) from None
@@ -129,7 +133,7 @@ class Stepper(Simulation):
                 self.world.settle(change.assignments)
             except EffectError as error:
                 raise Undefined(cause, error) from None
-        check_firing(self.machine, due, self._fired)
+        check_firing(self.compiled, due, self._fired)
         self._last_event = causes[0].action
         self._record()
         self._apply(causes, [change for _, change in due])
@@ -163,9 +167,9 @@ class Stepper(Simulation):
         sources = [*steps, *map(self._source, processes)]
         return Flow(self.world, self._note, sources, horizon, self._zeros)
 
-    def _source(self, process: Instance) -> Source:
-        operator = self.machine.grounded[process.law.schema, process.binding]
-        return Source(Cause(None, process.step, "process"), operator)
+    def _source(self, process: Instance) -> RateSource:
+        operator = self.compiled.grounded[process.lifted.schema, process.binding]
+        return RateSource(Cause(None, process.step, "process"), operator)
 
     def _inspect(self, flow: Flow, length: Real, until: Real, broken: list[Holder]) -> Flaws:
         """Judge the open interval up to `until`, through which no condition changes."""

@@ -49,15 +49,19 @@ class Concurrency:
         tolerance: Tolerance,
         violations: defaultdict[str, int],
     ) -> None:
-        self._explainer, self._machine, self._world = explainer, explainer.machine, explainer.world
+        self._explainer, self._compiled, self._world = (
+            explainer,
+            explainer.compiled,
+            explainer.world,
+        )
         self._timeline, self._tolerance, self._violations = timeline, tolerance, violations
         per_unit = timeline.per_unit or 1
         # Simultaneous events clash even in PDDL+, where they are not taken together.
         width = max(int(tolerance.gap * per_unit), int(tolerance.instant * per_unit) + 1)
-        self._window = MutexWindow(width, self._machine.static)
+        self._window = MutexWindow(width, self._compiled.static)
         self._previous: int | None = None  # the tick of the latest event
         self.running: dict[int, Running] = {}
-        self.invariants = Invariants(self._machine, self._world)
+        self.invariants = Invariants(self._compiled, self._world)
 
     def attempt(
         self, events: list[Event], following: list[Event], instant: Callable[[Event], Attempt]
@@ -72,7 +76,7 @@ class Concurrency:
         changes, clashes, flaws = [], [], []
         for event in events:
             if event.literal is not None:
-                literal = Operator(Schema(self._machine.domain, (), TRUE, event.literal))
+                literal = Operator(Schema(self._compiled.domain, (), TRUE, event.literal))
                 change, found = literal.change(self._world), list[Flaw]()
             else:
                 change, found = self._endpoint(event) if event.moment else instant(event)
@@ -96,7 +100,7 @@ class Concurrency:
                 continue
             step = running.step
             self._world.measures[DURATION] = step.duration or 0
-            invariant = self._machine.grounded[running.durative.schemas[DURING], step.arguments]
+            invariant = self._compiled.grounded[running.durative.schemas[DURING], step.arguments]
             unmet = self._explainer.unmet_by(invariant)
             flaws.append(Flaw("invariant", reason, running.number, step, unmet))
         return flaws
@@ -104,20 +108,20 @@ class Concurrency:
     def _endpoint(self, event: Event) -> Attempt:
         step, number, moment = event.step, event.number, event.moment
         assert isinstance(step, Step), "only well-formed steps are placed"
-        machine, world = self._machine, self._world
+        compiled, world = self._compiled, self._world
         world.measures[DURATION] = step.duration or 0
         if moment == START:
             durative = durative_of(
-                machine.domain.actions_by_key[step.name, len(step.arguments)], machine.domain
+                compiled.domain.actions_by_key[step.name, len(step.arguments)], compiled.domain
             )
-            watches = durative.watches(step.arguments, machine, world)
+            watches = durative.watches(step.arguments, compiled, world)
             running = self.running[number] = Running(number, step, durative, watches)
         else:
             running = self.running.pop(number)
-        operator = machine.grounded[running.durative.schemas[moment], step.arguments]
+        operator = compiled.grounded[running.durative.schemas[moment], step.arguments]
         flaws = self._duration_flaws(running, operator, moment)
         for watch in running.watches:
-            if watch.met and not machine.holds(project(watch.condition, moment), world):
+            if watch.met and not compiled.holds(project(watch.condition, moment), world):
                 self._miss(watch)
         if moment == START:
             self.invariants.add(running)
@@ -127,7 +131,7 @@ class Concurrency:
                 effect = [substitute(operator.schema.effect, operator.binding)]
                 effect += [watch.effect for watch in running.watches if watch.met]
                 operator = Operator(
-                    Schema(machine.domain, (), operator.condition, And(tuple(effect)))
+                    Schema(compiled.domain, (), operator.condition, And(tuple(effect)))
                 )
         change, found = self._explainer.attempt(operator, number, step, _NEEDS[moment])
         return change, flaws + found
@@ -159,7 +163,7 @@ class Concurrency:
             self._violations[watch.preference] += 1
 
     def _enter(self, event: Event, change: Change) -> Clash | None:
-        domain, step = self._machine.domain, event.step
+        domain, step = self._compiled.domain, event.step
         if not isinstance(step, Step):
             return self._window.enter(event, (), change)
         action = domain.actions_by_key[step.name, len(step.arguments)]

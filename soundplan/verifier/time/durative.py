@@ -30,7 +30,7 @@ from soundplan.pddl.trees import (
     substitute,
     walk,
 )
-from soundplan.semantics.compiled import Machine
+from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.compiler.expressions import Value, compile_expression
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.mentions import Mention, mentions
@@ -99,14 +99,16 @@ class Durative:
             return None
         return Schema(self._domain, self.action.parameters, TRUE, as_updates(effect))
 
-    def watches(self, arguments: tuple[str, ...], machine: Machine, world: World) -> list[Watch]:
+    def watches(
+        self, arguments: tuple[str, ...], compiled: CompiledTask, world: World
+    ) -> list[Watch]:
         """A step's preferences, and its effects that depend on an earlier condition."""
 
         def find(formula: Formula, binding: Mapping[str, str], given: Formula) -> Iterator[Watch]:
             for part in conjuncts(formula):
                 match part:
                     case Forall(variables, body):
-                        for inner in machine.bindings(variables, binding, world):
+                        for inner in compiled.bindings(variables, binding, world):
                             yield from find(body, inner, given)
                     case When(condition, body):
                         yield from find(body, binding, And((given, substitute(condition, binding))))
@@ -131,12 +133,12 @@ class Running:
     durative: Durative
     watches: list[Watch]
 
-    def flows(self, machine: Machine) -> list[Operator]:
+    def flows(self, compiled: CompiledTask) -> list[Operator]:
         """Its continuous effects, as updates by their rates."""
         flow = self.durative.flow
         met = [watch.flow for watch in self.watches if watch.met and watch.flow != TRUE]
-        operators = [Operator(Schema(machine.domain, (), TRUE, effect)) for effect in met]
-        return [machine.grounded[flow, self.step.arguments], *operators] if flow else operators
+        operators = [Operator(Schema(compiled.domain, (), TRUE, effect)) for effect in met]
+        return [compiled.grounded[flow, self.step.arguments], *operators] if flow else operators
 
 
 def durative_of(action: Action, domain: Domain) -> Durative:

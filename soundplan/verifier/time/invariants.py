@@ -11,7 +11,7 @@ from soundplan.pddl.cache import Cache
 from soundplan.pddl.formulas import DURATION, TRUE, Fact, Formula
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.trees import binding_of
-from soundplan.semantics.compiled import Machine
+from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.mentions import Key, Readers
 from soundplan.semantics.operators import Schema
 from soundplan.semantics.world import World
@@ -30,20 +30,20 @@ Holder = tuple[Running, Watch | None]  # None stands for the step's own invarian
 
 
 class Invariants:
-    def __init__(self, machine: Machine, world: World) -> None:
-        self._machine, self._world = machine, world
+    def __init__(self, compiled: CompiledTask, world: World) -> None:
+        self._compiled, self._world = compiled, world
         self._needs: dict[Holder, list[Need]] = {}
         self._holders: dict[Need, dict[Holder, None]] = {}
         self._keys: dict[Need, list[Key]] = {}
-        self._readers = Readers[Need](machine.static)
+        self._readers = Readers[Need](compiled.static)
         self._due: dict[Need, None] = {}
         self._watched = Cache[Formula, Conjunct](
-            lambda condition: conjunct(machine.domain, [], condition), lambda _: 1, capacity=10_000
+            lambda condition: conjunct(compiled.domain, [], condition), lambda _: 1, capacity=10_000
         )
 
     def add(self, running: Running) -> None:
         step, durative = running.step, running.durative
-        invariant = self._machine.grounded[durative.schemas[DURING], step.arguments]
+        invariant = self._compiled.grounded[durative.schemas[DURING], step.arguments]
         needs: list[Need] = [(fact, True) for fact in invariant.needs]
         needs += [(fact, False) for fact in invariant.forbids]
         for part, places in durative.conjuncts:
@@ -89,7 +89,7 @@ class Invariants:
         if not isinstance(need, _Ground):
             return (need[0] in world.facts) == need[1]
         world.measures[DURATION], world.work = need.duration or 0, 0
-        return self._machine.grounded[need.schema, need.arguments].allowed(world)
+        return self._compiled.grounded[need.schema, need.arguments].allowed(world)
 
     def _ground(self, part: Conjunct, arguments: tuple[str, ...], running: Running) -> Need:
         need = _Ground(part.schema, arguments, running.step.duration if part.reads_duration else 0)

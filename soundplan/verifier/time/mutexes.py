@@ -13,7 +13,7 @@ from soundplan.pddl.task import Action, Domain
 from soundplan.pddl.trees import binding_of, conjuncts
 from soundplan.pddl.writer import write_fact
 from soundplan.semantics.candidates import StaticIndexes
-from soundplan.semantics.compiled import Machine
+from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.flaws import Cause, Flaw, show_number
 from soundplan.semantics.mentions import Key, Mention, Pattern, Patterns, mentions
 from soundplan.semantics.world import Change, World
@@ -84,19 +84,19 @@ def reads(
     effect: Formula,
     binding: Mapping[str, str],
     moment: str,
-    machine: Machine,
+    compiled: CompiledTask,
     world: World,
 ) -> Iterable[Use]:
     """Every ground atom and fluent that is mentioned at `moment`."""
     found: dict[Use, None] = {}
-    for mention in mentions(machine.domain, conditions, [effect], moment):
+    for mention in mentions(compiled.domain, conditions, [effect], moment):
         head, *known = key = mention.key(binding)
         if not isinstance(head, Pattern):
             found[mention.use, key] = None
             continue
         words = [f"?{place.number}" if place else known.pop(0) for place in head.places]
         variables = [Typed(f"?{place.number}", place.types) for place in {*head.places} if place]
-        for inner in machine.bindings(sorted(variables), {}, world):
+        for inner in compiled.bindings(sorted(variables), {}, world):
             found[mention.use, (head.name, *[inner.get(word, word) for word in words])] = None
     return found
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 from soundplan.pddl.formulas import TRUE, Formula
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Plan, Step, Unreadable
-from soundplan.semantics.compiled import Machine
+from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.flaws import Cause
 
 START, DURING, END = "at start", "over all", "at end"
@@ -68,10 +68,10 @@ def sequential(plan: Plan) -> Timeline:
 
 
 def timed(
-    machine: Machine, plan: Plan, tolerance: Tolerance, until: Number | None = None
+    compiled: CompiledTask, plan: Plan, tolerance: Tolerance, until: Number | None = None
 ) -> Timeline:
     """`until` is the time to which the plan waits, if that is after its last step."""
-    literals: list[tuple[Number, Formula]] = [*machine.task.problem.timed_literals]
+    literals: list[tuple[Number, Formula]] = [*compiled.task.problem.timed_literals]
     given = (n for step in plan if isinstance(step, Step) for n in step[2:] if n is not None)
     numbers = chain(given, [*tolerance, until or 0], (time for time, _ in literals))
     per_unit = 10 * lcm(*{number.denominator for number in numbers})
@@ -88,7 +88,7 @@ def timed(
     unplaced: list[tuple[int, Step | Unreadable, str | None]] = []
     stamped = any(step.time is not None for step in plan)
     for number, step in enumerate(plan, 1):
-        action = machine.action(step)
+        action = compiled.action(step)
         if action is None or isinstance(step, Unreadable):
             unplaced.append((number, step, None))
             continue
@@ -106,7 +106,7 @@ def timed(
         literals.append((until, TRUE))
     keys += [ticks(time) * slots + slot for slot, (time, _) in enumerate(literals, first_literal)]
     keys.sort(reverse=True)
-    durative = {action.key for action in machine.domain.actions if action.duration is not None}
+    durative = {action.key for action in compiled.domain.actions if action.duration is not None}
 
     def events() -> Iterator[Event]:
         while keys:
@@ -120,7 +120,7 @@ def timed(
                 yield Event(tick, slot // 2, step, moment, None)
 
     # Under continuous change, moving an event by however little would change the numbers.
-    slack = 0 if machine.domain.hybrid else ticks(tolerance.instant)
+    slack = 0 if compiled.domain.hybrid else ticks(tolerance.instant)
     return Timeline(_grouped(events(), slack), end, per_unit, unplaced)
 
 

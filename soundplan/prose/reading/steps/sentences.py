@@ -27,7 +27,7 @@ _COMMENT = re.compile(r"\s(?:;|//|#(?![0-9]))|(?<=\));(?!\s*+\()")
 _PLAN_IS = re.compile(r"\b(?:plan|answer|solution|steps|actions) (?:is|are|\w+ be)\W*+$")
 
 
-class Mention(NamedTuple):
+class StepSpan(NamedTuple):
     """Words that give a step, by their offsets.
 
     It has several `steps` where actions are worded alike, and none if it cannot be read.
@@ -39,7 +39,7 @@ class Mention(NamedTuple):
     objects: frozenset[str] = frozenset()  # those that unreadable words name
     formal: bool = False  # written in PDDL
 
-    def restates(self, other: "Mention") -> bool:
+    def restates(self, other: "StepSpan") -> bool:
         """Whether it can be taken for `other` in different words."""
         if self.steps == other.steps or not other.steps:
             return self.steps == other.steps
@@ -53,7 +53,7 @@ class Mention(NamedTuple):
 
 
 class Sentence(NamedTuple):
-    mentions: tuple[Mention, ...] = ()
+    mentions: tuple[StepSpan, ...] = ()
     direct: bool = True  # false where running text only talks of steps: "we need to ..."
     titled: bool = False  # other words stand before the first step
     withdraws: bool = False  # it begins "stack a on b is not possible"
@@ -64,24 +64,24 @@ def read_sentence(text: str, grammar: Grammar) -> Sentence:
     if text[:1] == "(" and (group := _GROUP.fullmatch(text)):
         name, *arguments = _names(group[1])
         if name in grammar.verbs.actions and grammar.objects.declared.issuperset(arguments):
-            return Sentence((Mention((Step(name, tuple(arguments)),), 0, len(text), formal=True),))
+            return Sentence((StepSpan((Step(name, tuple(arguments)),), 0, len(text), formal=True),))
     may_have_step = grammar.verbs.signs.search(text) or _OPENS_GROUP.match(text)
     if not may_have_step or not (words := tokens(text)):
         return Sentence()
     bare = words[:-1] if words[-1] == "." and len(words) > 1 else words
     is_short = len(bare) < _LONGEST_STEP
     if is_short and (steps := grammar.exact(bare)):
-        return Sentence((Mention(steps, 0, len(text)),))
+        return Sentence((StepSpan(steps, 0, len(text)),))
     match = grammar.loose(bare, 0) if text.isascii() and BOUNDARIES.isdisjoint(bare) else None
     if match and match.end == len(bare):
-        return Sentence((Mention(match.steps, 0, len(text)),))
+        return Sentence((StepSpan(match.steps, 0, len(text)),))
     if (comment := _COMMENT.search(text)) and comment.start():
         return read_sentence(text[: comment.start()].rstrip(), grammar)
     sentence = _Clauses(text, words, grammar).read()
     # A template filled with an unknown name is a wrong step more than an unreadable one.
     is_unread = is_short and [mention.steps for mention in sentence.mentions] == [()]
     if is_unread and (steps := grammar.exact(bare, any_object=True)):
-        return Sentence((Mention(steps, 0, len(text)),))
+        return Sentence((StepSpan(steps, 0, len(text)),))
     return sentence
 
 
@@ -121,7 +121,7 @@ class _Clauses:
 
     def __init__(self, text: str, words: Words, grammar: Grammar) -> None:
         self.text, self.words, self.grammar = text, words, grammar
-        self.mentions: list[Mention] = []
+        self.mentions: list[StepSpan] = []
         self.direct, self.titled, self.withdraws = True, False, False
         self.title: int | None = None  # where words before the first step begin
         self.glossed = False  # past the place from which the last step is only explained
@@ -153,7 +153,7 @@ class _Clauses:
                 at, follows, modal = self._other(at, follows, modal), False, False
         steps = [mention for mention in self.mentions if mention.steps]
         if steps and (doubt := english.DOUBT.search(self.text, steps[0].end)):
-            self.mentions.append(Mention((), doubt.start(), len(self.text)))
+            self.mentions.append(StepSpan((), doubt.start(), len(self.text)))
         return Sentence(tuple(self.mentions), self.direct, self.titled, self.withdraws)
 
     def _step(self, at: int) -> tuple[tuple[Step, ...], int] | None:
@@ -245,7 +245,7 @@ class _Clauses:
         self.glossed = True
         return stop
 
-    def _open(self, mention: Mention, at: int, follows: bool, modal: bool) -> None:
+    def _open(self, mention: StepSpan, at: int, follows: bool, modal: bool) -> None:
         """Takes the line's first step, and accounts for the words before it."""
         self.direct = not modal
         if self.title is not None:
@@ -309,10 +309,10 @@ class _Clauses:
             return False
         return not self.grammar.objects_in(clause) <= {*self.mentions[-1].steps[0].arguments}
 
-    def _mention(self, steps: tuple[Step, ...], at: int, end: int) -> Mention:
+    def _mention(self, steps: tuple[Step, ...], at: int, end: int) -> StepSpan:
         objects = frozenset() if steps else self.grammar.objects_in(self.words[at:end])
         start, stop = self._span(at)[0], self._span(max(at, end - 1))[1]
-        return Mention(steps, start, stop, objects, self.words[at] == "(")
+        return StepSpan(steps, start, stop, objects, self.words[at] == "(")
 
     def _clause_end(self, at: int) -> int:
         words = self.words

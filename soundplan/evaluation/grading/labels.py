@@ -28,7 +28,7 @@ from soundplan.wording import quote
 
 
 @dataclass(frozen=True)
-class Filing:
+class AnswerLabels:
     """What the user says of the answers. The rest comes from the records and their files."""
 
     model: str | None = None

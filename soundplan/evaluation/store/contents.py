@@ -12,7 +12,7 @@ from soundplan.pddl.source import PathLike
 
 
 @dataclass(frozen=True)
-class Holdings:
+class StoreContents:
     """`judged` and `unjudged` are keys of trials, and `prices` are by the key of a setup.
 
     By the name of each model that `eval` ran, `endpoints` has where (None is OpenAI), and
@@ -28,9 +28,9 @@ class Holdings:
     example_plans: Mapping[tuple[str, str], str] = field(default_factory=dict)
 
 
-def holdings_of(store: PathLike) -> Holdings:
+def contents_of(store: PathLike) -> StoreContents:
     if not is_store(store):
-        return Holdings()
+        return StoreContents()
     keys: dict[bool, set[str]] = {False: set(), True: set()}
     endpoints: defaultdict[str, set[str | None]] = defaultdict(set)
     with reading(store) as database:
@@ -60,4 +60,4 @@ def holdings_of(store: PathLike) -> Holdings:
         ).fetchall()
     plans = {(d, problem): plan for d, shown in examples for problem, plan in json.loads(shown)}
     given = {key: Price(*json.loads(price)) for key, price in prices}
-    return Holdings(keys[False], keys[True], given, dict(endpoints), dict(lengths), plans)
+    return StoreContents(keys[False], keys[True], given, dict(endpoints), dict(lengths), plans)
