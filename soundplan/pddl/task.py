@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from functools import cached_property, wraps
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from soundplan.pddl.errors import Diagnostic
 from soundplan.pddl.formulas import (
@@ -71,7 +71,7 @@ class Action:
 
 class _Memoised:
     @cached_property
-    def memo(self) -> dict[str, Any]:
+    def memo(self) -> dict[Any, Any]:
         """A cache for what other packages compile from this value. It is never pickled."""
         return {}
 
@@ -80,18 +80,23 @@ class _Memoised:
 
 
 M = TypeVar("M", bound=_Memoised)
+A = TypeVarTuple("A")
 V = TypeVar("V")
+_ABSENT = object()
 
 
-def memoised(compute: Callable[[M], V]) -> Callable[[M], V]:
-    """Keeps a function's result in the memo of its argument, a domain or a task."""
-    key = f"{compute.__module__}.{compute.__name__}"
+def memoised(compute: Callable[[M, *A], V]) -> Callable[[M, *A], V]:
+    """Keeps a function's results for as long as its first argument, a domain or a task, lives.
+
+    Further arguments are positional and hashable. Threads that race all get the same result.
+    """
 
     @wraps(compute)
-    def cached(owner: M) -> V:
-        value: V | None = owner.memo.get(key)
-        if value is None:
-            value = owner.memo[key] = compute(owner)
+    def cached(owner: M, *arguments: *A) -> V:
+        key = (compute, *arguments) if arguments else compute
+        value: V = owner.memo.get(key, _ABSENT)
+        if value is _ABSENT:
+            value = owner.memo.setdefault(key, compute(owner, *arguments))
         return value
 
     return cached
