@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
+    from soundplan.execution.tools.signatures import ToolSignature
+
 
 NAME = r"[^\W\d][\w.-]*"
 
