@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from soundplan.pddl.formulas import Atom, Imply, Node, Not
-from soundplan.pddl.task import Rule
+from soundplan.pddl.task import Domain, Rule, memoised
 from soundplan.pddl.trees import children
 
 Uses = dict[str, list[tuple[str, bool]]]
@@ -59,3 +59,11 @@ def _uses(node: Node, negated: bool) -> Iterator[tuple[str, bool]]:
         case _:
             for child in children(node):
                 yield from _uses(child, negated)
+
+
+@memoised
+def rules_by_predicate(domain: Domain) -> dict[str, list[Rule]]:
+    found: dict[str, list[Rule]] = {}
+    for rule in domain.rules:
+        found.setdefault(rule.predicate, []).append(rule)
+    return found

@@ -106,6 +106,16 @@ def _is_type(domain: Domain, world: RelaxedWorld, part: list[Formula], free: lis
 def _bindings(
     domain: Domain, world: RelaxedWorld, free: list[Typed], condition: And, given: Binding
 ) -> list[Binding]:
+    scope, search = _search(domain, tuple(given), tuple(free), condition)
+    found: list[tuple[str, ...]] = []
+    search(world, [*scope.frame(tuple(given.values())), found])
+    return [given | binding_of(free, objects) for objects in found]
+
+
+@memoised
+def _search(
+    domain: Domain, given: tuple[str, ...], free: tuple[Typed, ...], condition: And
+) -> tuple[Scope, Test]:
     def collect(inner: Scope, slots: range) -> Test:
         def test(world: World, frame: Frame) -> bool:
             frame[-1].append(tuple(frame[slots.start : slots.stop]))
@@ -113,11 +123,5 @@ def _bindings(
 
         return test
 
-    searches, key = domain.memo.setdefault("near misses", {}), (*given, *free, condition)
-    if key not in searches:
-        scope = Scope(relaxed.relaxed_domain(domain)).bind(map(Typed, given))[0]
-        searches[key] = scope, compile_search(free, condition, scope, collect)
-    scope, search = searches[key]
-    found: list[tuple[str, ...]] = []
-    search(world, [*scope.frame(tuple(given.values())), found])
-    return [given | binding_of(free, objects) for objects in found]
+    scope = Scope(relaxed.relaxed_domain(domain)).bind(map(Typed, given))[0]
+    return scope, compile_search(free, condition, scope, collect)

@@ -12,7 +12,7 @@ from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.numbers import Number, exact
 from soundplan.pddl.plans import Step
-from soundplan.pddl.task import Task
+from soundplan.pddl.task import Task, memoised
 from soundplan.planner.coverage import require_classical, step_costs
 from soundplan.planner.ground_task import GroundTask
 from soundplan.planner.lifted import unmet_goals
@@ -55,12 +55,7 @@ def distance(
     """
     if not effort > 0:
         raise InputError(f"the effort must be a number above 0, not {effort}")
-    key = f"distances, by_metric={bool(by_metric)}, effort={float(effort)}"
-    if key not in task.memo:
-        require_classical(task)
-        grounding, cost = small_grounding(task), step_costs(task) if by_metric else None
-        task.memo[key] = grounding and _Distances(grounding, cost, effort)
-    distances: _Distances | None = task.memo[key]
+    distances = _distances(task, bool(by_metric), float(effort))
     if distances is None:
         state = initial_state(task) if state is None else state
         if is_goal(task, state):
@@ -109,6 +104,14 @@ class _Distances:
         if path is None:
             return _DEAD_END
         return Distance(exact(Fraction(sum(task.costs[move] for move in path), task.scale)), True)
+
+
+@memoised
+def _distances(task: Task, by_metric: bool, effort: float) -> _Distances | None:
+    """None for a task that is too large to ground."""
+    require_classical(task)
+    grounding, cost = small_grounding(task), step_costs(task) if by_metric else None
+    return _Distances(grounding, cost, effort) if grounding else None
 
 
 def _all_distances(space: PackedSpace[Number], work: float) -> dict[Any, Number | float]:

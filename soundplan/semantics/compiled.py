@@ -24,7 +24,6 @@ from soundplan.pddl.trees import binding_of, walk
 from soundplan.semantics.candidates import Lookup, StaticIndexes
 from soundplan.semantics.compiler.conditions import compile_condition
 from soundplan.semantics.compiler.expressions import Value, compile_expression
-from soundplan.semantics.compiler.rules import Derivation
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.operators import Operator, Schema, grounding
 from soundplan.semantics.world import State, World
@@ -36,8 +35,6 @@ NEVER = Operator(Schema(Domain(""), (), Or()))
 class CompiledTask:
     def __init__(self, task: Task) -> None:
         self.task, self.domain = task, task.domain
-        if task.domain.rules and "derive" not in task.domain.memo:
-            task.domain.memo["derive"] = Derivation(task.domain)
         self.static = StaticIndexes(task)
         self.grounded = grounding(task.domain)
         self.operators = Cache(self._ground, weight=_weight, capacity=2**20)
@@ -71,12 +68,7 @@ class CompiledTask:
 
     def schema(self, action: Action) -> Schema:
         """The compiled schema of an action that takes no time."""
-        schemas: dict[tuple[str, int], Schema] = self.domain.memo.setdefault("schemas", {})
-        if (key := action.key) not in schemas:
-            schemas[key] = Schema(
-                self.domain, action.parameters, action.precondition, action.effect, action.locals
-            )
-        return schemas[key]
+        return _schema(self.domain, action.key)
 
     def holds(self, formula: Formula, world: World) -> bool:
         """Whether a ground formula holds. It is compiled each time, so ask only once."""
@@ -116,6 +108,13 @@ class CompiledTask:
 @memoised
 def compile_task(task: Task) -> CompiledTask:
     return CompiledTask(task)
+
+
+@memoised
+def _schema(domain: Domain, key: tuple[str, int]) -> Schema:
+    """By its key, since hashing an action would walk all its formulas."""
+    action = domain.actions_by_key[key]
+    return Schema(domain, action.parameters, action.precondition, action.effect, action.locals)
 
 
 def _weight(step: Step | Unreadable) -> int:

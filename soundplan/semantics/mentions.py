@@ -21,6 +21,7 @@ from soundplan.pddl.formulas import (
     Update,
     When,
 )
+from soundplan.pddl.strata import rules_by_predicate
 from soundplan.pddl.task import Domain
 from soundplan.pddl.trees import children
 from soundplan.semantics.candidates import Lookup, StaticIndexes
@@ -82,7 +83,7 @@ def mentions(
                 terms = _renumbered([binding.get(word, word) for word in words])
                 mention = _mention("tests" if isinstance(node, Atom) else "reads", name, terms)
                 if mention not in found and mention.use == "tests" and name in domain.derived:
-                    for _, parameters, body in domain.memo["derive"].rules[name]:
+                    for _, parameters, body in rules_by_predicate(domain)[name]:
                         names = [variable for variable, _ in parameters]
                         stack.append((body, dict(zip(names, terms, strict=True)), True))
                 found[mention] = None

@@ -1,6 +1,6 @@
 """A task's states and steps, for loops that visit very many."""
 
-from soundplan.pddl.task import Task
+from soundplan.pddl.task import Task, memoised
 from soundplan.semantics.transitions import compile_untimed
 from soundplan.space.protocol import StateSpace
 
@@ -11,11 +11,13 @@ def state_space(task: Task, *, tallies: bool = True) -> StateSpace:
     A tally is a fluent such as total-cost, which is only added to and never read. Without
     `tallies` each stays at its first value, so that a state recurs whatever it cost to get there.
     """
-    spaces: dict[bool, StateSpace] = task.memo.setdefault("spaces", {})
-    if tallies not in spaces:
-        # Imported here, so that validating a plan does not wait for it.
-        from soundplan.space.choosing import space_for
+    return _space(task, bool(tallies))
 
-        compile_untimed(task)
-        spaces.setdefault(tallies, space_for(task, tallies))
-    return spaces[tallies]
+
+@memoised
+def _space(task: Task, tallies: bool) -> StateSpace:
+    # Imported here, so that validating a plan does not wait for it.
+    from soundplan.space.choosing import space_for
+
+    compile_untimed(task)
+    return space_for(task, tallies)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from soundplan.pddl.task import Task
+from soundplan.pddl.task import Task, memoised
 from soundplan.space.grounding.ground import Grounding
 from soundplan.space.grounding.instances import ground
 from soundplan.space.lifted import LiftedSpace
@@ -28,8 +28,11 @@ def small_grounding(task: Task, reserve: Callable[[int], None] | None = None) ->
 
     `reserve` is told of the bytes as they are taken, and may raise to stop it sooner.
     """
-    if "too large to ground" in task.memo:
-        return None
+    if outcome := _outcome(task):
+        grounding, size = outcome[0]
+        if grounding and reserve:
+            reserve(size)  # so that a limit is met whether or not the task was grounded before
+        return grounding
     bindings = kept = 0
 
     def charge(tried: int, size: int) -> None:
@@ -45,6 +48,12 @@ def small_grounding(task: Task, reserve: Callable[[int], None] | None = None) ->
         grounding = ground(task, charge)
         charge(0, len(grounding.moves) * grounding.atoms // 8)  # for the masks
     except (_TooLarge, RecursionError):
-        task.memo["too large to ground"] = True
-        return None
-    return grounding
+        grounding = None
+    outcome.append((grounding, kept))
+    return outcome[0][0]
+
+
+@memoised
+def _outcome(task: Task) -> list[tuple[Grounding | None, int]]:
+    """The grounding and its bytes, once an attempt has ended that `reserve` did not stop."""
+    return []

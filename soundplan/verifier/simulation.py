@@ -7,14 +7,15 @@ from itertools import chain, pairwise
 from soundplan.pddl.formulas import TOTAL_TIME, Fact, Measure, Preference
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
+from soundplan.pddl.task import Domain, memoised
 from soundplan.pddl.trees import binding_of, substitute
 from soundplan.pddl.writer import write_formula
 from soundplan.semantics.compiled import NEVER, CompiledTask
-from soundplan.semantics.compiler.conditions import compile_solver
+from soundplan.semantics.compiler.conditions import Solver, compile_solver
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.flaws import Cause, Flaw
 from soundplan.semantics.mentions import written
-from soundplan.semantics.operators import Operator
+from soundplan.semantics.operators import Operator, Schema
 from soundplan.semantics.world import Change, EffectError, State, together
 from soundplan.verifier.explain.failures import Explainer, malformed
 from soundplan.verifier.explain.history import History
@@ -170,13 +171,16 @@ class Simulation:
         return Flaw("constraint", reason, unmet=unmet, other=other)
 
     def _count_preferences(self, operator: Operator) -> None:
-        schema, memo = operator.schema, self.compiled.domain.memo
-        if (counters := memo.setdefault("preferences", {}).get(schema)) is None:
-            scope = Scope(self.compiled.domain).bind(schema.parameters)[0]
-            counters = memo["preferences"][schema] = [
-                (part.name, scope, compile_solver(variables, part.body, scope, satisfied=False))
-                for variables, part in quantified(schema.condition)
-                if isinstance(part, Preference)
-            ]
-        for name, scope, solve in counters:
+        for name, scope, solve in _violation_solvers(self.compiled.domain, operator.schema):
             self._violations[name] += len(solve(self.world, scope.frame(operator.arguments)))
+
+
+@memoised
+def _violation_solvers(domain: Domain, schema: Schema) -> list[tuple[str, Scope, Solver]]:
+    """For each preference in the schema's condition, a search for the bindings that violate it."""
+    scope = Scope(domain).bind(schema.parameters)[0]
+    return [
+        (part.name, scope, compile_solver(variables, part.body, scope, satisfied=False))
+        for variables, part in quantified(schema.condition)
+        if isinstance(part, Preference)
+    ]

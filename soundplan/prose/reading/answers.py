@@ -10,7 +10,7 @@ from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number, checked, read_number
 from soundplan.pddl.plans import Plan, Step, Unreadable
-from soundplan.pddl.task import Task, memoised
+from soundplan.pddl.task import Domain, Task, memoised
 from soundplan.prose.reading.blocks import (
     Block,
     find_blocks,
@@ -203,16 +203,20 @@ def _answer(task: Task, text: str, items: list[Item], reading: Reading) -> Answe
 
 def _reader_of(task: Task, phrasing: Phrasing) -> LineReader:
     """Problems with the same objects share one."""
-    known = task.domain.memo.get("readers")
-    if known is None or (known[0] is not phrasing and known[0] != phrasing):
-        verbs = Verbs(task.domain, phrasing)
+    return _readers(task.domain)[phrasing][_reader_key(task)]
+
+
+@memoised
+def _readers(domain: Domain) -> Cache[Phrasing, Cache[tuple[frozenset[str], bool], LineReader]]:
+    def readers(phrasing: Phrasing) -> Cache[tuple[frozenset[str], bool], LineReader]:
+        verbs = Verbs(domain, phrasing)
 
         def reader(key: tuple[frozenset[str], bool]) -> LineReader:
             return LineReader(Grammar(verbs, Objects(sorted(key[0]), phrasing)), key[1])
 
-        known = task.domain.memo["readers"] = phrasing, Cache(reader, lambda _: 1, _READERS)
-    found: LineReader = known[1][_reader_key(task)]
-    return found
+        return Cache(reader, lambda _: 1, _READERS)
+
+    return Cache(readers, lambda _: 1, capacity=1)
 
 
 @memoised

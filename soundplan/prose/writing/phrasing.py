@@ -11,7 +11,7 @@ from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import Fact, Formula
 from soundplan.pddl.plans import Step
 from soundplan.pddl.source import PathLike, parse_json, read_text
-from soundplan.pddl.task import Domain, Task
+from soundplan.pddl.task import Domain, Task, memoised
 from soundplan.prose.writing.clauses import clause, series
 from soundplan.wording import counted, did_you_mean, quote
 
@@ -81,14 +81,15 @@ def phrasing_of(task: Task, path: PathLike | None = None) -> Phrasing:
 
     What a file leaves out is filled from the plain one. A task reads each file once.
     """
-    key = "phrasing" if path is None else f"phrasing {os.fspath(path)}"
-    if key not in task.memo:
-        if path is None and task.domain_file:
-            beside = os.path.join(os.path.dirname(task.domain_file), FILE_NAME)
-            path = beside if os.path.isfile(beside) else None
-        task.memo[key] = _load(task.domain, path)
-    phrasing: Phrasing = task.memo[key]
-    return phrasing
+    return _phrasing(task, None if path is None else os.fspath(path))
+
+
+@memoised
+def _phrasing(task: Task, path: str | None) -> Phrasing:
+    if path is None and task.domain_file:
+        beside = os.path.join(os.path.dirname(task.domain_file), FILE_NAME)
+        path = beside if os.path.isfile(beside) else None
+    return _parsed(task.domain, "{}" if path is None else read_text(path), path)
 
 
 def plain_phrasing(domain: Domain) -> Phrasing:
@@ -121,19 +122,14 @@ def _section(key: str, entries: object) -> dict[str, str]:
     return {name.lower(): " ".join(text.split()) for name, text in entries.items()}
 
 
-def _load(domain: Domain, path: PathLike | None) -> Phrasing:
+@memoised
+def _parsed(domain: Domain, text: str, path: str | None) -> Phrasing:
     """The problems of a domain share one value, and with it all that is compiled from it."""
-    text = "{}" if path is None else read_text(path)
-    known = domain.memo.get("phrasing")
-    if known is None or known[0] != text:
-        data = parse_json(text, path)
-        try:
-            known = text, _completed(Phrasing.from_json(data), domain)
-        except ValueError as error:
-            raise InputError.at(path, str(error)) from None
-        domain.memo["phrasing"] = known
-    phrasing: Phrasing = known[1]
-    return phrasing
+    data = parse_json(text, path)
+    try:
+        return _completed(Phrasing.from_json(data), domain)
+    except ValueError as error:
+        raise InputError.at(path, str(error)) from None
 
 
 def _completed(given: Phrasing, domain: Domain) -> Phrasing:

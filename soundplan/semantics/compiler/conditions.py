@@ -21,9 +21,11 @@ from soundplan.pddl.formulas import (
     Typed,
 )
 from soundplan.pddl.numbers import Number
+from soundplan.pddl.task import Domain, memoised
 from soundplan.pddl.trees import walk
 from soundplan.semantics.compiler.expressions import compile_expression
 from soundplan.semantics.compiler.joins import Signed, Stage, alternatives, plan_join, required
+from soundplan.semantics.compiler.rules import Derivation
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
 from soundplan.semantics.world import World
 
@@ -105,11 +107,16 @@ def _compile(formula: Formula, scope: Scope, positive: bool, undefined_fails: bo
 def _atom(atom: Atom, scope: Scope, positive: bool) -> Test:
     fact = scope.fact(atom.fact)
     if atom.predicate in scope.domain.derived:
-        derive = scope.domain.memo["derive"]
+        derive = _derivation(scope.domain)
         return lambda world, frame: derive(world, fact(frame)) == positive
     if positive:
         return lambda world, frame: fact(frame) in world.facts
     return lambda world, frame: fact(frame) not in world.facts
+
+
+@memoised
+def _derivation(domain: Domain) -> Derivation:
+    return Derivation(domain, compile_condition)
 
 
 def _comparison(comparison: Compare, scope: Scope, positive: bool, undefined_fails: bool) -> Test:

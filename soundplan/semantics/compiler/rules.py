@@ -5,17 +5,19 @@ turns out true (Liu and Smolka's local algorithm). Nothing in a stratum negates 
 this is exact, and a long chain of facts needs no deep recursion.
 """
 
-from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from soundplan.pddl.formulas import Fact
-from soundplan.pddl.strata import stratify
+from soundplan.pddl.formulas import Fact, Formula
+from soundplan.pddl.strata import rules_by_predicate, stratify
 from soundplan.pddl.task import Domain, Rule
 from soundplan.pddl.trees import walk
 from soundplan.semantics.candidates import Lookup
-from soundplan.semantics.compiler.conditions import compile_condition
-from soundplan.semantics.compiler.scope import Scope
+from soundplan.semantics.compiler.scope import Scope, Test
 from soundplan.semantics.world import World
+
+Compile = Callable[[Formula, Scope], Test]
+"""The compiler of conditions. It is an argument, because conditions call on rules in turn."""
 
 
 @dataclass(slots=True)
@@ -27,7 +29,7 @@ class _Query:
 
 
 class _CompiledRule:
-    def __init__(self, rule: Rule, domain: Domain) -> None:
+    def __init__(self, rule: Rule, domain: Domain, compile_condition: Compile) -> None:
         self._scope, _ = Scope(domain).bind(rule.parameters)
         self._test = compile_condition(rule.body, self._scope)
         self._weight = 4 + sum(1 for _ in walk(rule.body)) // 4
@@ -45,13 +47,10 @@ class _CompiledRule:
 class Derivation:
     """Callable with a world and a derived fact: whether the fact holds there."""
 
-    def __init__(self, domain: Domain) -> None:
-        self._domain = domain
+    def __init__(self, domain: Domain, compile_condition: Compile) -> None:
+        self._domain, self._compile = domain, compile_condition
         self._strata = stratify(domain.rules)
         self._compiled: dict[str, list[_CompiledRule]] = {}
-        self.rules: defaultdict[str, list[Rule]] = defaultdict(list)
-        for rule in domain.rules:
-            self.rules[rule.predicate].append(rule)
 
     def __call__(self, world: World, fact: Fact) -> bool:
         if (known := world.derived.get(fact)) is not None:
@@ -84,6 +83,7 @@ class Derivation:
 
     def _proves(self, world: World, fact: Fact) -> bool:
         if (rules := self._compiled.get(fact[0])) is None:
-            rules = [_CompiledRule(rule, self._domain) for rule in self.rules[fact[0]]]
+            own = rules_by_predicate(self._domain)[fact[0]]
+            rules = [_CompiledRule(rule, self._domain, self._compile) for rule in own]
             self._compiled[fact[0]] = rules
         return any(rule.proves(world, fact) for rule in rules)

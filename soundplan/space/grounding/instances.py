@@ -21,7 +21,7 @@ from soundplan.pddl.formulas import (
     Update,
 )
 from soundplan.pddl.plans import Step
-from soundplan.pddl.strata import stratify
+from soundplan.pddl.strata import rules_by_predicate, stratify
 from soundplan.pddl.task import Action, Domain, Rule, Task, memoised
 from soundplan.semantics.candidates import Lookup
 from soundplan.semantics.compiler.conditions import compile_condition, compile_search
@@ -45,25 +45,6 @@ from soundplan.space.grounding.reachability import Charge, RelaxedWorld, explore
 
 T = TypeVar("T")
 Instance = Callable[["_Numbering", Frame], T]
-
-
-def ground(task: Task, charge: Charge) -> Grounding:
-    """The grounding of `task`, which keeps it. The task must have step-by-step states."""
-    if "grounding" in task.memo:
-        grounding: Grounding = task.memo["grounding"][0]
-        spent = task.memo["grounding"][1]
-        charge(*spent)  # so that a limit is met whether or not the task was grounded before
-        return grounding
-    spent = [0, 0]
-
-    def counted(tried: int, size: int) -> None:
-        spent[0] += tried
-        spent[1] += size
-        charge(tried, size)
-
-    grounding = _ground(task, explore(task, counted))
-    task.memo["grounding"] = grounding, spent
-    return grounding
 
 
 class _Numbering:
@@ -90,8 +71,9 @@ class _Numbering:
         return self.derived[fact]
 
 
-def _ground(task: Task, world: RelaxedWorld) -> Grounding:
-    domain = task.domain
+def ground(task: Task, charge: Charge) -> Grounding:
+    """The grounding of `task`, which must have step-by-step states."""
+    domain, world = task.domain, explore(task, charge)
     numbering = _Numbering(task, world)
     moves: list[Move] = []
     for action, move_of in zip(domain.actions, _actions(domain), strict=True):
@@ -118,10 +100,8 @@ def _actions(domain: Domain) -> list[_Grounder[Move]]:
 
 @memoised
 def _rules(domain: Domain) -> dict[str, list[_Grounder[Condition]]]:
-    found: dict[str, list[_Grounder[Condition]]] = {}
-    for rule in domain.rules:
-        found.setdefault(rule.predicate, []).append(_rule(domain, rule))
-    return found
+    by_predicate = rules_by_predicate(domain).items()
+    return {name: [_rule(domain, rule) for rule in rules] for name, rules in by_predicate}
 
 
 def _action(domain: Domain, action: Action) -> _Grounder[Move]:

@@ -21,6 +21,7 @@ from soundplan.pddl.formulas import (
     Update,
 )
 from soundplan.pddl.plans import Step, Unreadable
+from soundplan.pddl.strata import rules_by_predicate
 from soundplan.pddl.task import Signature, Task
 from soundplan.pddl.trees import binding_of, conjuncts, effect_leaves, substitute, walk
 from soundplan.pddl.writer import write_formula, write_signature, write_type
@@ -185,7 +186,7 @@ class Explainer:
     def _rules(self, atom: Atom, depth: int) -> tuple[Unmet, ...]:
         bodies = [
             substitute(body, binding_of(parameters, atom.terms))
-            for _, parameters, body in self.compiled.domain.memo["derive"].rules[atom.predicate]
+            for _, parameters, body in rules_by_predicate(self.compiled.domain)[atom.predicate]
         ]
         return self._each(tuple(bodies), depth)
 

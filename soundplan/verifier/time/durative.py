@@ -20,7 +20,7 @@ from soundplan.pddl.formulas import (
     When,
 )
 from soundplan.pddl.plans import Step
-from soundplan.pddl.task import Action, Domain
+from soundplan.pddl.task import Action, Domain, memoised
 from soundplan.pddl.trees import (
     binding_of,
     conjuncts,
@@ -142,10 +142,12 @@ class Running:
 
 
 def durative_of(action: Action, domain: Domain) -> Durative:
-    compiled: dict[tuple[str, int], Durative] = domain.memo.setdefault("duratives", {})
-    if action.key not in compiled:
-        compiled[action.key] = Durative(action, domain)
-    return compiled[action.key]
+    return _durative(domain, action.key)
+
+
+@memoised
+def _durative(domain: Domain, key: tuple[str, int]) -> Durative:
+    return Durative(domain.actions_by_key[key], domain)
 
 
 def conjunct(domain: Domain, parameters: list[Typed], condition: Formula) -> Conjunct:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from soundplan.pddl.formulas import Exists, Fact, Formula, Timed, Typed
 from soundplan.pddl.numbers import Number
-from soundplan.pddl.task import Action, Domain
+from soundplan.pddl.task import Action, Domain, memoised
 from soundplan.pddl.trees import binding_of, conjuncts
 from soundplan.pddl.writer import write_fact
 from soundplan.semantics.candidates import StaticIndexes
@@ -67,16 +67,22 @@ def read_keys(
     domain: Domain, action: Action, arguments: tuple[str, ...], moment: str = ""
 ) -> list[tuple[str, Key]]:
     """What a step, or one end of it, reads. A PDDL+ event has the `moment` "event"."""
-    known: dict[tuple[str, int, str], list[Mention]] = domain.memo.setdefault("mentions", {})
-    if (found := known.get(key := (*action.key, moment))) is None:
-        conditions, effect = [action.precondition], action.effect
-        if action.locals:
-            conditions, effect = [Exists(action.locals, *conditions)], Exists(action.locals, effect)
-        for bound in conjuncts(action.duration) if action.duration else ():
-            conditions.append(bound if isinstance(bound, Timed) else Timed(START, bound))
-        found = known[key] = mentions(domain, conditions, [effect], moment)
     binding = binding_of(action.parameters, arguments)
-    return [(mention.use, mention.key(binding)) for mention in found]
+    return [(one.use, one.key(binding)) for one in _mentioned(domain, action.key, moment)]
+
+
+@memoised
+def _mentioned(domain: Domain, key: tuple[str, int], moment: str) -> list[Mention]:
+    events = domain.events if moment == "event" else ()
+    action = (
+        next((event for event in events if event.key == key), None) or domain.actions_by_key[key]
+    )
+    conditions, effect = [action.precondition], action.effect
+    if action.locals:
+        conditions, effect = [Exists(action.locals, *conditions)], Exists(action.locals, effect)
+    for bound in conjuncts(action.duration) if action.duration else ():
+        conditions.append(bound if isinstance(bound, Timed) else Timed(START, bound))
+    return mentions(domain, conditions, [effect], moment)
 
 
 def reads(
