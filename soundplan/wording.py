@@ -12,6 +12,14 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\n\t" else "\ufffd" for c in text)
 
 
+def encodable(text: str) -> str:
+    """`text` with a "?" for each lone surrogate, which could not be sent, written or stored.
+
+    JSON can spell one, and so can a file name or an argument whose bytes are not UTF-8.
+    """
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def shorten(text: str, width: int = 80) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 

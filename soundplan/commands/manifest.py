@@ -15,7 +15,7 @@ from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.domains.folder import MANIFEST, manifest_of, read_problems
 from soundplan.domains.manifest import Finding, Manifest, checksum, with_findings, write_manifest
 from soundplan.domains.suite import Suite
-from soundplan.domains.survey import Effort, open_problems, survey
+from soundplan.domains.survey import Effort, open_problems, survey, usable_cores
 from soundplan.planner import EngineError
 from soundplan.wording import counted
 
@@ -45,14 +45,12 @@ def command(
       soundplan manifest my-suite
       soundplan manifest my-suite --engine fast-downward-opt --max-seconds 600
     """
-    from joblib import cpu_count
-
     suite = read_problems(folder, is_lenient())
     manifest = manifest_of(folder, suite)
     effort = Effort(engine, seconds)
     for name in open_problems(suite, manifest.about(suite), effort):
         suite.task(name)  # so that a faulty one is refused now, and not hours later
-    suite = record(folder, suite, manifest, effort, workers or cpu_count())
+    suite = record(folder, suite, manifest, effort, workers or usable_cores())
     unknown = [n for n in suite.problems if n not in suite.optimal and n not in suite.unsolvable]
     if as_json:
         known = {key: len(getattr(suite, key)) for key in ("optimal", "plans", "unsolvable")}

@@ -1,10 +1,11 @@
-"""Fingerprints of tasks: a task as a coloured graph, in BLISS's canonical form."""
+"""Fingerprints of tasks: a task as a coloured graph, in canonical form."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from hashlib import sha256
 
 from soundplan.pddl.formulas import (
+    TOTAL_COST,
     And,
     Atom,
     Continuous,
@@ -12,6 +13,7 @@ from soundplan.pddl.formulas import (
     Exists,
     Fluent,
     Forall,
+    Lowered,
     Measure,
     Node,
     Or,
@@ -20,7 +22,7 @@ from soundplan.pddl.formulas import (
     Update,
 )
 from soundplan.pddl.numbers import Number
-from soundplan.pddl.task import Action, Domain, Problem, Task, merge_declarations
+from soundplan.pddl.task import Action, Domain, Task, merge_declarations
 from soundplan.pddl.trees import children, conjuncts, walk
 
 _Scope = Mapping[str, int]  # the vertex of each variable
@@ -35,7 +37,7 @@ def fingerprint(task: Task, *, names: bool = True) -> str:
     """
     graph = _Graph(names)
     graph.domain(task.domain)
-    graph.problem(task.problem)
+    graph.problem(task)
     return graph.digest()
 
 
@@ -44,7 +46,7 @@ def problem_fingerprint(task: Task) -> str:
     graph = _Graph(names=True)
     for name in (*(constant.name for constant in task.domain.constants), *task.domain.borrowed):
         graph.vertex(f"constant {name}", [graph.symbol("object", name)])
-    graph.problem(task.problem)
+    graph.problem(task)
     return graph.digest()
 
 
@@ -54,18 +56,22 @@ class _Graph:
     def __init__(self, names: bool) -> None:
         self._names = names
         self._colours: list[str] = []
+        self._heights: list[int] = []
         self._edges: list[tuple[int, int]] = []
         self._vertices: dict[Hashable, int] = {}
 
     def digest(self) -> str:
-        import igraph
+        from canonaut import raw
 
-        graph = igraph.Graph(len(self._colours), self._edges, directed=True)
-        graph.vs["colour"] = self._colours
-        ranks = {colour: rank for rank, colour in enumerate(sorted(set(self._colours)))}
-        order = graph.canonical_permutation(color=[ranks[colour] for colour in self._colours])
-        canonical = graph.permute_vertices(order)
-        form = canonical.vs["colour"], sorted(canonical.get_edgelist())
+        # Directed graphs are slow in canonaut. Heights in the colours tell which way an edge goes.
+        colours = [*zip(self._heights, self._colours, strict=True)]
+        # Its canonical form depends on the order of the colours, so that is made canonical first.
+        order = sorted(range(len(colours)), key=colours.__getitem__)
+        places = {vertex: place for place, vertex in enumerate(order)}
+        ranks = {colour: rank for rank, colour in enumerate(sorted(set(colours)))}
+        edges = [(places[whole], places[part]) for whole, part in self._edges]
+        found = raw.canonize(len(order), edges, colors=[ranks[colours[v]] for v in order])
+        form = [colours[order[place]] for place in found.labeling], sorted(found.canonical_edges)
         return sha256(repr(form).encode()).hexdigest()
 
     def vertex(self, colour: str, parts: Iterable[int] = (), own: Hashable = None) -> int:
@@ -74,11 +80,12 @@ class _Graph:
         vertex = self._vertices.setdefault((colour, parts, own), len(self._colours))
         if vertex == len(self._colours):
             self._colours.append(colour)
+            self._heights.append(1 + max([self._heights[part] for part in parts], default=0))
             self._edges += [(vertex, part) for part in parts]
         return vertex
 
     def symbol(self, kind: str, name: str) -> int:
-        shown = self._names and kind != "object"
+        shown = (self._names and kind != "object") or (kind, name) == ("type", "object")
         return self.vertex(f"{kind} {name}" if shown else kind, own=name)
 
     def domain(self, domain: Domain) -> None:
@@ -88,7 +95,8 @@ class _Graph:
         for kind, signatures in (("predicate", domain.predicates), ("function", domain.functions)):
             for name, parameters in signatures:
                 types = self._row([self._types(types) for _, types in parameters])
-                self.vertex("signature", [self.symbol(kind, name), *types])
+                colour = "object function" if name in domain.object_functions else "signature"
+                self.vertex(colour, [self.symbol(kind, name), *types])
         schemas = {"action": domain.actions, "process": domain.processes, "event": domain.events}
         for kind, actions in schemas.items():
             for action in actions:
@@ -99,12 +107,15 @@ class _Graph:
             self.vertex("rule", self._row([self._node(head, scope), self._node(body, scope)]))
         self.vertex("domain constraints", [self._node(domain.constraints, {})])
 
-    def problem(self, problem: Problem) -> None:
+    def problem(self, task: Task) -> None:
+        problem, values = task.problem, dict(task.problem.values)
+        if (TOTAL_COST.function, ()) in task.functions:
+            values.setdefault(TOTAL_COST.fact, 0)  # as the verifier does
         self._objects(problem.objects)
         self.vertex(
             "init", [self._applied("predicate", p, terms, {}) for p, *terms in problem.facts]
         )
-        for (name, *terms), value in problem.values:
+        for (name, *terms), value in values.items():
             self.vertex(f"value {value}", [self._applied("function", name, terms, {})])
         for time, literal in problem.timed_literals:
             self.vertex(f"at {time}", [self._node(literal, {})])
@@ -116,9 +127,12 @@ class _Graph:
     def _schema(self, kind: str, action: Action) -> None:
         scope = self._variables(action.parameters + action.locals)
         head = self._applied(kind, action.name, [name for name, _ in action.parameters], scope)
-        formulas = (action.precondition, action.effect, action.duration)
+        effect = action.effect
+        if isinstance(effect, Lowered) and not effect.terms:
+            effect = effect.source  # its guards against clashes follow from it, but in its order
+        formulas = (action.precondition, effect, action.duration)
         parts = [self._node(formula, scope) for formula in formulas if formula is not None]
-        self.vertex("schema", self._row([head, *parts]))
+        self.vertex("schema", [*self._row([head, *parts]), *scope.values()])
 
     def _node(self, node: Node, scope: _Scope) -> int:
         kind = type(node).__name__
@@ -148,12 +162,12 @@ class _Graph:
         return self.vertex(f"{kind} {words}", row)
 
     def _unordered(self, parts: Iterable[Node], scope: _Scope) -> set[int]:
-        """A repeated condition says nothing new, but a repeated `increase` happens twice."""
+        """A repeated condition says nothing new, but an `increase` or a preference counts twice."""
         found: set[int] = set()
         for part in parts:
             vertex = self._node(part, scope)
             while vertex in found and any(
-                isinstance(node, Update | Continuous) for node in walk(part)
+                isinstance(node, Update | Continuous | Preference) for node in walk(part)
             ):
                 vertex = self.vertex("again", [vertex])
             found.add(vertex)

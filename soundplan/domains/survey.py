@@ -1,11 +1,13 @@
 """Asking planners for the shortest plans of a suite's problems, or proofs that there are none."""
 
 import math
-import warnings
+import os
+import signal
+import threading
 from collections.abc import Generator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from soundplan.domains.manifest import Finding
 from soundplan.domains.suite import Suite
@@ -15,6 +17,8 @@ from soundplan.pddl.source import Source
 from soundplan.pddl.task import Task
 from soundplan.planner import EngineError, PlanResult, find_plan
 from soundplan.verifier import validate
+
+_MOST_WORKERS = 61 if os.name == "nt" else 4096  # Windows waits for no more at once
 
 
 class Effort(NamedTuple):
@@ -48,17 +52,38 @@ def survey(
     if min(workers, len(jobs)) <= 1:
         yield from (_examine(*job) for job in jobs)
         return
-    from joblib import Parallel, delayed
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+    from multiprocessing import get_context
 
-    # In batches, one slow problem would keep finished ones from being saved.
-    pool = Parallel(min(workers, len(jobs)), return_as="generator_unordered", batch_size=1)
-    results = pool(delayed(_examine)(*job) for job in jobs)
+    context = get_context("spawn")
+    listening, held = context.Pipe(duplex=False)
+    workers = min(workers, len(jobs), _MOST_WORKERS)
+    pool = ProcessPoolExecutor(workers, context, _end_with, (listening,))
     try:
-        for result in results:  # noqa: UP028 (`yield from` would close it, with the warning)
-            yield result
+        for done in as_completed([pool.submit(_examine, *job) for job in jobs]):
+            yield done.result()
+    except BrokenExecutor:
+        raise EngineError("a planner's process was killed, perhaps for lack of memory") from None
     finally:
-        with warnings.catch_warnings(action="ignore"):  # that the remaining jobs are cancelled
-            results.close()
+        held.close()
+        pool.shutdown()
+        listening.close()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _end_with(pipe: Any) -> None:
+    """Ends a worker, even in a search, once its parent closes `pipe` or is killed."""
+
+    def wait() -> None:
+        with suppress(EOFError, OSError):
+            pipe.recv()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the parent to act on
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def shortest_plan(task: Task, effort: Effort) -> PlanResult:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import permutations
 
 import pytest
@@ -82,3 +83,57 @@ def test_planbench_s_mystery_problems_are_its_blocksworld_problems():
     )
     assert plain == mystery
     assert len(set(plain)) > 5
+
+
+def small(declarations, action, rest):
+    return parse(
+        f"""(define (domain d) (:requirements :adl :fluents :preferences :object-fluents)
+        {declarations} (:action go {action}))""",
+        f"(define (problem p) (:domain d) {rest})",
+    )
+
+
+def test_an_unset_total_cost_is_zero_and_no_other_unset_function_is():
+    def counting(name, init=""):
+        declarations = f"(:predicates (p)) (:functions ({name}))"
+        action = f":effect (and (p) (increase ({name}) 1))"
+        return fingerprint(small(declarations, action, f"(:init {init}) (:goal (p))"), names=False)
+
+    assert counting("total-cost") == counting("spent", "(= (spent) 0)") != counting("spent")
+
+
+@pytest.mark.parametrize("names", [True, False])
+def test_a_preference_counts_as_often_as_it_is_stated(names):
+    goals = [f"(:goal (and {'(preference w (p))' * times}))" for times in (1, 2, 3)]
+    metric = "(:metric minimize (is-violated w))"
+    tasks = [small("(:predicates (p))", ":effect (p)", f"(:init) {g} {metric}") for g in goals]
+    assert len({fingerprint(task, names=names) for task in tasks}) == 3
+
+
+@pytest.mark.parametrize("names", [True, False])
+def test_the_order_of_assignments_of_objects_does_not_count(names):
+    def assigning(*effects):
+        declarations = "(:types t) (:predicates (p) (q ?x - t)) (:functions (f ?x - t) - t)"
+        action = f":parameters (?x ?y - t) :effect (and {' '.join(effects)})"
+        task = small(declarations, action, "(:objects a b - t) (:init) (:goal (p))")
+        return fingerprint(task, names=names)
+
+    first, second = "(when (p) (assign (f ?x) ?y))", "(when (q ?x) (assign (f ?y) ?x))"
+    assert assigning(first, second) == assigning(second, first) != assigning(first)
+
+
+def test_an_unused_local_variable_belongs_to_its_action():
+    def with_local(first, second):
+        actions = f"{first} :effect (p)) (:action stop {second} :effect (not (p))"
+        return fingerprint(small("(:predicates (p))", actions, "(:init) (:goal (p))"))
+
+    assert with_local(":vars (?x)", "") != with_local("", ":vars (?x)")
+
+
+@pytest.mark.parametrize("domain", GENERATORS)
+def test_the_order_of_objects_and_facts_does_not_count(domain):
+    suite = load_suite(domain)
+    task = suite.task(list(suite.problems)[-1])
+    backwards = {part: getattr(task.problem, part)[::-1] for part in ("objects", "facts", "values")}
+    other = replace(task, problem=replace(task.problem, **backwards))
+    assert fingerprint(other, names=False) == fingerprint(task, names=False)

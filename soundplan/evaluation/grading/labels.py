@@ -1,13 +1,16 @@
 """The cell and the problem under which an answer from elsewhere is stored."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from soundplan.domains.isomorphism import fingerprint
+from soundplan.domains import fingerprint
 from soundplan.evaluation.grading import planbench
 from soundplan.evaluation.grading.judging import Grader
 from soundplan.evaluation.grading.problems import known_problem, written
@@ -21,10 +24,39 @@ from soundplan.evaluation.trials import (
     key_of,
     phrasing_text,
 )
-from soundplan.pddl import InputError
+from soundplan.pddl import InputError, Task, parse
+from soundplan.pddl.task import memoised
 from soundplan.questions.kinds.plan import PlanQuestion
 from soundplan.questions.question import Question
 from soundplan.wording import quote
+
+
+class ShapeNames:
+    """Names problems by their shape, which is what renaming leaves alike, as in "p1-3fa2c4".
+
+    Fingerprints differ between installations. So those of the `stored` problems, each a name with
+    its domain and text, are worked out again, and a shape keeps the name that it has there.
+    """
+
+    def __init__(self, stored: Iterable[tuple[str, str, str]]) -> None:
+        self._unread: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+        self._names: dict[tuple[str, str], str] = {}
+        for name, domain, text in stored:
+            # A second digest may follow, of what the question gives.
+            for rest in ("", "-[0-9a-f]{6}"):
+                if found := re.fullmatch(f"((.*)-[0-9a-f]{{6}}){rest}", name, re.DOTALL):
+                    self._unread[found[2]].append((found[1], domain, text))
+
+    def name(self, stem: str, task: Task) -> str:
+        for name, domain, text in self._unread.pop(stem, ()):
+            with suppress(InputError):
+                self._names.setdefault((stem, _shape(parse(domain, text, lenient=True))), name)
+        return self._names.get((stem, _shape(task)), f"{stem}-{_shape(task)[:6]}")
+
+
+@memoised
+def _shape(task: Task) -> str:
+    return fingerprint(task, names=False)
 
 
 @dataclass(frozen=True)
@@ -37,7 +69,7 @@ class AnswerLabels:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     def place(
-        self, record: AnswerRecord, question: Question, grader: Grader
+        self, record: AnswerRecord, question: Question, grader: Grader, shapes: ShapeNames
     ) -> tuple[Setup, SuiteProblem]:
         fields, header = record.fields, planbench.header_of(record.fields)
         own = name if isinstance(name := fields.get("model"), str) else header and header.model
@@ -55,7 +87,9 @@ class AnswerLabels:
         if not (named or (has_trial(fields) and model)):
             # Nothing says that another file was made in the same way, so the two stay apart.
             settings["file"] = "/".join(Path(os.path.abspath(record.file)).parts[-2:])
-        setup, problem = (self._prompted if has_trial(fields) else self._plain)(record, question)
+        setup, problem = (
+            self._prompted(record) if has_trial(fields) else self._plain(record, question, shapes)
+        )
         for key, value in self.settings.items():
             if (known := {**setup.settings, **settings}.get(key, value)) != value:
                 raise InputError(
@@ -64,7 +98,7 @@ class AnswerLabels:
         settings = {**setup.settings, **settings, **self.settings}
         return replace(setup, model=model or Path(record.file).stem, settings=settings), problem
 
-    def _prompted(self, record: AnswerRecord, question: Question) -> tuple[Setup, SuiteProblem]:
+    def _prompted(self, record: AnswerRecord) -> tuple[Setup, SuiteProblem]:
         trial = record.fields["trial"]
         if self.naming not in (None, trial["naming"]):
             raise InputError(
@@ -79,7 +113,9 @@ class AnswerLabels:
             SuiteProblem(name, trial["problem"], examples, trial["optimal"], trial["unsolvable"]),
         )
 
-    def _plain(self, record: AnswerRecord, question: Question) -> tuple[Setup, SuiteProblem]:
+    def _plain(
+        self, record: AnswerRecord, question: Question, shapes: ShapeNames
+    ) -> tuple[Setup, SuiteProblem]:
         task = question.task
         domain, problem = written(task)
         known = known_problem(record, task)
@@ -87,7 +123,7 @@ class AnswerLabels:
             name = self._within(known.suite, known.name)
         elif self.suite:
             # The folders' names say nothing, so a problem is told by what renaming leaves alike.
-            name = f"{known.name or 'problem'}-{fingerprint(task, names=False)[:6]}"
+            name = shapes.name(known.name or "problem", task)
         else:
             name = known.name or f"{task.problem.name}-{key_of(problem)[:6]}"
         if any((given := question.given.to_json()).values()):

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from soundplan.evaluation.grading.judging import PLAN_FIELD, Graded, Grader, Unjudged
-from soundplan.evaluation.grading.labels import AnswerLabels
+from soundplan.evaluation.grading.labels import AnswerLabels, ShapeNames
 from soundplan.evaluation.grading.records import AnswerRecord
-from soundplan.evaluation.store.file import is_store, writing
+from soundplan.evaluation.store.file import is_store, reading, writing
+from soundplan.evaluation.store.reader import read_problems
 from soundplan.evaluation.store.writer import Writer
 from soundplan.evaluation.trials import OUTAGE, Setup, SuiteProblem, Trial, TrialResult, key_of
 from soundplan.models.prices import Price
@@ -48,7 +49,10 @@ class Importer:
         labels: AnswerLabels,
         price: Callable[[str], Price | None] = lambda model: None,
     ) -> None:
-        is_store(store)
+        self._shapes = ShapeNames(())
+        if is_store(store) and labels.suite:
+            with reading(store) as database:
+                self._shapes = ShapeNames(read_problems(database, labels.suite))
         self.added = self.known = self.unanswered = 0
         self._store, self._grader, self._labels, self._price = store, grader, labels, price
         self._files = ExitStack()
@@ -82,7 +86,7 @@ class Importer:
             return record, outcome
         try:
             question = self._grader.question(record)
-            place = self._labels.place(record, question, self._grader)
+            place = self._labels.place(record, question, self._grader, self._shapes)
         except InputError as error:
             return record.fault(error)
         name, value = record.fields.get("id", record.line), record.fields[self._grader.field]

@@ -4,9 +4,11 @@ import json
 import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from soundplan.evaluation.trials import OUTAGE
+from soundplan.wording import encodable
 
 UNKNOWN = "unknown"
 """The reading of a trial that was stored without one."""
@@ -156,3 +158,13 @@ def read_transcript(database: sqlite3.Connection, trial: int) -> Transcript:
             repeated, messages = repeated + 1, messages[1:]
         calls.append(StoredCall(repeated, messages, reply, finish_reason, reasoning))
     return Transcript(reason, plan, json.loads(rounds), calls)
+
+
+def read_problems(database: sqlite3.Connection, suite: str) -> list[tuple[str, str, str]]:
+    """The name, the domain and the text of each of a suite's problems that has a trial."""
+    query = """SELECT DISTINCT problems.name, setups.domain, problems.text FROM trials
+        JOIN setups ON setups.id = trials.setup JOIN problems ON problems.id = trials.problem
+        WHERE suite = ? ORDER BY problems.id"""
+    text = cache(partial(read_text, database))
+    rows = database.execute(query, (encodable(suite),)).fetchall()
+    return [(name, text(domain), text(problem)) for name, domain, problem in rows]

@@ -7,6 +7,7 @@ the first trial of each built-in suite under each of `BUILT_IN_OPTIONS`.
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def test_format_1_resumes_without_a_call(tmp_path, store):
     assert (model.calls, len(report.cells)) == ([], 3)
 
 
-@pytest.mark.parametrize("name", ["format-1.db", "format-1-endpoint.db"])
+@pytest.mark.parametrize("name", ["format-1.db", "format-1-endpoint.db", "format-2.db"])
 def test_a_migrated_store_has_the_tables_of_a_new_one_and_its_old_rows(tmp_path, store, name):
     def columns(path):
         return sql(
@@ -116,3 +117,35 @@ def test_the_built_in_suites_are_the_trials_that_they_were(store, options):
     report = evaluate(suites, model, store=store, strategies="once", total_calls=0, **options)
     assert [cell.total for cell in report.cells] == [1] * 8
     assert sql(store, "SELECT count(*) FROM cells") == [(8,)]
+
+
+def fill(folder, store, model):
+    """What release ba7f98e ran to make format-2.db, with `model` down from its tenth call on."""
+    suite = lamps.write_suite(folder / "lamps", 2, True)
+    answers = [
+        {"id": n, "domain": "lamps/domain.pddl", "problem": f"lamps/p{n}.pddl", "response": plan}
+        for n, plan in [(1, "(light l1)"), (2, "(light l2)")]
+    ]
+    (folder / "a.jsonl").write_text("".join(json.dumps(one) + "\n" for one in answers))
+    run("grade", folder / "a.jsonl", "--store", store, "--suite", "mine", "--model", "them")
+    options = {"namings": ["original", "deceptive"], "budget": Budget(calls=2), "price": (1, 2)}
+    evaluate(suite, model, store=store, strategies="backprompt", **options)
+
+
+def test_format_2_opens_whole_and_is_not_written(tmp_path, store):
+    shutil.copy(HERE / "format-2.db", store)
+    before = snapshot(tmp_path)
+    assert counts(store) == [(1, 2, 0), (2, 2, 1), (0, 2, 1)]
+    assert snapshot(tmp_path) == before
+    run("report", store, "--html", tmp_path / "r.html", "--csv", tmp_path / "r.csv")
+    assert len(re.findall("backprompt|once", (tmp_path / "r.csv").read_text("utf-8"))) == 8
+
+
+def test_format_2_resumes_with_no_call_or_answer_repeated(tmp_path, store):
+    """Its graded problems are named by fingerprints that igraph made."""
+    shutil.copy(HERE / "format-2.db", store)
+    fill(tmp_path / "old", store, model := Counted(learner))
+    fill(tmp_path / "new", tmp_path / "new.db", whole := Counted(learner))
+    assert model.calls == whole.calls[9:] != []
+    assert counts(store) == counts(tmp_path / "new.db")
+    assert sql(store, "PRAGMA user_version") == [(FORMAT,)]
