@@ -146,10 +146,6 @@ class Domain(_Memoised):
     def hierarchy(self) -> TypeHierarchy:
         return TypeHierarchy(self.types)
 
-    @property
-    def supertypes(self) -> dict[str, None]:
-        return self.type_names
-
     @cached_property
     def derived(self) -> frozenset[str]:
         return frozenset(rule.predicate for rule in self.rules)
@@ -161,10 +157,6 @@ class Domain(_Memoised):
         atoms = [leaf.body if isinstance(leaf, Not) else leaf for leaf in leaves]
         changed = {atom.predicate for atom in atoms if isinstance(atom, Atom)}
         return frozenset(name for name, _ in self.predicates) - changed - self.derived
-
-    def kinds(self, types: tuple[str, ...]) -> set[str]:
-        """Every type that an object declared with `types` belongs to."""
-        return self.hierarchy.supertypes(types)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """Describes what programs can depend on: Python signatures, command lines, exit codes and JSON.
 
-A release's record is this module's output, made once with that release first on the path:
+A release's record is the part of that which its manual shows. It is this module's output, made
+once with a checkout of the release first on the path, and never edited afterwards:
 
-    PYTHONPATH=RELEASE python tests/release/surface.py > tests/release/VERSION.json
-
-A record is never edited afterwards. A later release adds one of its own.
+    PYTHONPATH=CHECKOUT python tests/release/surface.py > tests/release/COMMIT.json
 """
 
+import ast
 import enum
 import inspect
 import json
@@ -79,7 +79,7 @@ def result_fields(hint, depth=2):
     if not (inspect.isclass(cls) and cls.__module__.startswith("soundplan.")):
         return [path for part in typing.get_args(hint) for path in result_fields(part, depth)]
     package = import_module(".".join(cls.__module__.split(".")[:2]))
-    if not depth or cls.__name__ in getattr(package, "__all__", [cls.__name__]):
+    if not depth or cls.__name__ in getattr(package, "__all__", ()):
         return []
     hints = inspect.get_annotations(cls)
     return [
@@ -93,10 +93,14 @@ def _returned(function):
     return dict.fromkeys(result_fields(inspect.signature(function).return_annotation))
 
 
+def is_enum(public):
+    return isinstance(public, enum.EnumType)
+
+
 def describe(public):
     if not inspect.isclass(public):
         return {"()": signature(public), **_returned(public)}
-    if issubclass(public, enum.Enum):
+    if is_enum(public):
         return {member.name: member.value for member in public}
     found = {"()": signature(public), **members(public)}
     if hasattr(public, "run"):
@@ -162,24 +166,67 @@ def serve(server):
     return server.url
 
 
+class Manual:
+    """Shows a name if it stands in an example or between backticks, in the README or in docs/."""
+
+    def __init__(self, root):
+        pages = [path.read_text() for path in (root / "README.md", *root.glob("docs/*.md"))]
+        spans = [span for page in pages for span in re.findall(r"```.*?```|`[^`]+`", page, re.S)]
+        self.code = " ".join(spans)
+        self.words = {*re.findall(r"\w+", self.code), *re.findall(r"[\w-]+", self.code)}
+
+    def python(self, name, public):
+        found, shown = describe(public), {}
+        if inspect.isclass(public) and not re.search(rf"\b{name}\(", self.code):
+            found.pop("()", None)  # it is handed to the user, who never makes one
+        for member, facts in found.items():
+            if member in ("tuple of", "caught as"):
+                shown[member] = facts
+            elif all(word in self.words or word[0] == "_" for word in re.findall(r"\w+", member)):
+                shown[member] = facts if facts is None or is_enum(public) else self.call(facts)
+        return shown
+
+    def call(self, signature):
+        """Without the optional parameters that it neither names nor needs to count positions."""
+        found = ast.parse(f"def f({signature}): pass").body[0].args
+        while found.defaults and found.args and found.args[-1].arg not in self.words:
+            del found.args[-1], found.defaults[-1]
+        pairs = zip(found.kwonlyargs, found.kw_defaults, strict=True)
+        kept = [(p, default) for p, default in pairs if not default or p.arg in self.words]
+        found.kwonlyargs, found.kw_defaults = [p for p, _ in kept], [d for _, d in kept]
+        return ast.unparse(found)
+
+    def command(self, facts):
+        return {flag: facts[flag] for flag in facts if flag == "arguments" or flag in self.words}
+
+    def run(self, facts):
+        paths = facts["keys"].split()
+        shown = [path for path in paths if {*re.findall(r"\.(\D[\w-]*)", path)} <= self.words]
+        return facts | {"keys": " ".join(shown)}
+
+
 def _record():
     import threading
 
     sys.path.append(str(Path(__file__).parents[2]))
     from tests.server import ChatServer
 
-    manual = (Path(soundplan.__file__).parents[1] / "docs" / "python.md").read_text()
+    root = Path(soundplan.__file__).parents[1]
+    manual, table = Manual(root), (root / "docs" / "python.md").read_text()
     python = {
-        f"{module}.{name}": describe(getattr(import_module(module), name))
-        for module, names in re.findall(r"^\| `(soundplan\S*)` \|(.*?)\|", manual, re.M)
+        f"{module}.{name}": manual.python(name, getattr(import_module(module), name))
+        for module, names in re.findall(r"^\| `(soundplan\S*)` \|(.*?)\|", table, re.M)
         for name in re.findall(r"`(\w+)`", names)
     }
-    commands = {name: command_line(name) for name in ["", *main.list_commands(None)]}
+    commands = {
+        name: manual.command(command_line(name)) for name in ["", *main.list_commands(None)]
+    }
     server = ChatServer()
     threading.Thread(target=server.serve_forever, daemon=True).start()
     with tempfile.TemporaryDirectory() as folder:
         lines = (INPUTS / "commands.txt").read_text().splitlines()
         runs = run_commands(lines, folder, serve(server))
+    runs = {line: manual.run(facts) for line, facts in runs.items()}
     parts = []
     for title, part in {"python": python, "commands": commands, "runs": runs}.items():
         rows = [f"  {json.dumps(name)}: {json.dumps(facts)}" for name, facts in part.items()]

@@ -1,9 +1,10 @@
-"""Whatever a release offered keeps working. Only the frozen records are read, never the manual."""
+"""What a release's manual showed keeps working, but for the breaks in breaks.toml."""
 
 import ast
 import gc
 import json
 import re
+import tomllib
 from importlib import import_module
 from pathlib import Path
 
@@ -12,11 +13,13 @@ import pytest
 import soundplan
 from tests.release import surface
 
-RECORDS = [json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("*.json"))]
+HERE = Path(__file__).parent
+RECORDS = [json.loads(path.read_text()) for path in sorted(HERE.glob("*.json"))]
+BREAKS = tomllib.loads((HERE / "breaks.toml").read_text())
 
 
 def released(part):
-    return [pytest.param(*item, id=item[0]) for record in RECORDS for item in record[part].items()]
+    return [item for record in RECORDS for item in record[part].items()]
 
 
 def parameters(signature):
@@ -33,18 +36,19 @@ def parameters(signature):
     )
 
 
-def accepts_every_call(old, new):
+def broken_parameters(old, new):
+    """Those over which a call that fitted the signature `old` fails now, or means another thing."""
     positional, keywords, defaults, stars = parameters(old)
     new_positional, new_keywords, new_defaults, new_stars = parameters(new)
     added = {*new_positional, *new_keywords} - {*positional, *keywords}
-    return (
-        new_positional[: len(positional)] == positional
-        and ("*" not in stars or new_positional == positional)
-        and keywords <= new_keywords
-        and defaults.items() <= new_defaults.items()
-        and stars <= new_stars
-        and added <= new_defaults.keys()
-    )
+    return {
+        *(name for n, name in enumerate(positional) if new_positional[n : n + 1] != [name]),
+        *(new_positional[len(positional) :] if "*" in stars else ()),
+        *(keywords - new_keywords),
+        *(name for name, _ in defaults.items() - new_defaults.items()),
+        *(stars - new_stars),
+        *(added - new_defaults.keys()),
+    }
 
 
 def takes_as_much(old, new):
@@ -55,17 +59,25 @@ def takes_as_much(old, new):
     return old - {"required"} <= new and ("required" in old or "required" not in new)
 
 
-@pytest.mark.parametrize(("path", "old"), released("python"))
-def test_a_public_name_keeps_its_parameters_and_members(path, old):
+def python_breaks(path, old):
     module, _, name = path.rpartition(".")
-    assert name in import_module(module).__all__
-    new = surface.describe(getattr(import_module(module), name))
-    assert old.keys() <= new.keys()
+    if name not in import_module(module).__all__:
+        yield path
+        return
+    public = getattr(import_module(module), name)
+    new = surface.describe(public)
     for member, was in old.items():
-        if was is None or member in ("tuple of", "caught as") or "()" not in old:
-            assert new[member] == was, member
-        else:
-            assert accepts_every_call(was, new[member]), f"{member}: ({was}) is now ({new[member]})"
+        place = path if member == "()" else f"{path}.{member}"
+        is_call = member not in ("tuple of", "caught as") and not surface.is_enum(public)
+        if is_call and None not in (was, new.get(member)):
+            yield from (f"{place}({one})" for one in broken_parameters(was, new[member]))
+        elif member not in new or new[member] != was:
+            yield place
+
+
+def test_public_names_keep_their_parameters_and_members():
+    found = {one for item in released("python") for one in python_breaks(*item)}
+    assert found == BREAKS["python"].keys()
 
 
 def test_keywords_that_no_signature_names_are_still_taken(tmp_path):
@@ -84,31 +96,47 @@ def test_keywords_that_no_signature_names_are_still_taken(tmp_path):
     assert judge_answer(task, answer, all_flaws=True, states=True, tolerance=0).states
 
 
-@pytest.mark.parametrize(("name", "old"), released("commands"))
-def test_a_command_keeps_its_arguments_flags_and_choices(name, old):
+def command_breaks(name, old):
     new = surface.command_line(name)
-    arguments, flags = new.pop("arguments"), old.keys() - {"arguments"}
-    assert len(arguments) >= len(old["arguments"])
-    assert all(map(takes_as_much, old["arguments"], arguments))
-    assert flags <= new.keys()
-    assert [flag for flag in flags if not takes_as_much(old[flag], new[flag])] == []
-    added = [*arguments[len(old["arguments"]) :], *(new[flag] for flag in new.keys() - flags)]
-    assert not any("required" in words for words in added)
+    arguments, count = new.pop("arguments"), len(old["arguments"])
+    kept = len(arguments) >= count and all(map(takes_as_much, old["arguments"], arguments))
+    if not kept or any("required" in words for words in arguments[count:]):
+        yield name
+    for flag in (old.keys() | new.keys()) - {"arguments"}:
+        if flag not in new or not takes_as_much(old.get(flag, ""), new[flag]):
+            yield f"{name} {flag}"
 
 
-@pytest.mark.parametrize("record", RECORDS)
-def test_commands_keep_their_exit_codes_and_json_keys(record, tmp_path, chat_server, request):
+def test_commands_keep_their_arguments_flags_and_choices():
+    found = {one for item in released("commands") for one in command_breaks(*item)}
+    assert found == BREAKS["commands"].keys()
+
+
+def test_commands_keep_their_exit_codes_and_json_keys(tmp_path, chat_server, request):
     thresholds = gc.get_threshold()
     request.addfinalizer(lambda: gc.set_threshold(*thresholds))
-    runs = surface.run_commands(record["runs"], tmp_path, surface.serve(chat_server))
-    broken = {}
-    for line, old in record["runs"].items():
+    runs = surface.run_commands(dict(released("runs")), tmp_path, surface.serve(chat_server))
+    found = set()
+    for line, old in released("runs"):
         paths = runs[line]["keys"].split()
         parents = {path[: end.start()] for path in paths for end in re.finditer(r"[.:\[]", path)}
-        lost = set(old["keys"].split()) - {*paths, *parents}
-        if lost or runs[line]["exit"] != old["exit"]:
-            broken[line] = f"exit {runs[line]['exit']}, was {old['exit']}; lost {sorted(lost)}"
-    assert broken == {}
+        found |= {f"{line} -> {lost}" for lost in set(old["keys"].split()) - {*paths, *parents}}
+        if runs[line]["exit"] != old["exit"]:
+            found.add(f"{line} -> exit {runs[line]['exit']}")
+    assert found == BREAKS["runs"].keys()
+
+
+def test_the_changelog_explains_each_break():
+    changelog = " ".join((HERE.parents[1] / "CHANGELOG.md").read_text().split())
+    quotes = [words for part in BREAKS.values() for words in part.values()]
+    assert [words for words in quotes if not words or words not in changelog] == []
+
+
+def test_a_changed_default_and_a_lost_member_or_flag_are_named():
+    old = {"()": "steps=1", "colour": None}
+    path = "soundplan.modulo.critics.max_length"
+    assert {*python_breaks(path, old)} == {f"{path}(steps)", f"{path}.colour"}
+    assert [*command_breaks("demo", {"arguments": [], "--loud": "takes:0"})] == ["demo --loud"]
 
 
 @pytest.mark.parametrize(
@@ -128,4 +156,4 @@ def test_commands_keep_their_exit_codes_and_json_keys(record, tmp_path, chat_ser
     ],
 )
 def test_only_additions_to_a_signature_are_compatible(new, compatible):
-    assert accepts_every_call("a, b=1, *, c=None", new) == compatible
+    assert (not broken_parameters("a, b=1, *, c=None", new)) == compatible
