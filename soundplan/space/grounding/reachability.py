@@ -131,6 +131,9 @@ def _program(domain: Domain) -> tuple[list[_RelaxedRule], _Triggers]:
     for action in domain.actions:
         variables, step = action.parameters + action.locals, relaxed.taken(action)
         always, *others = relaxed.branches(action.effect)
+        if action.locals:
+            # A binding whose effect has no value still makes the step ambiguous, so it is kept.
+            always, others = always._replace(leaves=()), [always, *others]
         body = relaxed.needs(domain, always._replace(condition=And((action.precondition,))))
         rules.append(_RelaxedRule(domain, variables, body, [step, *relaxed.gives(always)]))
         for branch in others:
