@@ -14,7 +14,7 @@ from soundplan.pddl.formulas import Atom
 from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
 from soundplan.prose import phrasing_of
-from tests.planner.reference import least_cost
+from tests.verifier.reference import least_cost
 
 each_domain = pytest.mark.parametrize("domain", GENERATORS)
 # Of what 0.1.0 generates.

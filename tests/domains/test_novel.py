@@ -7,7 +7,7 @@ from soundplan.domains import fingerprint, generate
 from soundplan.pddl import check
 from soundplan.pddl.reader.texts import checked_domain
 from soundplan.verifier import applicable_steps, initial_state, successor
-from tests.planner.reference import least_cost
+from tests.verifier.reference import least_cost
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from soundplan.domains import Suite, generate
 from soundplan.mystery.schemes import make_renaming
 from soundplan.pddl import write_domain, write_problem
 from soundplan.pddl.source import Source
-from tests.planner.reference import least_cost
+from tests.verifier.reference import least_cost
 
 
 def tasks(suite):

@@ -9,7 +9,7 @@ from soundplan.domains import Suite, fingerprint, generate, load_suite
 from soundplan.pddl.source import Source
 from soundplan.pddl.trees import conjuncts
 from tests.corpus import corpus
-from tests.planner.reference import least_cost
+from tests.verifier.reference import least_cost
 
 TANKS = """(define (domain tanks) (:requirements :typing :numeric-fluents :negative-preconditions)
   (:types tank) (:predicates (shut ?t - tank)) (:functions (level ?t - tank) (total-cost))

@@ -13,7 +13,7 @@ from soundplan.execution import Graph, Schedule, graphviz, schedule, timeline
 from soundplan.pddl import limits, read_plan
 from soundplan.verifier import applicable_steps, initial_state, successor
 from tests.corpus import corpus, records
-from tests.random_tasks import task_texts
+from tests.random_tasks import STRIPS, task_texts
 from tests.tasks import SUSSMAN_PLAN, ipc_cases, small
 
 
@@ -81,7 +81,7 @@ def test_every_order_of_each_valid_competition_plan_is_valid_at_the_same_value(l
 
 
 @settings(max_examples=30)
-@given(st.one_of(task_texts(adl=False), task_texts()), st.randoms(use_true_random=True))
+@given(st.one_of(task_texts(STRIPS), task_texts()), st.randoms(use_true_random=True))
 def test_every_order_of_a_random_walk_ends_in_the_same_state(texts, rng):
     domain, problem = texts
     task = soundplan.parse(domain, problem[: problem.index("(:goal")] + "(:goal (and)))")

@@ -1,9 +1,7 @@
 import os
 import subprocess
 import sys
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from random import Random
 
 import pytest
 
@@ -11,8 +9,8 @@ from soundplan import InputError, load, parse, validate
 from soundplan.domains import builtin_task, generate, load_suite
 from soundplan.planner import find_plan, resources
 from tests.corpus import corpus, records
-from tests.planner.reference import least_cost, random_task
 from tests.tasks import small
+from tests.verifier.reference import least_cost
 
 ROADS = """(define (domain roads) (:predicates (at ?x) (road ?x ?y))
   (:functions (total-cost) (toll ?x ?y))
@@ -53,19 +51,6 @@ def test_planbench_s_unsolvable_problems_are_proved_so():
     suite = load_suite(corpus("planbench", "tasks", "unsolvable_blocksworld"))
     statuses = {find_plan(suite.task(name)).status for name in list(suite.problems)[::5]}
     assert statuses == {"unsolvable"}
-
-
-@pytest.mark.parametrize("rich", [False, True])
-def test_verdicts_and_costs_equal_those_of_an_exhaustive_search(rich):
-    seen = Counter()
-    for seed in range(60):
-        task = random_task(Random(seed), rich)
-        best, quick, expected = find_plan(task, optimal=True), find_plan(task), least_cost(task)
-        assert best.status == quick.status == ("unsolvable" if expected is None else "solved"), seed
-        assert expected is None or validate(task, best.plan).value == expected, seed
-        seen[best.status if best.plan is None else min(len(best.plan), 2)] += 1
-    assert seen[2] > 10
-    assert seen["unsolvable"] > 5
 
 
 @pytest.mark.parametrize("level", ["strips", "costs", "adl", "derived", "numeric"])

@@ -11,8 +11,9 @@ from soundplan.planner.coverage import UnsupportedTask
 from soundplan.planner.distance import Distance, distance
 from soundplan.space import choosing
 from soundplan.verifier import State, applicable_steps, initial_state, restart, successor
-from tests.planner.reference import least_cost, random_task
 from tests.planner.test_builtin import trip
+from tests.random_tasks import CLASSICAL, RICH, random_task
+from tests.verifier.reference import least_cost
 
 
 def walk(task, length, seed=0):
@@ -24,11 +25,11 @@ def walk(task, length, seed=0):
 
 
 @pytest.mark.parametrize("way", ["search", "table"])
-@pytest.mark.parametrize("rich", [False, True])
-def test_it_equals_an_exhaustive_search_from_each_state(rich, way, monkeypatch):
+@pytest.mark.parametrize("features", [CLASSICAL, RICH - {"vars"}])
+def test_it_equals_an_exhaustive_search_from_each_state(features, way, monkeypatch):
     monkeypatch.setattr(module, "_TABLE_WORK" if way == "search" else "_SEARCH_WORK", -1)
     for seed in range(8):
-        task = random_task(Random(seed), rich)
+        task = random_task(Random(seed), features)
         for state in walk(task, 2):
             values = frozenset(item for item in state.values if item[0] != ("total-cost",))
             expected = least_cost(restart(task, State(state.facts, values)))

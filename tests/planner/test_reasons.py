@@ -6,7 +6,7 @@ from soundplan.domains import builtin_task, generate
 from soundplan.pddl import make_task
 from soundplan.planner import find_plan
 from soundplan.verifier import State, initial_state, restart
-from tests.planner.reference import random_task
+from tests.random_tasks import RICH, random_task
 from tests.tasks import small
 
 DELIVERY = """(:types van place parcel)
@@ -96,7 +96,7 @@ def test_a_long_chain_is_cut_short_and_keeps_its_end():
 def test_every_proof_names_a_part_of_the_goal():
     proofs = [find_plan(generate("keys", size=4, count=1, unsolvable=True).task("p4-1"))]
     for seed in range(40):
-        task = random_task(Random(seed), rich=True)
+        task = random_task(Random(seed), RICH)
         proofs.append(find_plan(restart(task, State(frozenset()))))
     reasons = [proof.reason for proof in proofs if proof.status == "unsolvable"]
     assert len(reasons) > 10

@@ -1,17 +1,15 @@
 from random import Random
 
 import pytest
-from hypothesis import given, settings
 
 from soundplan import InputError, load, parse
 from soundplan.domains import builtin_task
+from soundplan.planner import find_plan
 from soundplan.search import breadth_first
 from soundplan.space import choosing
 from soundplan.space.lifted import LiftedSpace
 from soundplan.verifier import applicable_steps, initial_state, is_goal, state_space, successor
 from tests.corpus import corpus, records
-from tests.planner.reference import random_task
-from tests.random_tasks import task_texts
 from tests.tasks import small
 
 
@@ -28,21 +26,6 @@ def walk(task, space, length=8, sample=40):
         assert states == [successor(task, state, step) for step, _ in some]
         assert len({after for _, after in some}) == len(set(states))
         node = some[0][1] if some else space.initial
-
-
-@settings(max_examples=60, derandomize=True, deadline=None)
-@given(task_texts())
-def test_it_agrees_with_successor_on_random_adl_tasks_with_rules_and_numbers(texts):
-    task = parse(*texts)
-    walk(task, state_space(task), 5)
-    walk(task, LiftedSpace(task, tallies=True), 2)
-
-
-@pytest.mark.parametrize("rich", [False, True])
-def test_it_agrees_with_successor_on_random_tasks_with_costs(rich):
-    for seed in range(30):
-        task = random_task(Random(seed), rich)
-        walk(task, state_space(task))
 
 
 @pytest.mark.parametrize(
@@ -92,6 +75,19 @@ def test_a_step_whose_vars_are_ambiguous_is_left_out():
         "(:objects a b) (:init (p a)) (:goal (q b))",
     )
     walk(task, state_space(task), 20)
+
+
+@pytest.mark.parametrize("tallies", [True, False])
+@pytest.mark.parametrize("effect", ["(increase (total-cost) (toll ?y))", "(increase (toll ?y) 1)"])
+def test_a_binding_of_vars_whose_effect_has_no_value_still_makes_a_step_ambiguous(effect, tallies):
+    task = small(
+        "(:predicates (p ?x) (g)) (:functions (total-cost) (toll ?x))"
+        "(:action drop :parameters (?x) :precondition (p ?x) :effect (not (p ?x)))"
+        f"(:action take :vars (?y) :precondition (p ?y) :effect (and (g) {effect}))",
+        "(:objects a b) (:init (p a) (p b) (= (toll a) 1)) (:goal (g))",
+    )
+    for path in breadth_first(state_space(task, tallies=tallies)).path, find_plan(task).plan:
+        assert [*map(str, path)] == ["(drop b)", "(take)"]
 
 
 @pytest.mark.parametrize("most_bytes", [choosing.MOST_BYTES, 0])

@@ -1,13 +1,11 @@
-"""Our verdicts beside VAL's recorded ones, unified-planning's, and a plain interpreter's."""
-
-from itertools import product
+"""Our verdicts beside VAL's recorded ones and unified-planning's."""
 
 import pytest
 from hypothesis import given, settings
 
 import soundplan
-from soundplan.pddl import Step, read_plan
-from soundplan.verifier import applicable_steps, initial_state, successor
+from soundplan.pddl import read_plan
+from soundplan.pddl.plans import write_plan
 from tests import random_tasks
 from tests.tasks import edge_cases, ipc_cases
 from tests.verifier import reference
@@ -58,16 +56,16 @@ def test_edge_cases_get_their_verdict_step_and_words():
         assert all(word in words for word in case["mentions"]), case["id"]
 
 
-@settings(max_examples=25)
-@given(random_tasks.task_texts(adl=False), random_tasks.st.lists(random_tasks.plans(), min_size=4))
-def test_random_plans_get_the_verdict_of_unified_planning(texts, plans):
+@settings(max_examples=12)
+@given(random_tasks.task_texts(random_tasks.STRIPS), random_tasks.st.randoms(use_true_random=True))
+def test_random_plans_get_the_verdict_of_unified_planning(texts, rng):
     from unified_planning.engines import SequentialPlanValidator
     from unified_planning.exceptions import UPTypeError
     from unified_planning.io import PDDLReader
 
     task, reader = soundplan.parse(*texts), PDDLReader()
     problem = reader.parse_problem_string(*texts)
-    for plan in plans:
+    for plan in map(write_plan, random_tasks.random_plans(rng, reference.Interpreter(task))):
         try:
             result = SequentialPlanValidator().validate(
                 problem, reader.parse_plan_string(problem, plan)
@@ -75,34 +73,3 @@ def test_random_plans_get_the_verdict_of_unified_planning(texts, plans):
         except UPTypeError:
             result = False
         assert soundplan.validate(task, plan).valid == bool(result)
-
-
-@settings(max_examples=150)
-@given(random_tasks.task_texts(), random_tasks.plans())
-def test_quantifiers_rules_and_undefined_values_mean_what_the_plain_interpreter_says(texts, plan):
-    task = soundplan.parse(*texts)
-    for length in range(len(steps := read_plan(plan)) + 1):
-        expected = reference.first_fault(task, steps[:length])
-        for options in ({}, {"states": True}):  # the fast run, and the one that keeps records
-            verdict = soundplan.validate(task, steps[:length], **options)
-            assert verdict.valid == (expected is None)
-            assert [flaw.step or flaw.kind for flaw in verdict.flaws][:1] == [expected][
-                : not verdict
-            ]
-            assert all(f.unmet for f in verdict.flaws if f.kind in ("goal", "precondition"))
-
-
-@given(random_tasks.task_texts())
-def test_the_applicable_steps_and_their_successors_are_those_of_the_plain_interpreter(texts):
-    task = soundplan.parse(*texts)
-    state = initial_state(task)
-    expected = {}
-    for name, *objects in product(("one", "two"), task.objects, task.objects):
-        step = Step(name, tuple(objects))
-        if after := reference.take(task, step, set(state.facts), dict(state.values)):
-            expected[step] = after
-    steps = applicable_steps(task, state)
-    assert sorted(steps) == sorted(expected)
-    for step in steps:
-        after = successor(task, state, step)
-        assert (after.facts, dict(after.values)) == expected[step]

@@ -21,7 +21,7 @@ from soundplan.verifier import (
     step_flaws,
     successor,
 )
-from tests.planner.reference import random_task
+from tests.random_tasks import RICH, random_task
 from tests.tasks import domain_text, problem_text, small
 
 WAREHOUSE = """(:types bay crate) (:functions (charge) (total-cost))
@@ -144,7 +144,7 @@ def test_a_state_that_the_task_s_own_steps_lead_to_is_taken(lenient):
 @pytest.mark.parametrize("seed", range(12))
 def test_in_any_state_successor_agrees_with_validate_on_the_restarted_task(seed):
     rng = Random(seed)
-    task = random_task(rng, rich=True)
+    task = random_task(rng, RICH)
 
     def ground(signatures):
         return [
