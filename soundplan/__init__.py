@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from soundplan.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from soundplan.evaluation import evaluate
     from soundplan.modulo import Budget, ModelError, Reply, solve
@@ -10,8 +12,6 @@ if TYPE_CHECKING:
     from soundplan.pddl import InputError, Step, Task, load, parse
     from soundplan.prose import read_answer
     from soundplan.verifier import Flaw, Verdict, validate
-
-__version__ = "0.1.0"
 
 # Each name is imported on first use, so that validating a plan does not pay for the rest.
 _HOMES: dict[str, tuple[str, ...]] = {

@@ -1,6 +1,6 @@
-"""The async entry points. Each runs its plain namesake over a `modulo.bridge.Bridge`."""
+"""The async entry points. Each runs its plain namesake over a `models.bridge.Bridge`."""
 
-from soundplan.aio.execution import answer_with_tools, execute, pursue, run_tool_plan
 from soundplan.aio.solving import solve
+from soundplan.execution.coroutines import answer_with_tools, execute, pursue, run_tool_plan
 
 __all__ = ["answer_with_tools", "execute", "pursue", "run_tool_plan", "solve"]

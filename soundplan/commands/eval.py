@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from soundplan.commands import asking, grid, pricing, report
-from soundplan.commands.files import check_places
 from soundplan.commands.inputs import is_lenient, lenient_option
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.evaluation.cluster import ClusterError
@@ -23,6 +22,7 @@ from soundplan.modulo import Endpoint, ModelError
 from soundplan.modulo.baselines import model_named
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.pddl.errors import InputError
+from soundplan.pddl.files import check_places
 from soundplan.wording import counted, printable, quote
 
 _COUNT = click.IntRange(min=0)

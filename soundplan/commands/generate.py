@@ -3,31 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
-from tqdm import tqdm
 
-from soundplan.commands.files import write_files
 from soundplan.commands.inputs import is_lenient, lenient_option
-from soundplan.commands.manifest import record
+from soundplan.commands.manifest import shown_progress
 from soundplan.commands.planners import engine_option, seconds_option
-from soundplan.commands.terminal import ServiceFailure, say
-from soundplan.domains.catalogue import load_suite
-from soundplan.domains.folder import MANIFEST, earlier_manifest, suite_files
-from soundplan.domains.generation.builtin import GENERATORS
-from soundplan.domains.generation.suites import Generated, drawn, effort_for
-from soundplan.domains.generation.supplies import Request, completed, numbers, source_named
-from soundplan.domains.manifest import Manifest, with_findings, write_manifest
-from soundplan.domains.suite import Suite
-from soundplan.domains.survey import Effort
-from soundplan.planner import EngineError
+from soundplan.commands.terminal import say
+from soundplan.domains.catalogue import builtin_units
+from soundplan.domains.recording import Written, write_suites
 from soundplan.wording import counted, quote
-
-ALL = "all"
 
 
 class _Range(click.ParamType):  # type: ignore[type-arg]
@@ -43,7 +31,7 @@ class _Range(click.ParamType):  # type: ignore[type-arg]
         return range(low, high + 1)
 
 
-_UNITS = "\n".join(f"  {name:12} {generator.unit}" for name, generator in GENERATORS.items())
+_UNITS = "\n".join(f"  {name:12} {unit}" for name, unit in builtin_units().items())
 
 
 @click.command("generate", epilog=f"\b\nIn the built-in domains, --size counts these:\n{_UNITS}")
@@ -86,10 +74,7 @@ def command(
     size: Sequence[range],
     length: Sequence[range],
     out: Path,
-    exclude: Sequence[str],
     optimal: bool | None,
-    seconds: float,
-    engine: str | None,
     **choices: Any,
 ) -> None:
     """Write a suite of fresh problems, all different and none solved at the start.
@@ -103,59 +88,20 @@ def command(
       soundplan generate my-suite --length 6..12 --distinct --out fresh
       soundplan generate novel --seed 7 --out unseen
     """
-    sizes = numbers(chain(*size) if size else None, "size")
-    lengths = numbers(chain(*length) if length else None, "length")
-    excluded = [load_suite(name, lenient=is_lenient()) for name in exclude]
-    request = Request(sizes, lengths, exclude=excluded, effort=Effort(engine, seconds), **choices)
-    jobs: list[tuple[str | Suite, Request, Path]]
-    if domain == ALL:
-        jobs = [
-            (name, replace(request, sizes=sizes or sorted(generator.optimal)), out / name)
-            for name, generator in GENERATORS.items()
-        ]
-    else:
-        jobs = [(source_named(domain, bool(sizes), is_lenient()), request, out)]
-    jobs = [(source, completed(source, asked), folder) for source, asked, folder in jobs]
-    # Nothing is written until every suite has been drawn, and its folder has been found free.
-    files, results = dict[Path, str](), []
-    for source, asked, folder in jobs:
-        made = _drawn(source, asked)
-        origin = _origin(source, asked)
-        earlier = earlier_manifest(made.suite, folder, origin).about(made.suite)
-        manifest = Manifest(made.findings | earlier, origin)
-        files |= suite_files(made.suite, folder) | {folder / MANIFEST: write_manifest(manifest)}
-        results.append((made, manifest))
-    write_files(files)
-    for (source, asked, folder), (made, manifest) in zip(jobs, results, strict=True):
-        suite = with_findings(made.suite, manifest.findings)
-        if effort := effort_for(source, asked, made.suite, optimal):
-            suite = record(folder, suite, manifest, effort, workers=1)
-        _report(suite, asked, folder, made.counts, optimal)
-
-
-def _drawn(source: str | Suite, request: Request) -> Generated:
-    with tqdm(desc="drawing", total=request.count, disable=None, leave=False, delay=1) as bar:
-        try:
-            return drawn(source, request, bar.update)
-        except EngineError as error:
-            raise ServiceFailure(str(error)) from None
-
-
-def _origin(source: str | Suite, request: Request) -> dict[str, object]:
-    """The arguments that decide the problems."""
-    sizes, lengths = (n[0] if len(n) == 1 else [*n] for n in (request.sizes, request.lengths))
-    named = {"domain": source} if isinstance(source, str) else {"folder": source.name}
-    chosen = {"size": sizes, "length": lengths, "distinct": request.distinct}
-    given = {**named, **chosen, "exclude": [suite.name for suite in request.exclude]}
-    return {key: given[key] for key in given if given[key]} | {
-        "count": request.count,
-        "seed": request.seed,
+    choices |= {
+        "size": chain(*size) if size else None,
+        "length": chain(*length) if length else None,
     }
+    with shown_progress() as progress:
+        suites = write_suites(
+            domain, out, progress, optimal=optimal, lenient=is_lenient(), **choices
+        )
+        for written in suites:
+            _report(written, optimal)
 
 
-def _report(
-    suite: Suite, request: Request, out: Path, sizes: Mapping[int | None, int], optimal: bool | None
-) -> None:
+def _report(written: Written, optimal: bool | None) -> None:
+    suite, out, request, sizes = written
     count, known = request.count, len(suite.optimal)
     if request.unsolvable:
         say(f"wrote {counted(count, 'unsolvable problem')} to {out}")

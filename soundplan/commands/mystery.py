@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from soundplan.commands.files import write_files
 from soundplan.commands.inputs import in_order, lenient_option, other_than, tasks_of, text_of
 from soundplan.commands.terminal import say
 from soundplan.mystery.schemes import SCHEMES, make_renaming
 from soundplan.mystery.sentences import renamed_phrasing
 from soundplan.pddl import InputError, read_plan, write_domain, write_plan, write_problem
+from soundplan.pddl.files import write_files
 from soundplan.pddl.plans import write_wait
 from soundplan.prose.writing.phrasing import FILE_NAME
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from soundplan.commands.files import write_files
 from soundplan.commands.inputs import domain_source, lenient_option, other_than, tasks_of
 from soundplan.commands.terminal import say
 from soundplan.pddl import InputError
+from soundplan.pddl.files import write_files
 from soundplan.pddl.reader.texts import checked_domain
 from soundplan.prose.writing.phrasing import FILE_NAME, phrasing_of
 from soundplan.prose.writing.statement import require_english

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from soundplan.canvas import FORMATS, canvas
-from soundplan.commands.files import write_files
 from soundplan.commands.terminal import say
+from soundplan.pddl.files import write_files
 
 
 def plot_option(purpose: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

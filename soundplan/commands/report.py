@@ -4,9 +4,7 @@ from pathlib import Path
 
 import click
 
-from soundplan.commands.files import write_files
 from soundplan.commands.terminal import say, say_json
-from soundplan.pddl.errors import InputError
 from soundplan.wording import counted
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -55,25 +53,11 @@ def show(
     figures: Path | None = None,
     latex: Path | None = None,
 ) -> None:
-    from soundplan.evaluation.report.files import figure_files, latex_file
-    from soundplan.evaluation.report.page import page_of
-    from soundplan.evaluation.report.sheet import sheet_of
-    from soundplan.evaluation.report.summary import summarise
-    from soundplan.evaluation.store.file import reading
-    from soundplan.evaluation.store.reader import read_groups
+    from soundplan.evaluation.report.exports import export_report
 
-    places = [path for path in (csv, html, latex, figures) if path]
-    for n, path in enumerate(places):
-        if path.resolve() in [other.resolve() for other in places[:n]]:
-            raise InputError.at(path, "--html, --csv, --latex and --figures need a file each")
-    with reading(store) as database:
-        groups = read_groups(database)
-        report = summarise(groups, seed)
-        files = {csv: sheet_of(report, groups, database)} if csv else {}
-        files |= {html: page_of(report, groups, database, store.stem)} if html else {}
-    files |= {latex: latex_file(report)} if latex else {}
-    drawn = {figures / name: data for name, data in figure_files(report)} if figures else {}
-    write_files({**drawn, **files}, inputs=[store, f"{store}-wal", f"{store}-shm"])
+    report, files, drawn = export_report(
+        store, seed, csv=csv, html=html, latex=latex, figures=figures
+    )
     if as_json:
         say_json(report.to_json())
     else:

@@ -8,11 +8,10 @@ from soundplan.commands.inputs import label, lenient_option, task_of, text_of
 from soundplan.commands.plotting import plot_option, write_plot
 from soundplan.commands.terminal import say, say_json
 from soundplan.execution import graphviz, timeline
-from soundplan.execution.graph import Time
 from soundplan.execution.plots import schedule_figure
 from soundplan.execution.scheduling import schedule_of, sequential, unnumbered
 from soundplan.pddl import InputError
-from soundplan.pddl.numbers import read_number
+from soundplan.pddl.numbers import Number, read_number
 from soundplan.semantics.compiled import compile_task
 from soundplan.verifier import validate
 from soundplan.wording import quote
@@ -20,8 +19,8 @@ from soundplan.wording import quote
 
 def _durations(
     context: click.Context, option: click.Parameter, settings: tuple[str, ...]
-) -> dict[str | int, Time]:
-    durations: dict[str | int, Time] = {}
+) -> dict[str | int, Number]:
+    durations: dict[str | int, Number] = {}
     for setting in settings:
         name, _, text = (part.strip() for part in setting.lower().partition("="))
         time = read_number(text)
@@ -63,7 +62,7 @@ def command(
     problem: str,
     plan: str,
     workers: int | None,
-    durations: dict[str | int, Time],
+    durations: dict[str | int, Number],
     as_json: bool,
     as_dot: bool,
     plot: Path | None,

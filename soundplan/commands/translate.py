@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 from soundplan.commands import asking
-from soundplan.commands.files import check_places, write_files
 from soundplan.commands.inputs import domain_source, label, lenient_option, text_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.modulo import Round, translate
 from soundplan.modulo.baselines import model_named
 from soundplan.modulo.drafts import WrittenProblem
 from soundplan.pddl import InputError
+from soundplan.pddl.files import check_places, write_files
 from soundplan.wording import counted
 
 _MOST_BYTES = 2**20

@@ -18,6 +18,11 @@ from soundplan.wording import quote
 _CLASSICS = {"blocksworld": {"sussman": 6}}
 
 
+def builtin_units() -> dict[str, str]:
+    """Each built-in domain, with what the size of its problems counts."""
+    return {name: generator.unit for name, generator in GENERATORS.items()}
+
+
 def builtin_domain(name: str) -> Source:
     """The source is named by its path. An unknown name is an `InputError` that lists the names."""
     if name not in GENERATORS:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from hashlib import sha256
 
+from soundplan.domains.canonical import canonical_form
 from soundplan.pddl.formulas import (
     TOTAL_COST,
     And,
@@ -61,18 +62,9 @@ class _Graph:
         self._vertices: dict[Hashable, int] = {}
 
     def digest(self) -> str:
-        from canonaut import raw
-
         # Directed graphs are slow in canonaut. Heights in the colours tell which way an edge goes.
-        colours = [*zip(self._heights, self._colours, strict=True)]
-        # Its canonical form depends on the order of the colours, so that is made canonical first.
-        order = sorted(range(len(colours)), key=colours.__getitem__)
-        places = {vertex: place for place, vertex in enumerate(order)}
-        ranks = {colour: rank for rank, colour in enumerate(sorted(set(colours)))}
-        edges = [(places[whole], places[part]) for whole, part in self._edges]
-        found = raw.canonize(len(order), edges, colors=[ranks[colours[v]] for v in order])
-        form = [colours[order[place]] for place in found.labeling], sorted(found.canonical_edges)
-        return sha256(repr(form).encode()).hexdigest()
+        colours = [f"{h} {colour}" for h, colour in zip(self._heights, self._colours, strict=True)]
+        return sha256(repr(canonical_form(colours, self._edges)).encode()).hexdigest()
 
     def vertex(self, colour: str, parts: Iterable[int] = (), own: Hashable = None) -> int:
         """Equal parts share a vertex, so a repeat does not count. `own` keeps one apart."""

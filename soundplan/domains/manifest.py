@@ -13,7 +13,7 @@ from soundplan.domains.suite import Suite
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.plans import Step, read_plan
 from soundplan.pddl.source import parse_json, read_text
-from soundplan.wording import did_you_mean, quote
+from soundplan.wording import did_you_mean, encodable, quote
 
 FORMAT = 2
 MOST_BYTES = 2**29
@@ -65,7 +65,7 @@ def checksum(suite: Suite, name: str) -> str:
 
 def _digest(text: str) -> str:
     words = re.sub(";.*", "", text.lower()).replace("(", " ( ").replace(")", " ) ").split()
-    return sha256(" ".join(words).encode(errors="replace")).hexdigest()[:16]
+    return sha256(encodable(" ".join(words)).encode()).hexdigest()[:16]
 
 
 _domain_digest = lru_cache(maxsize=1)(_digest)

@@ -1,11 +1,13 @@
-"""From PDDL text, a path or a built-in name to a task.
+"""From PDDL text, a path or a built-in name to a task, and the one cache of tasks.
 
 Paths start from `root`. With a root of None no user's file is looked for, as a server needs.
 """
 
 import os
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import Diagnostic, InputError
@@ -18,15 +20,28 @@ _LONGEST_PATH = 4096
 
 # The size of a text or a file, and all that tells one file, or one version of it, from another.
 _Stamp = tuple[int, object]
-_Key = tuple[str, str, str | None, _Stamp, _Stamp, bool]
+# How a task is read and from what, the versions of its files, and its weight in the cache.
+_Key = tuple[Callable[..., Task], tuple[Any, ...], object, int]
+_CAPACITY = 2**23  # room for several thousand small problems, and for fewer the larger they are
 
 
 def task_named(domain: str, problem: str, root: str | None = "", *, lenient: bool = False) -> Task:
     """A task is read once, and again if a file has changed. Raises `InputError`."""
-    found = _tasks[domain, problem, root, _stamp(domain, root), _stamp(problem, root), lenient]
-    if isinstance(found, Task):
-        return found
-    raise InputError(*found)
+    stamps = _stamp(domain, root), _stamp(problem, root)
+    weight = _weight(stamps[0][0], stamps[1][0])
+    return _cached((_read_named, (domain, problem, root, lenient), stamps, weight))
+
+
+def task_from(domain: Source, problem: Source, *, most: int) -> Task:
+    """`read_task`, but once. A task grows with each search of it, so about `most` such are kept."""
+    weight = max(_weight(len(domain.text), len(problem.text)), _CAPACITY // most)
+    return _cached((read_task, (domain, problem), None, weight))
+
+
+def stored_task(domain: str, problem: str, *, most: int) -> Task:
+    """`task_from` two texts that were accepted once, perhaps leniently."""
+    sources = Source("<domain>", domain, lenient=True), Source("<problem>", problem)
+    return task_from(*sources, most=most)
 
 
 def domain_source(domain: str, root: str | None = "") -> Source:
@@ -85,15 +100,29 @@ def _stamp(given: str, root: str | None) -> _Stamp:
     return status.st_size, (folder, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
 
 
+def _weight(domain_size: int, problem_size: int) -> int:
+    return 2**10 + domain_size // 8 + problem_size
+
+
+def _read_named(domain: str, problem: str, root: str | None, lenient: bool) -> Task:
+    first = domain_source(domain, root)
+    second = first if problem == domain else problem_source(domain, problem, root)
+    return read_task(first.leniently(lenient), second)
+
+
+def _cached(key: _Key) -> Task:
+    found = _tasks[key]
+    if isinstance(found, Task):
+        return found
+    raise InputError(*found)
+
+
 def _load(key: _Key) -> Task | tuple[Diagnostic, ...]:
-    domain, problem, root, _, _, lenient = key
+    read, arguments, _, _ = key
     try:
-        first = domain_source(domain, root)
-        second = first if problem == domain else problem_source(domain, problem, root)
-        return read_task(first.leniently(lenient), second)
+        return read(*arguments)
     except InputError as error:
         return error.diagnostics
 
 
-# Room for several thousand small problems, and for fewer the larger they are.
-_tasks = Cache(_load, weight=lambda key: 2**10 + key[3][0] // 8 + key[4][0], capacity=2**23)
+_tasks = Cache(_load, weight=lambda key: key[3], capacity=_CAPACITY)

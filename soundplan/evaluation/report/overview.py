@@ -3,19 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from soundplan.evaluation.report import numbers
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.report.facets import INCIDENTAL, PLAN, facets_of, labels_of
+from soundplan.evaluation.report.results import Results
 from soundplan.evaluation.report.table import Table, one_line, tidy
 from soundplan.evaluation.trials import ORIGINAL, canonical
 from soundplan.modulo.baselines import PREFIX
 from soundplan.wording import counted
-
-if TYPE_CHECKING:
-    from soundplan.evaluation.report.summary import Report
 
 _MOST_GAPS_SAID = 3
 _SIGNIFICANT = 0.05
@@ -58,7 +56,7 @@ class Ranking(NamedTuple):
         return self.between(standing.cells.get(ORIGINAL), standing.cells.get(naming))
 
 
-def rankings_of(report: "Report") -> list[Ranking]:
+def rankings_of(report: Results) -> list[Ranking]:
     """First those over all suites, and then each suite's, of which one counts any given cell."""
     seeded = [cell for cell in report.pooled if cell.pooled_over == ("seed",)]
     taken = {place for cell in seeded for place in cell.cells}
@@ -78,7 +76,7 @@ def rankings_of(report: "Report") -> list[Ranking]:
     return [_ranking(cells, compared) for cells in by_subject.values()]
 
 
-def _over_all_suites(report: "Report") -> Iterator[Cell]:
+def _over_all_suites(report: Results) -> Iterator[Cell]:
     """Pooled rates can be ranked only where every model was run on the same suites."""
     for question, count in Counter(cell.question for cell in report.cells).items():
         pools = [c for c in report.pooled if "suite" in c.pooled_over and c.question == question]

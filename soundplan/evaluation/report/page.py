@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from soundplan import __version__
 from soundplan.canvas import canvas, svg_of
 from soundplan.evaluation.report.bundles import TrialBundles, embedded
 from soundplan.evaluation.report.files import FileNames
@@ -22,6 +21,7 @@ from soundplan.evaluation.report.table import latex_of
 from soundplan.evaluation.report.tables import cautions_of, tables_of
 from soundplan.evaluation.report.terms import terms_in
 from soundplan.evaluation.store.reader import CellTrials
+from soundplan.version import __version__
 from soundplan.wording import counted
 
 _MOST_UNFOLDED = 4  # rankings

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from soundplan.domains.tasks import stored_task
 from soundplan.evaluation.report.facets import PLAN
 from soundplan.evaluation.store.reader import CellTrials, Member, Row, read_text
 from soundplan.mystery.renaming import Renaming
-from soundplan.pddl import InputError, Task, parse
+from soundplan.pddl import InputError, Task
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.writer import write_fact
 from soundplan.semantics.flaws import show_number
@@ -34,7 +35,6 @@ class TrialReplay:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.text = lru_cache(maxsize=256)(partial(read_text, database))
-        self._task = lru_cache(maxsize=64)(self._parse)
         self._renaming = lru_cache(maxsize=64)(lambda id_: Renaming.parse(self.text(id_)))
         self._english = lru_cache(maxsize=64)(lambda id_: json.loads(self.text(id_)))
         self._state = lru_cache(maxsize=256)(self._failing_state)
@@ -75,10 +75,10 @@ class TrialReplay:
             return None
         return None if verdict.value is None else (verdict.steps, verdict.to_json()["value"])
 
-    def _parse(self, domain: int, problem: int) -> Task | None:
+    def _task(self, domain: int, problem: int) -> Task | None:
         """None for a task that an earlier release took, and this one refuses."""
         try:
-            return parse(self.text(domain), self.text(problem), lenient=True)
+            return stored_task(self.text(domain), self.text(problem), most=64)
         except InputError:
             return None
 

@@ -1,36 +1,27 @@
 """A store's cells and comparisons."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from soundplan.evaluation.report.cells import Cell, cell_of
 from soundplan.evaluation.report.comparisons import Comparison, comparisons_of
 from soundplan.evaluation.report.facets import variants_of
 from soundplan.evaluation.report.pooling import CellPool, pools_of
+from soundplan.evaluation.report.results import Results
+from soundplan.evaluation.report.tables import cautions_of, tables_of
 from soundplan.evaluation.store.file import reading
 from soundplan.evaluation.store.reader import CellTrials, read_groups
 from soundplan.pddl.source import PathLike
 
 
-@dataclass(frozen=True, repr=False)
-class Report:
-    """A store's figures. `str(report)` is the table that `soundplan report` prints.
-
-    `pooled` takes cells together over seeds or suites, and `pooled_comparisons` refers to it.
-    """
-
-    cells: tuple[Cell, ...]
-    comparisons: tuple[Comparison, ...]
-    pooled: tuple[Cell, ...] = ()
-    pooled_comparisons: tuple[Comparison, ...] = ()
+class Report(Results):
+    """A store's figures. `str(report)` is the table that `soundplan report` prints."""
 
     def __repr__(self) -> str:
         return f"<Report of {len(self.cells)} cells>"
 
     def __str__(self) -> str:
-        from soundplan.evaluation.report.tables import cautions_of, tables_of
-
         parts = [*(table.text() for table in tables_of(self)), *cautions_of(self)]
         return "\n\n".join(parts) or "The store holds no trials yet."
 

@@ -4,18 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from soundplan.evaluation.report import numbers
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.report.facets import NAMES, PLAN, facets_of, labels_of, shown
 from soundplan.evaluation.report.overview import by_question, rankings_of
+from soundplan.evaluation.report.results import Results
 from soundplan.evaluation.report.table import Table, tidy
 from soundplan.evaluation.trials import ORIGINAL
-
-if TYPE_CHECKING:
-    from soundplan.evaluation.report.summary import Report
 
 T = TypeVar("T")
 Columns = dict[str, Callable[[T], str]]
@@ -53,7 +51,7 @@ _CONTRASTS: Columns[Comparison] = {
 }
 
 
-def tables_of(report: "Report") -> list[Table]:
+def tables_of(report: Results) -> list[Table]:
     """Their rows are in the order of the rankings."""
     rankings = rankings_of(report)
     ranked = (cell for ranking in rankings if not ranking.spans_suites for cell in ranking.cells)
@@ -72,7 +70,7 @@ def tables_of(report: "Report") -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def cautions_of(report: "Report") -> list[str]:
+def cautions_of(report: Results) -> list[str]:
     """What a reader must know before comparing the figures."""
     mixed = [cell for cell in report.cells if len(cell.wordings) > 1]
     cautions = [

@@ -22,6 +22,7 @@ from soundplan.evaluation.trials import (
 from soundplan.models.prices import Price, Pricing
 from soundplan.models.replies import Message, Reply
 from soundplan.modulo.meter import Exchange
+from soundplan.wording import encodable
 
 _AS_THEY_ARE = (
     *("input_tokens", "output_tokens", "finish_reason"),
@@ -73,7 +74,7 @@ class Writer:
         rows = []
         for p in problems:
             known = p.optimal, p.unsolvable, p.name in undecided
-            rows.append((_plain(p.name), self._problem(p), 0 if known[-1] else samples, *known))
+            rows.append((encodable(p.name), self._problem(p), 0 if known[-1] else samples, *known))
         clash = "SELECT 1 FROM members WHERE cell = ? AND name = ? AND problem != ?"
         query = "SELECT id FROM cells WHERE setup = ? ORDER BY id DESC"
         for setup in map(self._setup, setups):
@@ -202,7 +203,7 @@ class Writer:
     def _add_message(self, parent: int, role: str, content: str) -> int:
         text = self._text(content)
         query = "SELECT id FROM messages WHERE parent = ? AND role = ? AND text = ?"
-        found = self._one(query, parent, _plain(role), text)
+        found = self._one(query, parent, encodable(role), text)
         return found or self._insert("messages", parent=parent, role=role, text=text)
 
     def _setup(self, setup: Setup) -> int:
@@ -228,7 +229,7 @@ class Writer:
         )
 
     def _text(self, text: str) -> int:
-        digest = hashlib.sha256(text.encode("utf-8", "replace")).digest()[:16]
+        digest = hashlib.sha256(encodable(text).encode()).digest()[:16]
         found = self._one("SELECT id FROM texts WHERE digest = ?", digest)
         return found or self._insert("texts", digest=digest, text=text)
 
@@ -238,14 +239,9 @@ class Writer:
 
     def _insert(self, table: str, **row: object) -> int:
         query = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        values = [_plain(value) if isinstance(value, str) else value for value in row.values()]
+        values = [encodable(value) if isinstance(value, str) else value for value in row.values()]
         return self._database.execute(query, values).lastrowid or 0
 
 
 def _reply(text: str, columns: Iterable[Any], reasoning: str | None = None) -> Reply:
     return Reply(text, reasoning=reasoning, **dict(zip(_AS_THEY_ARE, columns, strict=True)))
-
-
-def _plain(text: str) -> str:
-    """A file name or an argument may hold bytes that are not UTF-8."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()

@@ -2,16 +2,12 @@
 
 import os
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
-from soundplan.domains.tasks import domain_source, problem_source
+from soundplan.domains.tasks import domain_source, problem_source, task_from
 from soundplan.pddl import InputError, Task, limits
-from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import PathLike, Source, is_bare_name, read_text
 from soundplan.wording import quote
-
-_read_task = lru_cache(maxsize=8)(read_task)
 
 
 class Inputs:
@@ -22,7 +18,7 @@ class Inputs:
         self._lenient = lenient
 
     def task(self, domain: str, problem: str) -> Task:
-        return _read_task(self.domain(domain), self.problem(domain, problem))
+        return task_from(self.domain(domain), self.problem(domain, problem), most=8)
 
     def domain(self, domain: str) -> Source:
         return (self._source(domain) or domain_source(domain, None)).leniently(self._lenient)

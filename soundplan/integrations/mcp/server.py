@@ -5,13 +5,13 @@ from functools import wraps
 from inspect import getdoc
 from typing import TYPE_CHECKING, Any
 
-from soundplan import __version__
-from soundplan.domains.generation.builtin import GENERATORS
+from soundplan.domains.catalogue import builtin_units
 from soundplan.integrations.extras import require
 from soundplan.integrations.mcp.inputs import Inputs
 from soundplan.integrations.mcp.output import fitting, report
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.source import PathLike
+from soundplan.version import __version__
 
 if TYPE_CHECKING:
     from mcp.server import MCPServer
@@ -33,7 +33,7 @@ def make_server(root: PathLike | None = None, *, lenient: bool = False) -> "MCPS
     from soundplan.integrations.mcp.tools import Tools
 
     instructions = _INSTRUCTIONS.format(
-        _TEXT_ONLY if root is None else _PATHS, ", ".join(GENERATORS)
+        _TEXT_ONLY if root is None else _PATHS, ", ".join(builtin_units())
     )
     server = MCPServer(
         "soundplan", instructions=instructions, version=__version__, log_level="WARNING"

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from soundplan.pddl.errors import InputError
+from soundplan.wording import encodable
 
 
 def check_places(paths: Iterable[Path], inputs: Iterable[str | Path]) -> None:
@@ -25,7 +26,7 @@ def write_files(texts: Mapping[Path, str | bytes], inputs: Iterable[str | Path] 
     drafts: dict[Path, Path] = {}
     try:
         for path, text in texts.items():
-            data = text.encode(errors="replace") if isinstance(text, str) else text
+            data = encodable(text).encode() if isinstance(text, str) else text
             if path.exists() and not path.is_file():  # such as /dev/stdout
                 path.write_bytes(data)
                 continue
