@@ -1,7 +1,7 @@
 """Walking and rebuilding formulas."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from soundplan.pddl.formulas import (
     And,
@@ -119,6 +119,63 @@ def conjuncts(formula: Formula) -> list[Formula]:
     if isinstance(formula, And):
         return [conjunct for part in formula.parts for conjunct in conjuncts(part)]
     return [formula]
+
+
+Signed = tuple[Formula, bool]
+"""A formula, and whether it must be true or false."""
+
+
+def required(formula: Formula, positive: bool = True) -> list[Signed]:
+    """The parts that must each be true (or false) for `formula` to be `positive`."""
+    match formula:
+        case Not(body):
+            return required(body, not positive)
+        case And(parts) | Or(parts) if isinstance(formula, And) == positive or len(parts) == 1:
+            return [signed for part in parts for signed in required(part, positive)]
+        case Imply(premise, body) if not positive:
+            return required(premise) + required(body, False)
+        case Preference() if positive:  # it never bears on validity
+            return []
+        case Forall(_, body) if positive and not required(body):
+            return []
+    return [(formula, positive)]
+
+
+def quantified(
+    formula: Formula, outer: tuple[Typed, ...] = ()
+) -> Iterator[tuple[tuple[Typed, ...], Formula]]:
+    """Each part under the `and`s and `forall`s of `formula`, with the variables above it."""
+    for part in conjuncts(formula):
+        if isinstance(part, Forall):
+            yield from quantified(part.body, outer + part.variables)
+        else:
+            yield outer, part
+
+
+class EffectBranch(NamedTuple):
+    """The adds, deletes and updates that happen for each binding that satisfies a condition."""
+
+    variables: tuple[Typed, ...]
+    condition: And
+    leaves: tuple[Formula, ...]
+
+
+def branches(
+    effect: Formula, variables: tuple[Typed, ...] = (), given: tuple[Formula, ...] = ()
+) -> Iterator[EffectBranch]:
+    """`effect` without nesting. The first branch is what always happens."""
+    parts = conjuncts(effect)
+    yield EffectBranch(
+        variables, And(given), tuple(p for p in parts if not isinstance(p, Forall | When))
+    )
+    for part in parts:
+        if isinstance(part, When):
+            yield from branches(part.body, variables, (*given, part.condition))
+        elif isinstance(part, Forall):
+            # The spaces keep a variable apart from any outer one of the same name.
+            names = {name: f"{name}{' ' * (len(variables) + 1)}" for name, _ in part.variables}
+            inner = tuple(Typed(names[name], types) for name, types in part.variables)
+            yield from branches(substitute(part.body, names), variables + inner, given)
 
 
 def effect_leaves(effect: Formula) -> Iterator[Formula]:

@@ -6,13 +6,12 @@ from typing import NamedTuple
 from soundplan.pddl.formulas import And, Atom, Formula, Not, Typed, Update
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Domain, Task, memoised
-from soundplan.pddl.trees import binding_of, substitute
+from soundplan.pddl.trees import binding_of, branches, required, substitute
 from soundplan.semantics.compiler.conditions import compile_search
-from soundplan.semantics.compiler.joins import required
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
 from soundplan.semantics.world import World
 from soundplan.space.grounding import relaxed
-from soundplan.space.grounding.reachability import RelaxedWorld
+from soundplan.space.grounding.relaxed import RelaxedWorld
 
 _MOST_BINDINGS = 20  # for each part of a condition that is left out
 Binding = dict[str, str]
@@ -50,9 +49,9 @@ class Achiever(NamedTuple):
 def achievers(domain: Domain) -> list[Achiever]:
     found = []
     for action in domain.actions:
-        branches = list(relaxed.branches(action.effect))
-        for branch in branches:
-            updates = [u for u in (*branches[0].leaves, *branch.leaves) if isinstance(u, Update)]
+        always, *others = branches(action.effect)
+        for branch in (always, *others):
+            updates = [u for u in (*always.leaves, *branch.leaves) if isinstance(u, Update)]
             read = [atom for update in updates for atom in relaxed.valued(update)]
             condition = And((action.precondition, branch.condition, *dict.fromkeys(read)))
             variables = action.parameters + action.locals + branch.variables

@@ -11,11 +11,12 @@ from soundplan.planner.greedy import any_path, relaxed_plan
 from soundplan.planner.ground_task import GroundTask
 from soundplan.planner.lifted import lifted_path
 from soundplan.planner.optimal import CheapestPath
-from soundplan.planner.pruning import Pairs, relevant
+from soundplan.planner.pruning import relevant
 from soundplan.planner.reasons import goal_obstacles, goals_never_met
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.planner.result import PlanResult
 from soundplan.space.choosing import small_grounding
+from soundplan.space.pairs import Pairs
 
 
 def search(
@@ -39,7 +40,7 @@ def _search(
     grounding = small_grounding(task, resources.reserve)
     if grounding is None:
         return _result(lifted_path(task, cost, resources), resources)
-    pairs = Pairs(grounding, resources)
+    pairs = Pairs(grounding, resources.check_time)
     possible = pairs.possible()
     if cost:  # even a move that is of no use to the goal must not have a negative cost
         cost = {move.step: cost(move.step) for move in possible.moves}.__getitem__

@@ -17,11 +17,12 @@ from soundplan.planner.coverage import require_classical, step_costs
 from soundplan.planner.ground_task import GroundTask
 from soundplan.planner.lifted import unmet_goals
 from soundplan.planner.optimal import CheapestPath
-from soundplan.planner.pruning import Pairs, relevant
+from soundplan.planner.pruning import relevant
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.space.choosing import small_grounding
 from soundplan.space.grounding.ground import Grounding
 from soundplan.space.packed import PackedSpace
+from soundplan.space.pairs import Pairs
 from soundplan.verifier import State, initial_state, is_goal, restart
 from soundplan.verifier.well_formed import state_checker
 
@@ -96,7 +97,7 @@ class _Distances:
             if node in self._table:
                 return Distance(self._table[node], True)
             goal = self._grounding.goal
-            if goal and node == self.space.start and Pairs(self._grounding, resources).clash(goal):
+            if goal and node == self.space.start and Pairs(self._grounding).clash(goal):
                 return _DEAD_END
             return Distance(exact(Fraction(search.bound, task.scale)), False)
         finally:

@@ -10,8 +10,7 @@ from typing import Any
 from soundplan.planner.ground_task import GroundTask, path_to
 from soundplan.planner.relaxation import Relaxation
 from soundplan.planner.resources import Resources, Search
-from soundplan.space.grounding.ground import ALWAYS
-from soundplan.space.matching import atoms_of, bits_of, literal_masks
+from soundplan.space.grounding.ground import ALWAYS, atoms_of, bits_of, literal_masks
 
 _BOOST = 1000  # turns that the helpful moves gain whenever the search gets nearer
 

@@ -12,7 +12,7 @@ from soundplan.space.packed import PackedSpace
 
 
 class GroundTask:
-    """The verifier's space, with numbers for moves. Without `cost`, each move costs 1."""
+    """The packed space, with numbers for moves. Without `cost`, each move costs 1."""
 
     def __init__(self, grounding: Grounding, cost: Callable[[Step], Number] | None) -> None:
         self.steps = [move.step for move in grounding.moves]

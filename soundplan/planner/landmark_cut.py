@@ -1,7 +1,6 @@
 """The LM-cut heuristic, which never overestimates."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
@@ -34,7 +33,7 @@ def landmark_cut(
     for cost, moves in known:
         for move in moves:
             left[move] -= cost
-    depth, support = _max_costs(relaxation, left, facts)
+    depth, support = relaxation.max_costs(left, facts)
     if depth[relaxation.done] == math.inf:
         return None
     found = []
@@ -47,35 +46,6 @@ def landmark_cut(
             left[move] -= least
         _lower(relaxation, left, depth, support, cut)
     return found
-
-
-def _max_costs(
-    relaxation: Relaxation, costs: list[int], facts: Sequence[int]
-) -> tuple[list[float], list[int]]:
-    """Each literal's h-max, and each move's support: its dearest need, or -1 if out of reach."""
-    users, gives = relaxation.users, relaxation.gives
-    depth = [math.inf] * relaxation.size
-    support = [-1] * len(costs)
-    waiting = relaxation.counts.copy()
-    layers = defaultdict(list, {0: relaxation.literals(facts)})
-    for literal in layers[0]:
-        depth[literal] = 0
-    while layers:
-        value = min(layers)
-        for literal in layers[value]:
-            if value > depth[literal]:
-                continue
-            for move in users[literal]:
-                waiting[move] = unmet = waiting[move] - 1
-                if not unmet:
-                    support[move] = literal
-                    total = value + costs[move]
-                    for given in gives[move]:
-                        if total < depth[given]:
-                            depth[given] = total
-                            layers[total].append(given)
-        del layers[value]
-    return depth, support
 
 
 def _cut(relaxation: Relaxation, costs: list[int], support: list[int]) -> list[int]:
@@ -105,12 +75,12 @@ def _lower(
     queue: list[tuple[float, int]] = []
     while True:
         for move in cheaper:
-            dearest = support[move]
+            costliest = support[move]
             for need in needs[move]:
-                if depth[need] > depth[dearest]:
-                    dearest = need
-            support[move] = dearest
-            total = depth[dearest] + costs[move]
+                if depth[need] > depth[costliest]:
+                    costliest = need
+            support[move] = costliest
+            total = depth[costliest] + costs[move]
             for given in gives[move]:
                 if total < depth[given]:
                     depth[given] = total

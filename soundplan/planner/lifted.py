@@ -9,10 +9,10 @@ from soundplan.pddl.formulas import Atom, Fact
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
+from soundplan.pddl.trees import required
 from soundplan.planner.ground_task import path_to
 from soundplan.planner.resources import Resources, Search
 from soundplan.semantics.compiled import compile_task
-from soundplan.semantics.compiler.joins import required
 from soundplan.semantics.world import State, World
 from soundplan.space.lifted import LiftedNode, LiftedSpace
 

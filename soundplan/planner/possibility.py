@@ -12,15 +12,14 @@ from soundplan.pddl.formulas import (
     Not,
     Or,
 )
-from soundplan.pddl.trees import substitute
-from soundplan.planner.pruning import Pairs
+from soundplan.pddl.trees import required, substitute
 from soundplan.planner.relaxation import Relaxation
 from soundplan.semantics.compiled import compile_task
-from soundplan.semantics.compiler.joins import required
 from soundplan.space.grounding import relaxed
 from soundplan.space.grounding.constancy import is_constant
 from soundplan.space.grounding.ground import Condition, Grounding
-from soundplan.space.grounding.reachability import RelaxedWorld
+from soundplan.space.grounding.relaxed import RelaxedWorld
+from soundplan.space.pairs import Pairs
 
 
 class Possibility:

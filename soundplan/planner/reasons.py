@@ -12,15 +12,14 @@ from soundplan.pddl.trees import conjuncts, substitute
 from soundplan.pddl.writer import write_fact, write_formula, write_type
 from soundplan.planner.achievers import Achiever, Binding, achievers, near_misses
 from soundplan.planner.possibility import Possibility, options
-from soundplan.planner.pruning import Pairs
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.space import state_space
 from soundplan.space.grounding.constancy import is_constant
 from soundplan.space.grounding.ground import Grounding
-from soundplan.space.grounding.reachability import explore
-from soundplan.space.grounding.relaxed import VALUED
+from soundplan.space.grounding.relaxed import VALUED, explore
+from soundplan.space.pairs import Pairs
 from soundplan.wording import counted, shorten
 
 _MOST_NAMED = 3  # obstacles of the goal, or of one step

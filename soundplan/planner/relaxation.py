@@ -1,9 +1,10 @@
 """The task without deletes, laid out for the heuristics' inner loops."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 
-from soundplan.planner.literals import Literals
-from soundplan.space.grounding.ground import Condition, Grounding
+from soundplan.space.grounding.ground import Condition, Grounding, Literals
 
 
 class Relaxation:
@@ -42,16 +43,36 @@ class Relaxation:
         """The literals that hold where just `facts` do."""
         return [*self._literals.holding(facts), self.true]
 
+    def max_costs(self, costs: list[int], facts: Sequence[int]) -> tuple[list[float], list[int]]:
+        """Each literal's h-max, and each move's support: its costliest need, or else -1."""
+        users, gives = self.users, self.gives
+        depth = [math.inf] * self.size
+        support = [-1] * len(costs)
+        waiting = self.counts.copy()
+        layers = defaultdict(list, {0: self.literals(facts)})
+        for literal in layers[0]:
+            depth[literal] = 0
+        while layers:
+            value = min(layers)
+            for literal in layers[value]:
+                if value > depth[literal]:
+                    continue
+                for move in users[literal]:
+                    waiting[move] = unmet = waiting[move] - 1
+                    if not unmet:
+                        support[move] = literal
+                        total = value + costs[move]
+                        for given in gives[move]:
+                            if total < depth[given]:
+                                depth[given] = total
+                                layers[total].append(given)
+            del layers[value]
+        return depth, support
+
     def unreachable(self, facts: Sequence[int]) -> set[tuple[int, bool]]:
         """The atoms that can never come true, and those that can never come false, with which."""
-        waiting, reached = self.counts.copy(), self.literals(facts)
-        never = set(range(self.size)).difference(reached)
-        for literal in reached:
-            for operator in self.users[literal]:
-                waiting[operator] -= 1
-                if not waiting[operator]:
-                    reached += never.intersection(self.gives[operator])
-                    never.difference_update(self.gives[operator])
+        depth, _ = self.max_costs([0] * len(self.needs), facts)
+        never = {literal for literal, cost in enumerate(depth) if cost == math.inf}
         negated = {(fact, False) for fact, n in self._literals.negations.items() if n in never}
         return negated | {(literal, True) for literal in never}
 

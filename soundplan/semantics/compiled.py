@@ -21,12 +21,11 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step, Unreadable
 from soundplan.pddl.task import Action, Domain, Task, memoised
 from soundplan.pddl.trees import binding_of, walk
-from soundplan.semantics.candidates import Lookup, StaticIndexes
 from soundplan.semantics.compiler.conditions import compile_condition
 from soundplan.semantics.compiler.expressions import Value, compile_expression
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.operators import Operator, Schema, grounding
-from soundplan.semantics.world import State, World
+from soundplan.semantics.world import Lookup, State, StaticIndexes, World
 
 NEVER = Operator(Schema(Domain(""), (), Or()))
 """The operator of a malformed step, which is never allowed."""

@@ -6,10 +6,9 @@ from functools import cached_property
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.formulas import TRUE, And, Atom, Exists, Fact, Formula, Not, Typed
 from soundplan.pddl.task import Domain, memoised
-from soundplan.pddl.trees import binding_of, conjuncts, substitute
+from soundplan.pddl.trees import binding_of, conjuncts, required, substitute
 from soundplan.semantics.compiler.conditions import Solver, compile_condition, compile_solver
 from soundplan.semantics.compiler.effects import compile_effect, compile_local_effect
-from soundplan.semantics.compiler.joins import required
 from soundplan.semantics.compiler.scope import Frame, Scope
 from soundplan.semantics.world import Change, World
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from soundplan.semantics.world import World
-from soundplan.space.grounding.ground import Condition
-from soundplan.space.matching import Check, Matcher, literal_masks, rest_of
+from soundplan.space.grounding.ground import Condition, literal_masks
+from soundplan.space.matching import Check, Matcher, rest_of
 
 
 class Stratum:

@@ -1,41 +1,18 @@
 """Ground conditions as masks over the bits of a state, and finding those that hold."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from soundplan.pddl.cache import Cache
 from soundplan.semantics.world import World
-from soundplan.space.grounding.ground import Condition
+from soundplan.space.grounding.ground import Condition, bits_of, literal_masks
 
 T = TypeVar("T")
 Check = Callable[[int, World], bool]
 """Whether something holds, given the atoms as bits and the numbers in a world."""
 
 _FEW = 6  # conditions; so few are sooner tested than told apart
-
-
-def bits_of(atoms: Iterable[int]) -> int:
-    bits = 0
-    for atom in atoms:
-        bits |= 1 << atom
-    return bits
-
-
-def atoms_of(bits: int) -> list[int]:
-    """The numbers of the bits that are set, in rising order."""
-    digits, found = f"{bits:b}"[::-1], []
-    place = digits.find("1")
-    while place >= 0:
-        found.append(place)
-        place = digits.find("1", place + 1)
-    return found
-
-
-def literal_masks(condition: Condition) -> tuple[int, int]:
-    """The bits that the literals of `condition` read, and what those must be."""
-    wanted = bits_of(condition.needs)
-    return wanted | bits_of(condition.forbids) if condition.forbids else wanted, wanted
 
 
 def check_of(condition: Condition) -> Check:
@@ -86,7 +63,7 @@ _Fork = tuple[list[tuple[int, int, Any]], int, dict[int, Any]]
 
 
 class Matcher(Generic[T]):
-    """Files each condition under the atom of its needs that holds least often, then the next.
+    """Indexes each condition by the atom of its needs that holds least often, then the next.
 
     A fork is built, and `make` is called for the numbers of its conditions, when a state first
     leads there. So a search pays only for the steps that it comes near.
@@ -114,15 +91,15 @@ class Matcher(Generic[T]):
         return found
 
     def _fork(self, numbers: Sequence[int], depth: int) -> _Fork:
-        tests, filed = [], defaultdict(list)
+        tests, indexed = [], defaultdict(list)
         for number in numbers:
             condition = self._conditions[number]
             if len(numbers) > _FEW and len(condition.needs) > depth:
-                filed[sorted(condition.needs, key=self._rank)[depth]].append(number)
+                indexed[sorted(condition.needs, key=self._rank)[depth]].append(number)
             else:
                 tests.append((*literal_masks(condition), self._make(number)))
 
         def further(length: int) -> tuple[int, _Fork]:
-            return 1 << length - 1, self._fork(filed[length - 1], depth + 1)
+            return 1 << length - 1, self._fork(indexed[length - 1], depth + 1)
 
-        return tests, bits_of(filed), Cache(further, lambda length: 0, capacity=0)
+        return tests, bits_of(indexed), Cache(further, lambda length: 0, capacity=0)

@@ -18,12 +18,12 @@ Values = tuple[Number | None, ...]
 _Shift = tuple[int, int]  # the place of a fluent, and what is added to it
 Updates = tuple[GroundUpdate | _Shift, ...]
 
-_LARGEST_PRICE = 2**32
-TOTAL_BYTES = 12  # enough for 2**64 steps at that price
+_LARGEST_COST = 2**32
+TOTAL_BYTES = 12  # enough for 2**64 steps at that cost
 
 
 class Numbers:
-    """A node has a value for each of `fluents`, unless the task is only `priced`.
+    """A node has a value for each of `fluents`, unless the task has `costs_only`.
 
     Then each update adds a known amount to a tally. If the node keeps one, it is a whole number
     among the node's bytes, and no update is worked out during a search.
@@ -41,7 +41,7 @@ class Numbers:
         dropped = frozenset() if tallies else tallies_of(task)
         self.fluents = sorted({one.fluent for one in every if one.fluent[0] not in dropped})
         self._places = {fluent: place for place, fluent in enumerate(self.fluents)}
-        self.priced, self._scaled, self._scale = False, False, 1
+        self.costs_only, self._scaled, self._scale = False, False, 1
         self.start: Values = tuple(map(self._first.get, self.fluents))
         self.first_world = self.world(self.start)
         only_tally = len(self.fluents) <= 1 and updates(task.domain).keys() <= tallies_of(task)
@@ -49,9 +49,9 @@ class Numbers:
         known = {amount for amount in amounts if amount is not None}
         if known == amounts:
             self._scale = lcm(*(n.denominator for n in (*known, *self.start) if n is not None))
-            fit = all(0 <= amount * self._scale < _LARGEST_PRICE for amount in known)
-            self.priced = only_tally and (fit or not self.fluents)
-            self._scaled = not self.priced and self._scale < _LARGEST_PRICE
+            fit = all(0 <= amount * self._scale < _LARGEST_COST for amount in known)
+            self.costs_only = only_tally and (fit or not self.fluents)
+            self._scaled = not self.costs_only and self._scale < _LARGEST_COST
             self.start = self._kept(self.start)
 
     def prepared(self, updates: tuple[GroundUpdate, ...]) -> Updates:
@@ -63,18 +63,18 @@ class Numbers:
             (self._places[one.fluent], int((self._amount(one) or 0) * self._scale)) for one in kept
         )
 
-    def price(self, updates: Iterable[GroundUpdate]) -> int:
+    def cost(self, updates: Iterable[GroundUpdate]) -> int:
         """What `updates` add to the whole number that a node keeps for its tally."""
-        if not (self.priced and self.fluents):
+        if not (self.costs_only and self.fluents):
             return 0
         amounts = [self._amount(one) or 0 for one in updates if one.fluent in self._places]
         return int(sum(amounts) * self._scale)
 
-    def after_paying(self, total: int) -> Values:
+    def with_total(self, total: int) -> Values:
         return tuple(checked((first or 0) + Fraction(total, self._scale)) for first in self.start)
 
     def world(self, values: Values) -> World:
-        """A world with these values, in which the verifier's closures can read them."""
+        """A world with these values, in which compiled formulas can read them."""
         world = World(State(frozenset()), self._static)
         if self._scaled and self._scale > 1:
             values = tuple([_unscaled(value, self._scale) for value in values])

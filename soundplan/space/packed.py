@@ -13,15 +13,8 @@ from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.world import State, World
 from soundplan.space.derivation import Stratum
 from soundplan.space.grounding.constancy import tallies_of
-from soundplan.space.grounding.ground import Effect, Grounding
-from soundplan.space.matching import (
-    Check,
-    Matcher,
-    atoms_of,
-    bits_of,
-    check_of,
-    rest_of,
-)
+from soundplan.space.grounding.ground import Effect, Grounding, atoms_of, bits_of
+from soundplan.space.matching import Check, Matcher, check_of, rest_of
 from soundplan.space.numbers import TOTAL_BYTES, Numbers, Updates, Values
 
 L = TypeVar("L")
@@ -32,7 +25,7 @@ class _PackedEffect(NamedTuple):
     rest: Check | None  # of its condition
     adds: int
     deletes: int
-    price: int
+    cost: int
     updates: Updates
 
 
@@ -50,17 +43,17 @@ class PackedSpace(Generic[L]):
         self._goal: Check = check_of(grounding.goal) if grounding.goal else lambda *_: False
         self._ambiguous = any(action.locals for action in grounding.task.domain.actions)
         self._size = grounding.atoms // 8 + 1 if tallies else len(self._facts) // 8 + 1
-        self._size += TOTAL_BYTES if numbers.priced and numbers.fluents else 0
+        self._size += TOTAL_BYTES if numbers.costs_only and numbers.fluents else 0
         self.initial = self.start = self._node(bits_of(grounding.start), numbers.start)
         conditions = [move.effect.condition for move in grounding.moves]
         self._is_strips = (
-            numbers.priced
+            numbers.costs_only
             and not (self._strata or self._ambiguous)
             and not any(move.conditional for move in grounding.moves)
             and not any(condition.choices for condition in conditions)
         )
         # What a node takes, roughly: its bytes, and the work to make it beside that in STRIPS.
-        self.node_size = self._size + (0 if numbers.priced else 100 + 16 * len(numbers.fluents))
+        self.node_size = self._size + (0 if numbers.costs_only else 100 + 16 * len(numbers.fluents))
         self.work = 1 if self._is_strips else 4 + sum(map(len, grounding.strata)) // 50
         make = self._strips_move if self._is_strips else self._move
         self._matching = Matcher[Any](conditions, make, self._rank).matching
@@ -83,10 +76,10 @@ class PackedSpace(Generic[L]):
     def state(self, node: Any) -> State:
         numbers = self._numbers
         facts = self._static.union(map(self._facts.__getitem__, self.atoms(node)))
-        if not numbers.priced:
+        if not numbers.costs_only:
             return State(facts, numbers.of_state(node[1]))
         total = _unpack(node) >> self._grounding.atoms
-        return State(facts, numbers.of_state(numbers.after_paying(total)))
+        return State(facts, numbers.of_state(numbers.with_total(total)))
 
     def atoms(self, node: Any) -> list[int]:
         """The numbers of the facts that hold, derived ones aside."""
@@ -94,7 +87,7 @@ class PackedSpace(Generic[L]):
 
     def bits(self, node: Any) -> int:
         """A bit for each fact that holds; above those, any tally."""
-        return _unpack(node if self._numbers.priced else node[0])
+        return _unpack(node if self._numbers.costs_only else node[0])
 
     def node(self, state: State) -> Any:
         """The node of `state` in a space without tallies, or None if the grounding lacks it."""
@@ -107,12 +100,12 @@ class PackedSpace(Generic[L]):
 
     def _node(self, bits: int, values: Values) -> Any:
         packed = bits.to_bytes(self._size)
-        return packed if self._numbers.priced else (packed, values)
+        return packed if self._numbers.costs_only else (packed, values)
 
     def _open(self, node: Any) -> tuple[int, Values, int, World]:
         """The node's bits and values, those bits with the derived facts, and a world of values."""
         numbers = self._numbers
-        if numbers.priced:
+        if numbers.costs_only:
             bits, values, world = _unpack(node), numbers.start, numbers.first_world
         else:
             bits, values, world = _unpack(node[0]), node[1], numbers.world(node[1])
@@ -129,16 +122,16 @@ class PackedSpace(Generic[L]):
             allowed = [move for move in allowed if bindings[move[1]] == 1]
         found: list[tuple[L, Any]] = []
         numbers, size = self._numbers, self._size
-        for label, _, (_, adds, deletes, price, updates), conditional in allowed:
+        for label, _, (_, adds, deletes, cost, updates), conditional in allowed:
             for rest, more, fewer, extra, others in conditional(known) if conditional else ():
                 if not rest or rest(known, world):
                     adds |= more
                     deletes |= fewer
-                    price += extra
+                    cost += extra
                     updates += others
             # Adds win over deletes, so they go last.
-            after = (((bits | deletes) ^ deletes | adds) + price).to_bytes(size)
-            if numbers.priced:
+            after = (((bits | deletes) ^ deletes | adds) + cost).to_bytes(size)
+            if numbers.costs_only:
                 found.append((label, after))
             elif (new := numbers.after(world, values, updates) if updates else values) is not None:
                 found.append((label, (after, new)))
@@ -147,7 +140,7 @@ class PackedSpace(Generic[L]):
     def _strips_move(self, number: int) -> tuple[L, int, int]:
         """Setting the bits that a step touches, and then one addition, makes its successor."""
         effect = self._effect(self._grounding.moves[number].effect)
-        return self._labels[number], effect.adds | effect.deletes, effect.price - effect.deletes
+        return self._labels[number], effect.adds | effect.deletes, effect.cost - effect.deletes
 
     def _move(self, number: int) -> tuple[L, object, _PackedEffect, object]:
         step, effect, others = self._grounding.moves[number]
@@ -160,10 +153,10 @@ class PackedSpace(Generic[L]):
         return self._labels[number], step, self._effect(effect), conditional
 
     def _effect(self, effect: Effect) -> _PackedEffect:
-        price = self._numbers.price(effect.updates) << self._grounding.atoms
+        cost = self._numbers.cost(effect.updates) << self._grounding.atoms
         changes = bits_of(effect.adds), bits_of(effect.deletes)
         updates = self._numbers.prepared(effect.updates)
-        return _PackedEffect(rest_of(effect.condition), *changes, price, updates)
+        return _PackedEffect(rest_of(effect.condition), *changes, cost, updates)
 
 
 def _rarity(grounding: Grounding) -> list[float]:

@@ -4,39 +4,30 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
-from soundplan.pddl.formulas import TOTAL_TIME, Fact, Measure, Preference
+from soundplan.pddl.formulas import TOTAL_TIME, Fact, Measure
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
-from soundplan.pddl.task import Domain, memoised
-from soundplan.pddl.trees import binding_of, substitute
-from soundplan.pddl.writer import write_formula
 from soundplan.semantics.compiled import NEVER, CompiledTask
-from soundplan.semantics.compiler.conditions import Solver, compile_solver
-from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.flaws import Cause, Flaw
-from soundplan.semantics.mentions import written
-from soundplan.semantics.operators import Operator, Schema
+from soundplan.semantics.operators import Operator
 from soundplan.semantics.world import Change, EffectError, State, together
-from soundplan.verifier.explain.failures import Explainer, malformed
+from soundplan.verifier.explain.breaches import breach_flaw
+from soundplan.verifier.explain.failures import Explainer
 from soundplan.verifier.explain.history import History
+from soundplan.verifier.explain.malformed import malformed
+from soundplan.verifier.incremental.mentions import written
 from soundplan.verifier.time.concurrency import Concurrency
 from soundplan.verifier.time.timeline import EXACT, Event, Timeline, Tolerance
 from soundplan.verifier.trace import Trace
-from soundplan.verifier.trajectory import Constraint, Span, Trajectory, constraints_of, quantified
+from soundplan.verifier.trajectory import (
+    Constraint,
+    Span,
+    Trajectory,
+    constraints_of,
+    violation_solvers,
+)
 
 _MOST_BREACHES = 5  # reported for one constraint
-_BREACHES = {
-    "at end": "needs",
-    "always": "needs",
-    "hold-during": "needs",
-    "hold-after": "needs",
-    "sometime": "its condition never held",
-    "within": "its condition did not hold by that time",
-    "at-most-once": "its condition became true a second time",
-    "sometime-before": "its first condition holds, and the second has not held before",
-    "sometime-after": "its first condition held, and the second did not follow",
-    "always-within": "its first condition held, and the second did not follow within that time",
-}
 
 
 class Simulation:
@@ -157,30 +148,9 @@ class Simulation:
     def _breach(
         self, constraint: Constraint, objects: tuple[str, ...], sources: Sequence[Event | Cause]
     ) -> Flaw:
-        modal = substitute(constraint.modal, binding_of(constraint.variables, objects))
-        why = _BREACHES[modal.operator]
-        unmet = self._explainer.unmet(modal.parts[0]) if why == "needs" else ()
-        when, other = "", None
-        if modal.operator in ("always", "hold-during", "at-most-once", "sometime-before"):
-            cause = self.timeline.cause(sources[0]) if sources else None
-            when = f" after {cause.describe().rstrip(',')}" if cause else " from the start"
-            other = cause and cause.step
-        reason = (
-            f"the constraint {write_formula(modal)} is broken{when}: {'it ' * bool(unmet)}{why}"
-        )
-        return Flaw("constraint", reason, unmet=unmet, other=other)
+        cause = self.timeline.cause(sources[0]) if sources else None
+        return breach_flaw(self._explainer, constraint, objects, cause)
 
     def _count_preferences(self, operator: Operator) -> None:
-        for name, scope, solve in _violation_solvers(self.compiled.domain, operator.schema):
+        for name, scope, solve in violation_solvers(self.compiled.domain, operator.schema):
             self._violations[name] += len(solve(self.world, scope.frame(operator.arguments)))
-
-
-@memoised
-def _violation_solvers(domain: Domain, schema: Schema) -> list[tuple[str, Scope, Solver]]:
-    """For each preference in the schema's condition, a search for the bindings that violate it."""
-    scope = Scope(domain).bind(schema.parameters)[0]
-    return [
-        (part.name, scope, compile_solver(variables, part.body, scope, satisfied=False))
-        for variables, part in quantified(schema.condition)
-        if isinstance(part, Preference)
-    ]

@@ -10,14 +10,17 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from soundplan.pddl.formulas import TRUE, And, Fact, Forall, Formula, Modal, Preference, Typed
+from soundplan.pddl.formulas import TRUE, And, Fact, Modal, Preference, Typed
 from soundplan.pddl.numbers import Number
-from soundplan.pddl.task import Task, memoised
-from soundplan.pddl.trees import conjuncts
+from soundplan.pddl.task import Domain, Task, memoised
+from soundplan.pddl.trees import quantified
 from soundplan.semantics.compiled import CompiledTask, compile_task
-from soundplan.semantics.mentions import Key, Readers
-from soundplan.semantics.satisfiers import Binding, Query, Satisfiers
+from soundplan.semantics.compiler.conditions import Solver, compile_solver
+from soundplan.semantics.compiler.scope import Scope
+from soundplan.semantics.operators import Schema
 from soundplan.semantics.world import World
+from soundplan.verifier.incremental.mentions import Key, Readers
+from soundplan.verifier.incremental.satisfiers import Binding, Query, Satisfiers
 
 # These look for the bindings that fail, and the others for those that hold.
 _UNIVERSAL = ("at end", "always", "hold-during", "hold-after")
@@ -178,15 +181,15 @@ def has_hard_constraints(task: Task) -> bool:
     return not all(isinstance(part, Preference) for _, part in parts)
 
 
-def quantified(
-    formula: Formula, outer: tuple[Typed, ...] = ()
-) -> Iterator[tuple[tuple[Typed, ...], Formula]]:
-    """Each part under the `and`s and `forall`s of `formula`, with the variables above it."""
-    for part in conjuncts(formula):
-        if isinstance(part, Forall):
-            yield from quantified(part.body, outer + part.variables)
-        else:
-            yield outer, part
+@memoised
+def violation_solvers(domain: Domain, schema: Schema) -> list[tuple[str, Scope, Solver]]:
+    """For each preference in the schema's condition, a search for the bindings that violate it."""
+    scope = Scope(domain).bind(schema.parameters)[0]
+    return [
+        (part.name, scope, compile_solver(variables, part.body, scope, satisfied=False))
+        for variables, part in quantified(schema.condition)
+        if isinstance(part, Preference)
+    ]
 
 
 def _constraints(compiled: CompiledTask) -> Iterator[Constraint]:

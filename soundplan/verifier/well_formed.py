@@ -11,12 +11,12 @@ from fractions import Fraction
 from typing import Any
 
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.formulas import TOTAL_COST, Fact, Typed
+from soundplan.pddl.formulas import TOTAL_COST, Atom, Fact, Fluent, Typed, Update
 from soundplan.pddl.reader.data import with_init
 from soundplan.pddl.task import Domain, Signature, Task, memoised
+from soundplan.pddl.trees import branches
 from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.world import State
-from soundplan.space.grounding.relaxed import VALUED, branches, gives
 from soundplan.wording import shorten
 
 _MOST_KNOWN = 2**18  # facts, beyond those of the problem
@@ -102,21 +102,28 @@ def _read(task: Task, state: Any) -> Task:
 @memoised
 def _widened(domain: Domain) -> Domain:
     """A variable may have a wider type than its place in an effect, and states show that."""
-    wider: dict[tuple[str, int], tuple[str, ...]] = defaultdict(tuple)
+    wider: dict[tuple[type, str, int], tuple[str, ...]] = defaultdict(tuple)
     for action in domain.actions:
-        for branch in branches(action.effect):
-            types = dict(action.parameters + action.locals + branch.variables)
-            for atom in gives(branch):
-                for place, term in enumerate(atom.terms):
-                    wider[atom.predicate, place] += types.get(term, ())
+        for variables, _, leaves in branches(action.effect, action.parameters + action.locals):
+            types = dict(variables)
+            assigned = [
+                u.fluent for u in leaves if isinstance(u, Update) and u.operator == "assign"
+            ]
+            for node in (*leaves, *assigned):
+                if isinstance(node, Atom | Fluent):
+                    for place, term in enumerate(node.terms):
+                        wider[type(node), node.fact[0], place] += types.get(term, ())
 
-    def widened(signature: Signature, prefix: str = "") -> Signature:
+    def widened(signature: Signature, kind: type) -> Signature:
         parameters = []
         for place, (name, own) in enumerate(signature.parameters):
-            used = wider[prefix + signature.name, place]
+            used = wider[kind, signature.name, place]
             more = [one for one in used if not domain.hierarchy.fits((one,), own)]
             parameters.append(Typed(name, (*own, *dict.fromkeys(more))))
         return signature._replace(parameters=tuple(parameters))
 
-    functions = tuple(widened(function, VALUED) for function in domain.functions)
-    return replace(domain, predicates=tuple(map(widened, domain.predicates)), functions=functions)
+    return replace(
+        domain,
+        predicates=tuple(widened(predicate, Atom) for predicate in domain.predicates),
+        functions=tuple(widened(function, Fluent) for function in domain.functions),
+    )

@@ -22,9 +22,9 @@ from soundplan.pddl.formulas import (
 )
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Domain, memoised
-from soundplan.pddl.trees import walk
+from soundplan.pddl.trees import Signed, required, walk
 from soundplan.semantics.compiler.expressions import compile_expression
-from soundplan.semantics.compiler.joins import Signed, Stage, alternatives, plan_join, required
+from soundplan.semantics.compiler.joins import Stage, alternatives, plan_join
 from soundplan.semantics.compiler.rules import Derivation
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
 from soundplan.semantics.world import World

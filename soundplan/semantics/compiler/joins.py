@@ -13,20 +13,13 @@ from soundplan.pddl.formulas import (
     Atom,
     Exists,
     Forall,
-    Formula,
-    Imply,
-    Not,
     Or,
-    Preference,
     Typed,
 )
 from soundplan.pddl.task import Domain
-from soundplan.pddl.trees import free_variables
-from soundplan.semantics.candidates import Lookup
+from soundplan.pddl.trees import Signed, free_variables, required
 from soundplan.semantics.compiler.scope import Frame, Scope
-
-Signed = tuple[Formula, bool]
-"""A formula, and whether it must be true or false."""
+from soundplan.semantics.world import Lookup
 
 
 class CandidateSource(NamedTuple):
@@ -43,22 +36,6 @@ class Stage(NamedTuple):
     static: CandidateSource
     live: CandidateSource | None  # from facts that change
     parts: list[Signed]
-
-
-def required(formula: Formula, positive: bool = True) -> list[Signed]:
-    """The parts that must each be true (or false) for `formula` to be `positive`."""
-    match formula:
-        case Not(body):
-            return required(body, not positive)
-        case And(parts) | Or(parts) if isinstance(formula, And) == positive or len(parts) == 1:
-            return [signed for part in parts for signed in required(part, positive)]
-        case Imply(premise, body) if not positive:
-            return required(premise) + required(body, False)
-        case Preference() if positive:  # it never bears on validity
-            return []
-        case Forall(_, body) if positive and not required(body):
-            return []
-    return [(formula, positive)]
 
 
 def alternatives(

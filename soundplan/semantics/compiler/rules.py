@@ -12,9 +12,8 @@ from soundplan.pddl.formulas import Fact, Formula
 from soundplan.pddl.strata import rules_by_predicate, stratify
 from soundplan.pddl.task import Domain, Rule
 from soundplan.pddl.trees import walk
-from soundplan.semantics.candidates import Lookup
 from soundplan.semantics.compiler.scope import Scope, Test
-from soundplan.semantics.world import World
+from soundplan.semantics.world import Lookup, World
 
 Compile = Callable[[Formula, Scope], Test]
 """The compiler of conditions. It is an argument, because conditions call on rules in turn."""

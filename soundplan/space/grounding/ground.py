@@ -1,6 +1,6 @@
 """What a ground task is made of. An atom is a number: first each fact, then each derived fact."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Condition(NamedTuple):
     needs: tuple[int, ...] = ()
     forbids: tuple[int, ...] = ()
     choices: tuple[tuple["Condition", ...], ...] = ()  # one option of each must hold
-    comparisons: tuple[tuple[Test, Frame], ...] = ()  # as the verifier compiles them
+    comparisons: tuple[tuple[Test, Frame], ...] = ()  # as `compile_condition` gives them
 
 
 ALWAYS = Condition()
@@ -98,3 +98,68 @@ def options(condition: Condition | None) -> tuple[Condition, ...]:
         case Condition((), (), (choice,), ()):
             return choice
     return (condition,)
+
+
+def bits_of(atoms: Iterable[int]) -> int:
+    bits = 0
+    for atom in atoms:
+        bits |= 1 << atom
+    return bits
+
+
+def atoms_of(bits: int) -> list[int]:
+    """The numbers of the bits that are set, in rising order."""
+    digits, found = f"{bits:b}"[::-1], []
+    place = digits.find("1")
+    while place >= 0:
+        found.append(place)
+        place = digits.find("1", place + 1)
+    return found
+
+
+def literal_masks(condition: Condition) -> tuple[int, int]:
+    """The bits that the literals of `condition` read, and what those must be."""
+    wanted = bits_of(condition.needs)
+    return wanted | bits_of(condition.forbids) if condition.forbids else wanted, wanted
+
+
+class Literals:
+    """Literals by number: the atoms of a ground task, then the facts that a condition negates."""
+
+    def __init__(self, grounding: Grounding) -> None:
+        forbidden = {atom for condition in conditions(grounding) for atom in condition.forbids}
+        facts = sorted(atom for atom in forbidden if atom < len(grounding.numbers))
+        self.negations = {fact: number for number, fact in enumerate(facts, grounding.atoms)}
+        self.size = grounding.atoms + len(facts)
+
+    def holding(self, facts: Sequence[int]) -> Sequence[int]:
+        """Those that hold where just `facts` do, derived ones aside."""
+        if not self.negations:
+            return facts
+        held = set(facts)
+        return [*facts, *(number for fact, number in self.negations.items() if fact not in held)]
+
+    def needs(self, condition: Condition) -> tuple[int, ...]:
+        return self._signed(condition.needs, condition.forbids)
+
+    def gives(self, effect: Effect) -> tuple[int, ...]:
+        return self._signed(effect.adds, effect.deletes)
+
+    def takes(self, effect: Effect) -> tuple[int, ...]:
+        return self._signed(effect.deletes, effect.adds)
+
+    def _signed(self, true: tuple[int, ...], false: Iterable[int]) -> tuple[int, ...]:
+        if not (negations := self.negations):
+            return true
+        return (*true, *[negations[fact] for fact in false if fact in negations])
+
+
+def conditions(grounding: Grounding) -> Iterator[Condition]:
+    """Every condition of the task, and every option within one."""
+    found = [e.condition for move in grounding.moves for e in (move.effect, *move.conditional)]
+    found += [body for rules in grounding.strata for _, body in rules]
+    found += [grounding.goal] if grounding.goal else []
+    for condition in found:
+        yield condition
+        for choice in condition.choices:
+            found += choice

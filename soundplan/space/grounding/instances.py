@@ -1,6 +1,6 @@
 """From a task to its grounding: each formula with objects for its variables.
 
-The verifier's joins bind the variables, and its closures decide whatever never changes.
+The compiler's joins bind the variables, and its closures decide whatever never changes.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,11 +23,11 @@ from soundplan.pddl.formulas import (
 from soundplan.pddl.plans import Step
 from soundplan.pddl.strata import rules_by_predicate, stratify
 from soundplan.pddl.task import Action, Domain, Rule, Task, memoised
-from soundplan.semantics.candidates import Lookup
+from soundplan.pddl.trees import EffectBranch, branches, required
 from soundplan.semantics.compiler.conditions import compile_condition, compile_search
 from soundplan.semantics.compiler.expressions import compile_expression
-from soundplan.semantics.compiler.joins import required
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
+from soundplan.semantics.world import Lookup
 from soundplan.space.grounding import relaxed
 from soundplan.space.grounding.constancy import is_constant
 from soundplan.space.grounding.ground import (
@@ -41,7 +41,7 @@ from soundplan.space.grounding.ground import (
     any_of,
     options,
 )
-from soundplan.space.grounding.reachability import Charge, RelaxedWorld, explore
+from soundplan.space.grounding.relaxed import Charge, RelaxedWorld, explore
 
 T = TypeVar("T")
 Instance = Callable[["_Numbering", Frame], T]
@@ -106,7 +106,7 @@ def _rules(domain: Domain) -> dict[str, list[_Grounder[Condition]]]:
 
 def _action(domain: Domain, action: Action) -> _Grounder[Move]:
     scope = Scope(relaxed.relaxed_domain(domain)).bind(action.parameters + action.locals)[0]
-    always, *others = relaxed.branches(action.effect)
+    always, *others = branches(action.effect)
     # A step was found only if the constant parts of its precondition hold.
     parts = [part if sign else Not(part) for part, sign in required(action.precondition)]
     condition = And(tuple(part for part in parts if not is_constant(domain, part)))
@@ -138,14 +138,12 @@ def _rule(domain: Domain, rule: Rule) -> _Grounder[Condition]:
     return body
 
 
-def _effects(
-    domain: Domain, branch: relaxed.EffectBranch, scope: Scope
-) -> Instance[list[Effect | None]]:
+def _effects(domain: Domain, branch: EffectBranch, scope: Scope) -> Instance[list[Effect | None]]:
     possible = relaxed.necessary(domain, branch.condition)
     return _each(branch.variables, possible, scope, lambda inner: _effect(domain, branch, inner))
 
 
-def _effect(domain: Domain, branch: relaxed.EffectBranch, scope: Scope) -> Instance[Effect | None]:
+def _effect(domain: Domain, branch: EffectBranch, scope: Scope) -> Instance[Effect | None]:
     condition_of = _condition(domain, branch.condition, scope)
     adds, deletes, updates = [], [], []
     for leaf in branch.leaves:

@@ -1,56 +1,41 @@
-"""A domain in which nothing is deleted, so that whatever can ever hold comes to hold.
+"""Relaxed reachability: with nothing deleted, whatever can ever hold comes to hold.
 
-Two kinds of atom are added to it: that a step can be taken, and that a fluent has a value.
+Two kinds of atom are added to the domain: that a step can be taken, and that a fluent has a value.
+The compiler's joins find both. After the first round a rule is tried only with the objects of a
+fact that is new.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 
 from soundplan.pddl.formulas import (
     And,
     Atom,
     Compare,
+    Fact,
     Fluent,
-    Forall,
     Formula,
     Node,
     Not,
     Typed,
     Update,
-    When,
 )
-from soundplan.pddl.task import Action, Domain, Signature, memoised
-from soundplan.pddl.trees import conjuncts, substitute, walk
-from soundplan.semantics.compiler.joins import required
+from soundplan.pddl.task import Action, Domain, Signature, Task, memoised
+from soundplan.pddl.trees import EffectBranch, branches, required, walk
+from soundplan.semantics.compiled import compile_task
+from soundplan.semantics.compiler.conditions import compile_search
+from soundplan.semantics.compiler.scope import Frame, Scope, Test
+from soundplan.semantics.world import Index, Lookup, StaticIndexes, World
 from soundplan.space.grounding.constancy import is_constant
 
 TAKEN, VALUED = "(", "="  # before the name of an action or function; no predicate starts so
 
 
-class EffectBranch(NamedTuple):
-    """The adds, deletes and updates that happen for each binding that satisfies a condition."""
-
-    variables: tuple[Typed, ...]
-    condition: And
-    leaves: tuple[Formula, ...]
+Charge = Callable[[int, int], None]
+"""Is told of the bindings tried and the bytes kept, and raises to stop the grounding."""
 
 
-def branches(
-    effect: Formula, variables: tuple[Typed, ...] = (), given: tuple[Formula, ...] = ()
-) -> Iterator[EffectBranch]:
-    """`effect` without nesting. The first branch is what always happens."""
-    parts = conjuncts(effect)
-    yield EffectBranch(
-        variables, And(given), tuple(p for p in parts if not isinstance(p, Forall | When))
-    )
-    for part in parts:
-        if isinstance(part, When):
-            yield from branches(part.body, variables, (*given, part.condition))
-        elif isinstance(part, Forall):
-            # The spaces keep a variable apart from any outer one of the same name.
-            names = {name: f"{name}{' ' * (len(variables) + 1)}" for name, _ in part.variables}
-            inner = tuple(Typed(names[name], types) for name, types in part.variables)
-            yield from branches(substitute(part.body, names), variables + inner, given)
+_MOST_SEEDED = 12  # variables; past this, planning a join for each atom costs more than it saves
 
 
 def necessary(domain: Domain, condition: Formula, *, numbers: bool = True) -> list[Formula]:
@@ -105,3 +90,133 @@ def relaxed_domain(domain: Domain) -> Domain:
 
 def _compares(formula: Formula) -> bool:
     return any(isinstance(part, Compare) for part in walk(formula))
+
+
+class RelaxedWorld(World):
+    """A world that only gains facts, and keeps an index of all of them."""
+
+    __slots__ = ("by_predicate", "charge", "fresh")
+
+    def __init__(self, task: Task, charge: Charge) -> None:
+        self.by_predicate: defaultdict[str, list[Fact]] = defaultdict(list)
+        initial = compile_task(task).initial
+        super().__init__(initial, _GrowingIndexes(task, self.by_predicate))
+        self.charge = charge
+        self.fresh: dict[Fact, None] = {}  # found in this round
+        valued = [(VALUED + fluent[0], *fluent[1:]) for fluent in sorted(self.values)]
+        self.add([*dict.fromkeys(task.problem.facts), *valued])
+
+    def add(self, facts: Iterable[Fact]) -> dict[str, list[Fact]]:
+        """Make new facts hold, and give them by predicate."""
+        new = defaultdict(list)
+        for fact in facts:
+            new[fact[0]].append(fact)
+        for predicate, some in new.items():
+            self.facts.update(some)
+            self.by_predicate[predicate] += some
+        for lookup, index in self.static.items():
+            if lookup.predicate in new:
+                for key, found in self.static.index(lookup, new[lookup.predicate]).items():
+                    index.setdefault(key, {}).update(found)
+        return new
+
+    def spend(self, work: int) -> None:
+        self.charge(work, 0)
+
+
+class _GrowingIndexes(StaticIndexes):
+    def __init__(self, task: Task, facts: dict[str, list[Fact]]) -> None:
+        super().__init__(task)
+        self._facts = facts
+
+    def __missing__(self, lookup: Lookup) -> Index:
+        if not lookup.predicate:
+            return super().__missing__(lookup)
+        return self.setdefault(lookup, self.index(lookup, self._facts.get(lookup.predicate, ())))
+
+
+def explore(task: Task, charge: Charge) -> RelaxedWorld:
+    """The world in which all that can ever hold does."""
+    world = RelaxedWorld(task, charge)
+    rules, triggers = _program(task.domain)
+    agenda: dict[tuple[_RelaxedRule, tuple[str, ...]], dict[tuple[str, ...], None]]
+    agenda = {(rule, ()): {(): None} for rule in rules}
+    while agenda:
+        for (rule, known), seeds in agenda.items():
+            rule.fire(world, known, seeds)
+        agenda = defaultdict(dict)
+        new, world.fresh = world.add(world.fresh), {}
+        for predicate, facts in new.items():
+            for rule, known, places in triggers.get(predicate, ()):
+                for fact in facts:
+                    agenda[rule, known][tuple([fact[place] for place in places])] = None
+    return world
+
+
+class _RelaxedRule:
+    """Its heads hold for each binding of its variables that satisfies its body."""
+
+    def __init__(
+        self, domain: Domain, variables: Sequence[Typed], body: list[Formula], heads: list[Atom]
+    ) -> None:
+        self.types, self.body = dict(variables), body
+        self._domain, self._heads = relaxed_domain(domain), heads
+        self._searches: dict[tuple[str, ...], tuple[Scope, Test]] = {}
+
+    def fire(
+        self, world: RelaxedWorld, known: tuple[str, ...], seeds: Iterable[tuple[str, ...]]
+    ) -> None:
+        """Find the heads, with each of `seeds` for the `known` variables."""
+        if known not in self._searches:
+            scope = Scope(self._domain).bind(map(Typed, known))[0]
+            rest = [Typed(*item) for item in self.types.items() if item[0] not in known]
+            search = compile_search(rest, And(tuple(self.body)), scope, self._conclusion)
+            self._searches[known] = scope, search
+        scope, search = self._searches[known]
+        members = [world.static[Lookup(self.types[name])][()] for name in known]
+        for seed in seeds:
+            if all(map(dict.__contains__, members, seed)):
+                search(world, scope.frame(seed))
+
+    def _conclusion(self, scope: Scope, slots: range) -> Test:
+        heads = [scope.fact(head.fact) for head in self._heads]
+
+        def conclude(world: World, frame: Frame) -> None:
+            assert isinstance(world, RelaxedWorld)
+            for head in heads:
+                if (fact := head(frame)) not in world.facts and fact not in world.fresh:
+                    world.fresh[fact] = None
+                    # A step is charged for now, so that too many are seen before any is made.
+                    world.charge(1, 1000 if fact[0][0] == TAKEN else 300)
+
+        return conclude
+
+
+_Triggers = dict[str, list[tuple[_RelaxedRule, tuple[str, ...], list[int]]]]
+"""By predicate: a rule, the variables that a new fact binds, and their places in that fact."""
+
+
+@memoised
+def _program(domain: Domain) -> tuple[list[_RelaxedRule], _Triggers]:
+    rules = []
+    for action in domain.actions:
+        variables, step = action.parameters + action.locals, taken(action)
+        always, *others = branches(action.effect)
+        if action.locals:
+            # A binding whose effect has no value still makes the step ambiguous, so it is kept.
+            always, others = always._replace(leaves=()), [always, *others]
+        body = needs(domain, always._replace(condition=And((action.precondition,))))
+        rules.append(_RelaxedRule(domain, variables, body, [step, *gives(always)]))
+        for branch in others:
+            if heads := gives(branch):
+                body = [step, *needs(domain, branch)]
+                rules.append(_RelaxedRule(domain, variables + branch.variables, body, heads))
+    triggers: _Triggers = {}
+    for rule in rules:
+        for atom in rule.body:
+            if isinstance(atom, Atom) and atom.predicate not in domain.static:
+                seeded = rule.types if len(rule.types) <= _MOST_SEEDED else {}
+                known = tuple(name for name in seeded if name in atom.terms)
+                places = [atom.terms.index(name) + 1 for name in known]
+                triggers.setdefault(atom.predicate, []).append((rule, known, places))
+    return rules, triggers

@@ -1,4 +1,4 @@
-"""Finding the failing parts of a condition, and the fault of a malformed step."""
+"""Why a well-formed step or a goal fails: the parts of its condition that do not hold."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,21 +20,18 @@ from soundplan.pddl.formulas import (
     Typed,
     Update,
 )
-from soundplan.pddl.plans import Step, Unreadable
+from soundplan.pddl.plans import Step
 from soundplan.pddl.strata import rules_by_predicate
-from soundplan.pddl.task import Signature, Task
-from soundplan.pddl.trees import binding_of, conjuncts, effect_leaves, substitute, walk
-from soundplan.pddl.writer import write_formula, write_signature, write_type
+from soundplan.pddl.trees import binding_of, conjuncts, effect_leaves, required, substitute, walk
+from soundplan.pddl.writer import write_formula
 from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.compiler.conditions import compile_solver
-from soundplan.semantics.compiler.joins import required
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.flaws import Flaw, Unmet, plain
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.semantics.world import Change, EffectError, World
 from soundplan.verifier.explain.alternatives import holding_instead
 from soundplan.verifier.explain.history import History
-from soundplan.wording import counted, did_you_mean, quote
 
 # Past these, more detail would only bury the point.
 _WITNESSES = 5
@@ -193,35 +190,6 @@ class Explainer:
     def _each(self, options: tuple[Formula, ...], depth: int) -> tuple[Unmet, ...]:
         shown = options[:_ALTERNATIVES] if depth < _DEPTH else ()
         return tuple(unmet for option in shown for unmet in self.unmet(option, depth + 1))
-
-
-def malformed(task: Task, step: Step | Unreadable, number: int | None) -> Iterator[Flaw]:
-    """Each way in which `step` fails to name an action with fitting objects."""
-    if isinstance(step, Unreadable):
-        reason = f"cannot read {quote(step.text)} as a step; write (action object ...)"
-        yield Flaw("unreadable", reason, number)
-        return
-    actions = task.domain.actions_by_name
-    if step.name not in actions:
-        known = f"; the actions are {', '.join(actions)}" if 0 < len(actions) <= 12 else ""
-        hint = did_you_mean(step.name, actions) or known
-        yield Flaw("unknown-action", f"no action is named {quote(step.name)}{hint}", number, step)
-        return
-    action = task.domain.actions_by_key.get((step.name, len(step.arguments)), actions[step.name])
-    parameters = action.parameters
-    if len(parameters) != len(step.arguments):
-        takes, form = counted(len(parameters), "argument"), Signature(step.name, parameters)
-        reason = f"{step.name} takes {takes}, not {len(step.arguments)}: {write_signature(form)}"
-        yield Flaw("wrong-arity", reason, number, step)
-        return
-    for name, (variable, types) in zip(step.arguments, parameters, strict=True):
-        if name not in task.objects:
-            hint = did_you_mean(name, task.members(types))
-            yield Flaw("unknown-object", f"no object is named {quote(name)}{hint}", number, step)
-        elif not task.domain.hierarchy.fits(task.objects[name], types):
-            has, needs = write_type(task.objects[name]), write_type(types)
-            reason = f"{name} has type {has}, but {variable} needs type {needs}"
-            yield Flaw("wrong-type", reason, number, step)
 
 
 def _signed(formula: Formula, positive: bool) -> Formula:

@@ -1,6 +1,6 @@
 """A task's processes and events, and those of them that apply in the state of a run."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from soundplan.pddl.formulas import (
@@ -9,19 +9,17 @@ from soundplan.pddl.formulas import (
     Compare,
     Continuous,
     Fact,
-    Forall,
     Formula,
     Typed,
-    When,
 )
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Task, memoised
-from soundplan.pddl.trees import conjuncts, substitute, walk
+from soundplan.pddl.trees import branches, conjuncts, walk
 from soundplan.semantics.compiled import compile_task
-from soundplan.semantics.mentions import Readers
 from soundplan.semantics.operators import Schema
-from soundplan.semantics.satisfiers import Binding, Query, Satisfiers
 from soundplan.semantics.world import World
+from soundplan.verifier.incremental.mentions import Readers
+from soundplan.verifier.incremental.satisfiers import Binding, Query, Satisfiers
 from soundplan.verifier.time.durative import as_updates
 
 
@@ -80,37 +78,19 @@ def events_of(task: Task) -> list[EventOrProcess]:
 
 @memoised
 def processes_of(task: Task) -> list[EventOrProcess]:
-    return [
-        EventOrProcess(
-            process,
-            _query(task, variables, condition),
-            Schema(task.domain, variables, TRUE, as_updates(effect)),
-        )
-        for process in task.domain.processes
-        for variables, condition, effect in _parts(
-            process.parameters + process.locals, process.precondition, process.effect
-        )
-    ]
+    found = []
+    for process in task.domain.processes:
+        outer = process.parameters + process.locals
+        for variables, condition, leaves in branches(
+            process.effect, outer, (process.precondition,)
+        ):
+            if own := tuple(leaf for leaf in leaves if isinstance(leaf, Continuous)):
+                schema = Schema(task.domain, variables, TRUE, as_updates(And(own)))
+                found.append(EventOrProcess(process, _query(task, variables, condition), schema))
+    return found
 
 
 def _query(task: Task, variables: tuple[Typed, ...], condition: Formula) -> Query:
     """Comparisons go last, so that none is followed while a fact rules the whole condition out."""
     parts = sorted(conjuncts(condition), key=lambda part: Compare in map(type, walk(part)))
     return Query(compile_task(task), variables, And(tuple(parts)), True)
-
-
-def _parts(
-    variables: tuple[Typed, ...], condition: Formula, effect: Formula
-) -> Iterator[tuple[tuple[Typed, ...], Formula, Formula]]:
-    """The continuous effects, with the variables and conditions above them."""
-    parts = conjuncts(effect)
-    if own := [part for part in parts if isinstance(part, Continuous)]:
-        yield variables, condition, And(tuple(own))
-    for part in parts:
-        if isinstance(part, When):
-            yield from _parts(variables, And((condition, part.condition)), part.body)
-        elif isinstance(part, Forall):
-            # Each gets a name that no file can have, lest it hide a variable of the condition.
-            names = {name: f"{name} {len(variables)}" for name, _ in part.variables}
-            inner = tuple(Typed(names[name], types) for name, types in part.variables)
-            yield from _parts(variables + inner, condition, substitute(part.body, names))

@@ -1,4 +1,4 @@
-"""The rules that events obey: none fires twice in a cascade or clashes, and time gets on."""
+"""The rules that events obey: none fires twice in a cascade or clashes, and time advances."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ from soundplan.verifier.hybrid.inexact import DIGITS, Real, digits
 from soundplan.verifier.time.mutexes import MutexWindow, read_keys
 from soundplan.verifier.time.timeline import Event
 
-_HUDDLE = 50  # so many stops in a billionth of the time waited are taken to converge
-_RUN = 2000  # so many stops in a row must cover their share of the wait
+_CONVERGING = 50  # so many stops in a billionth of the time waited are taken to converge
+_WINDOW = 2000  # so many stops in a row must cover their share of the wait
 
 
 def check_firing(
@@ -42,26 +42,26 @@ def check_firing(
 
 
 class Pace:
-    """Refuses a wait whose stops come so thick that it would not end in good time, if ever."""
+    """Refuses a wait whose stops are so frequent that it would not end in good time, if ever."""
 
     def __init__(self, start: Real, end: Real) -> None:
         self._start, self._end = digits(start), digits(end)
-        self._stops = deque([self._start], maxlen=_RUN + 1)
+        self._stops = deque([self._start], maxlen=_WINDOW + 1)
 
     def check(self, now: Real, event: Step | None) -> None:
         """Take in a stop. `event` is the latest one of this wait."""
         stops = self._stops
         stops.append(time := digits(now))
-        if len(stops) <= _HUDDLE:
+        if len(stops) <= _CONVERGING:
             return
         with localcontext(DIGITS):
-            converges = (time - stops[-_HUDDLE]) * 10**9 < time - self._start
-            share = (self._end - self._start) * _RUN / limits.STOPS
-            crawls = len(stops) > _RUN and time - stops[0] < share
+            converges = (time - stops[-_CONVERGING]) * 10**9 < time - self._start
+            share = (self._end - self._start) * _WINDOW / limits.STOPS
+            too_slow = len(stops) > _WINDOW and time - stops[0] < share
         what = f"events such as {event} come" if event else "the fluents change"
         if converges:
             raise LimitError(f"{what} ever faster, so time never gets past this point")
-        if crawls:
+        if too_slow:
             raise LimitError(
                 f"{what} so fast that the wait for the plan's next happening would go past the "
                 f"pace limit of {limits.STOPS:,} stops"

@@ -33,9 +33,9 @@ from soundplan.pddl.trees import (
 from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.compiler.expressions import Value, compile_expression
 from soundplan.semantics.compiler.scope import Scope
-from soundplan.semantics.mentions import Mention, mentions
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.semantics.world import World
+from soundplan.verifier.incremental.mentions import Mention, mentions
 from soundplan.verifier.time.timeline import DURING, END, START
 
 

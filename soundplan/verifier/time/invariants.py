@@ -12,9 +12,9 @@ from soundplan.pddl.formulas import DURATION, TRUE, Fact, Formula
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.trees import binding_of
 from soundplan.semantics.compiled import CompiledTask
-from soundplan.semantics.mentions import Key, Readers
 from soundplan.semantics.operators import Schema
 from soundplan.semantics.world import World
+from soundplan.verifier.incremental.mentions import Key, Readers
 from soundplan.verifier.time.durative import Conjunct, Running, Watch, conjunct, project
 from soundplan.verifier.time.timeline import DURING
 

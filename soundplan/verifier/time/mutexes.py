@@ -12,11 +12,10 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Action, Domain, memoised
 from soundplan.pddl.trees import binding_of, conjuncts
 from soundplan.pddl.writer import write_fact
-from soundplan.semantics.candidates import StaticIndexes
 from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.flaws import Cause, Flaw, show_number
-from soundplan.semantics.mentions import Key, Mention, Pattern, Patterns, mentions
-from soundplan.semantics.world import Change, World
+from soundplan.semantics.world import Change, StaticIndexes, World
+from soundplan.verifier.incremental.mentions import Key, Mention, Pattern, Patterns, mentions
 from soundplan.verifier.time.timeline import START, Event
 
 Use = tuple[str, Fact]  # one of the keys of _CLASHES, and the fact or fluent

@@ -5,12 +5,11 @@ from functools import cached_property
 from math import prod
 
 from soundplan.pddl.formulas import Fact, Forall, Formula, Typed
-from soundplan.semantics.candidates import Lookup
 from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.compiler.conditions import Solver, compile_solver
 from soundplan.semantics.compiler.scope import Scope
-from soundplan.semantics.mentions import Key, Mention, Pattern, mentions
-from soundplan.semantics.world import World
+from soundplan.semantics.world import Lookup, World
+from soundplan.verifier.incremental.mentions import Key, Mention, Pattern, mentions
 
 Binding = tuple[str, ...]
 Places = tuple[int, ...]  # some of a query's variables, by number

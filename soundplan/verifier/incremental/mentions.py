@@ -24,8 +24,7 @@ from soundplan.pddl.formulas import (
 from soundplan.pddl.strata import rules_by_predicate
 from soundplan.pddl.task import Domain
 from soundplan.pddl.trees import children
-from soundplan.semantics.candidates import Lookup, StaticIndexes
-from soundplan.semantics.world import Change
+from soundplan.semantics.world import Change, Lookup, StaticIndexes
 
 T = TypeVar("T", bound=Hashable)
 Key = tuple[Any, ...]
@@ -129,7 +128,7 @@ class Patterns:
 
 
 class Readers(Generic[T]):
-    """Conditions, filed under what they mention."""
+    """Conditions, indexed by what they mention."""
 
     def __init__(self, static: StaticIndexes) -> None:
         self._patterns = Patterns(static)
