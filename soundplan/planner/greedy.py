@@ -20,28 +20,7 @@ def relaxed_plan(relaxation: Relaxation, costs: list[int], facts: Sequence[int])
 
     Each literal comes from the move that gives it most cheaply under the additive heuristic.
     """
-    users, gives, done = relaxation.users, relaxation.gives, relaxation.done
-    cost = [math.inf] * relaxation.size
-    giver = [-1] * relaxation.size
-    waiting, spent = relaxation.counts.copy(), costs.copy()
-    layers = defaultdict(list, {0: relaxation.literals(facts)})
-    for literal in layers[0]:
-        cost[literal] = 0
-    while layers and giver[done] < 0:
-        value = min(layers)
-        for literal in layers[value]:
-            if value > cost[literal]:
-                continue
-            for move in users[literal]:
-                spent[move] += value
-                waiting[move] = unmet = waiting[move] - 1
-                if not unmet:
-                    total = spent[move]
-                    for given in gives[move]:
-                        if total < cost[given]:
-                            cost[given], giver[given] = total, move
-                            layers[total].append(given)
-        del layers[value]
+    giver, done = relaxation.propagate(costs, facts, additive=True).giver, relaxation.done
     if giver[done] < 0:
         return None
     plan: set[int] = set()

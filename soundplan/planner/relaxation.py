@@ -3,8 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from soundplan.space.grounding.ground import Condition, Grounding, Literals
+
+
+class Propagation(NamedTuple):
+    """What is out of reach costs infinity, and has -1 for its giver or support."""
+
+    cost: list[float]  # of each literal
+    giver: list[int]  # the operator that gives each literal most cheaply
+    support: list[int]  # each operator's costliest need
 
 
 class Relaxation:
@@ -43,36 +52,36 @@ class Relaxation:
         """The literals that hold where just `facts` do."""
         return [*self._literals.holding(facts), self.true]
 
-    def max_costs(self, costs: list[int], facts: Sequence[int]) -> tuple[list[float], list[int]]:
-        """Each literal's h-max, and each move's support: its costliest need, or else -1."""
-        users, gives = self.users, self.gives
-        depth = [math.inf] * self.size
-        support = [-1] * len(costs)
-        waiting = self.counts.copy()
+    def propagate(self, costs: list[int], facts: Sequence[int], *, additive: bool) -> Propagation:
+        """h-max from `facts`; or h-add, which goes only as far as the goal."""
+        users, gives, done = self.users, self.gives, self.done
+        cost, giver, support = [math.inf] * self.size, [-1] * self.size, [-1] * len(costs)
+        waiting, spent = self.counts.copy(), costs.copy() if additive else costs
         layers = defaultdict(list, {0: self.literals(facts)})
         for literal in layers[0]:
-            depth[literal] = 0
-        while layers:
+            cost[literal] = 0
+        while layers and not (additive and giver[done] >= 0):
             value = min(layers)
             for literal in layers[value]:
-                if value > depth[literal]:
+                if value > cost[literal]:
                     continue
-                for move in users[literal]:
-                    waiting[move] = unmet = waiting[move] - 1
+                for operator in users[literal]:
+                    waiting[operator] = unmet = waiting[operator] - 1
                     if not unmet:
-                        support[move] = literal
-                        total = value + costs[move]
-                        for given in gives[move]:
-                            if total < depth[given]:
-                                depth[given] = total
+                        support[operator], total = literal, spent[operator] + value
+                        for given in gives[operator]:
+                            if total < cost[given]:
+                                cost[given], giver[given] = total, operator
                                 layers[total].append(given)
+                    elif additive:
+                        spent[operator] += value
             del layers[value]
-        return depth, support
+        return Propagation(cost, giver, support)
 
     def unreachable(self, facts: Sequence[int]) -> set[tuple[int, bool]]:
         """The atoms that can never come true, and those that can never come false, with which."""
-        depth, _ = self.max_costs([0] * len(self.needs), facts)
-        never = {literal for literal, cost in enumerate(depth) if cost == math.inf}
+        costs = self.propagate([0] * len(self.needs), facts, additive=False).cost
+        never = {literal for literal, cost in enumerate(costs) if cost == math.inf}
         negated = {(fact, False) for fact, n in self._literals.negations.items() if n in never}
         return negated | {(literal, True) for literal in never}
 

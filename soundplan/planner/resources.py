@@ -18,6 +18,9 @@ Search = Generator[tuple[int, int], None, list[L] | None]
 
 It returns a path to the goal, or None if it has proved that there is none. Work is a count, so it
 is the same on every machine. Its unit is about what it takes to make one successor.
+
+The planner has loops of its own because those of `soundplan.search` cannot pause, and their
+bookkeeping makes a blind search about a third slower. Each loop keeps its own data with a node.
 """
 
 
