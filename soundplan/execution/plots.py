@@ -13,7 +13,7 @@ from soundplan.pddl.plans import Plan, Step
 from soundplan.pddl.task import Task
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier import Verdict
-from soundplan.verifier.time.concurrency import time_of
+from soundplan.verifier.time.timeline import time_of
 from soundplan.verifier.trace import Trace
 from soundplan.wording import counted, printable, shorten
 

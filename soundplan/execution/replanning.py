@@ -19,8 +19,7 @@ from soundplan.pddl.formulas import TOTAL_COST
 from soundplan.pddl.plans import PlanLike, Step
 from soundplan.pddl.task import Task
 from soundplan.planner import find_plan
-from soundplan.verifier import Flaw, State, initial_state, is_goal, successor
-from soundplan.verifier.states import restart
+from soundplan.verifier import Flaw, State, initial_state, is_goal, restart, successor
 from soundplan.verifier.trajectory import has_hard_constraints
 from soundplan.wording import counted
 

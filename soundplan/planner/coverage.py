@@ -9,10 +9,10 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Action, Metric, Task
 from soundplan.pddl.trees import conjuncts, effect_leaves
 from soundplan.semantics.compiled import compile_task
+from soundplan.semantics.constancy import is_constant
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.semantics.transitions import timed_parts
 from soundplan.semantics.world import EffectError
-from soundplan.space.grounding.constancy import is_constant
 from soundplan.verifier.trajectory import has_hard_constraints
 
 

@@ -15,8 +15,8 @@ from soundplan.pddl.formulas import (
 from soundplan.pddl.trees import required, substitute
 from soundplan.planner.relaxation import Relaxation
 from soundplan.semantics.compiled import compile_task
+from soundplan.semantics.constancy import is_constant
 from soundplan.space.grounding import relaxed
-from soundplan.space.grounding.constancy import is_constant
 from soundplan.space.grounding.ground import Condition, Grounding
 from soundplan.space.grounding.relaxed import RelaxedWorld
 from soundplan.space.pairs import Pairs

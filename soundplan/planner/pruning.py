@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from soundplan.space.grounding.constancy import tallies_of, updates
+from soundplan.semantics.constancy import tallies_of, updates
 from soundplan.space.grounding.ground import (
     Grounding,
     Literals,

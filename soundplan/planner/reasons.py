@@ -14,9 +14,9 @@ from soundplan.planner.achievers import Achiever, Binding, achievers, near_misse
 from soundplan.planner.possibility import Possibility, options
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.semantics.compiled import compile_task
+from soundplan.semantics.constancy import is_constant
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.space import state_space
-from soundplan.space.grounding.constancy import is_constant
 from soundplan.space.grounding.ground import Grounding
 from soundplan.space.grounding.relaxed import VALUED, explore
 from soundplan.space.pairs import Pairs

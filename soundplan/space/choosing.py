@@ -5,9 +5,6 @@ from collections.abc import Callable
 from soundplan.pddl.task import Task, memoised
 from soundplan.space.grounding.ground import Grounding
 from soundplan.space.grounding.instances import ground
-from soundplan.space.lifted import LiftedSpace
-from soundplan.space.packed import PackedSpace
-from soundplan.space.protocol import StateSpace
 
 MOST_BINDINGS = 5_000_000
 MOST_BYTES = 128 * 2**20
@@ -15,12 +12,6 @@ MOST_BYTES = 128 * 2**20
 
 class _TooLarge(Exception):
     pass
-
-
-def space_for(task: Task, tallies: bool) -> StateSpace:
-    if grounding := small_grounding(task):
-        return PackedSpace(grounding, [move.step for move in grounding.moves], tallies)
-    return LiftedSpace(task, tallies)
 
 
 def small_grounding(task: Task, reserve: Callable[[int], None] | None = None) -> Grounding | None:

@@ -10,8 +10,8 @@ from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number, checked
 from soundplan.pddl.task import Task
 from soundplan.semantics.compiled import compile_task
+from soundplan.semantics.constancy import is_constant, tallies_of, updates
 from soundplan.semantics.world import EffectError, State, World
-from soundplan.space.grounding.constancy import is_constant, tallies_of, updates
 from soundplan.space.grounding.ground import Grounding, GroundUpdate
 
 Values = tuple[Number | None, ...]

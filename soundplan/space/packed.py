@@ -10,9 +10,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from soundplan.pddl.formulas import Fact
 from soundplan.semantics.compiled import compile_task
+from soundplan.semantics.constancy import tallies_of
 from soundplan.semantics.world import State, World
 from soundplan.space.derivation import Stratum
-from soundplan.space.grounding.constancy import tallies_of
 from soundplan.space.grounding.ground import Effect, Grounding, atoms_of, bits_of
 from soundplan.space.matching import Check, Matcher, check_of, rest_of
 from soundplan.space.numbers import TOTAL_BYTES, Numbers, Updates, Values

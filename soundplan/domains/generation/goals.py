@@ -11,9 +11,9 @@ from soundplan.pddl.task import Task
 from soundplan.pddl.trees import conjuncts, walk
 from soundplan.pddl.writer import write_formula
 from soundplan.semantics.compiled import compile_task
+from soundplan.semantics.constancy import is_constant
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.semantics.world import World
-from soundplan.space.grounding.constancy import is_constant
 from soundplan.verifier import State
 
 _PAST = {"<=": lt, "=": ne, ">=": gt}  # whether a bound at one value shuts out another

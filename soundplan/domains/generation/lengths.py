@@ -9,7 +9,7 @@ from soundplan.domains.survey import Effort, shortest_plan
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.semantics.compiled import compile_task
-from soundplan.space.grounding.constancy import tallies_of
+from soundplan.semantics.constancy import tallies_of
 from soundplan.verifier import State, restart
 
 _PATIENCE = 200  # draws that are all too short, after which a length counts as out of reach

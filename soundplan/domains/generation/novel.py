@@ -13,7 +13,7 @@ from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import And, Atom, Fact
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.space.protocol import StateSpace
+from soundplan.space import StateSpace
 from soundplan.verifier import state_space
 
 SIZES = range(2, 7)

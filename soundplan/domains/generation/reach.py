@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from soundplan.pddl.plans import Step
-from soundplan.space.protocol import StateSpace
+from soundplan.space import StateSpace
 
 
 class Reach:

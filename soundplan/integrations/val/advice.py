@@ -17,7 +17,7 @@ from soundplan.pddl.formulas import (
 from soundplan.pddl.numbers import Number, approximate
 from soundplan.pddl.writer import write_formula
 from soundplan.semantics.flaws import Flaw, Unmet
-from soundplan.verifier.time.concurrency import moment_of, time_of
+from soundplan.verifier.time.timeline import moment_of, time_of
 
 _OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", ">=": "<", ">": "<="}
 

@@ -35,8 +35,7 @@ from soundplan.prose.reading.steps.grammar import Grammar
 from soundplan.prose.reading.steps.vocabulary import Objects, Verbs
 from soundplan.prose.writing.phrasing import Phrasing, phrasing_of
 from soundplan.semantics.flaws import Flaw
-from soundplan.verifier.validation import validate
-from soundplan.verifier.verdict import Verdict
+from soundplan.verifier import Verdict, validate
 
 Reading = Literal["declared", "inferred"]
 

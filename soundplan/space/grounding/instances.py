@@ -27,9 +27,9 @@ from soundplan.pddl.trees import EffectBranch, branches, required
 from soundplan.semantics.compiler.conditions import compile_condition, compile_search
 from soundplan.semantics.compiler.expressions import compile_expression
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
+from soundplan.semantics.constancy import is_constant
 from soundplan.semantics.world import Lookup
 from soundplan.space.grounding import relaxed
-from soundplan.space.grounding.constancy import is_constant
 from soundplan.space.grounding.ground import (
     ALWAYS,
     Condition,

@@ -25,8 +25,8 @@ from soundplan.pddl.trees import EffectBranch, branches, required, walk
 from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.compiler.conditions import compile_search
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
+from soundplan.semantics.constancy import is_constant
 from soundplan.semantics.world import Index, Lookup, StaticIndexes, World
-from soundplan.space.grounding.constancy import is_constant
 
 TAKEN, VALUED = "(", "="  # before the name of an action or function; no predicate starts so
 

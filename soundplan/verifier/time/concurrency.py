@@ -16,29 +16,9 @@ from soundplan.verifier.explain.failures import Explainer
 from soundplan.verifier.time.durative import Running, Watch, durative_of, project
 from soundplan.verifier.time.invariants import Holder, Invariants
 from soundplan.verifier.time.mutexes import Clash, MutexWindow, clash_flaw, read_keys
-from soundplan.verifier.time.timeline import DURING, END, START, Event, Timeline, Tolerance
+from soundplan.verifier.time.timeline import DURING, NEEDS, START, Event, Timeline, Tolerance
 
 Attempt = tuple[Change, list[Flaw]]
-_NEEDS = {START: "at its start, needs", END: "at its end, needs"}
-
-
-def moment_of(flaw: Flaw) -> str:
-    """The end of a durative step at which `flaw` arises, or "" if it is at neither."""
-    ends = {reason: moment for moment, reason in _NEEDS.items()}
-    return START if flaw.kind == "duration" else ends.get(flaw.reason, "")
-
-
-def time_of(flaw: Flaw) -> Number | None:
-    """When the flaw of a step arises, where that is known. Without times, step n is at time n."""
-    step = flaw.action
-    if flaw.time is not None or step is None or step.time is None:
-        return flaw.step if flaw.time is None else flaw.time
-    if flaw.kind == "invariant":
-        causes = [cause for unmet in flaw.unmet for cause in unmet.causes]
-        return max([step.time, *(cause.time for cause in causes if cause.time is not None)])
-    if flaw.kind in ("mutex", "effect") and step.duration:
-        return None
-    return step.time + (step.duration or 0) * (moment_of(flaw) == END)
 
 
 class Concurrency:
@@ -133,7 +113,7 @@ class Concurrency:
                 operator = Operator(
                     Schema(compiled.domain, (), operator.condition, And(tuple(effect)))
                 )
-        change, found = self._explainer.attempt(operator, number, step, _NEEDS[moment])
+        change, found = self._explainer.attempt(operator, number, step, NEEDS[moment])
         return change, flaws + found
 
     def _duration_flaws(self, running: Running, operator: Operator, moment: str) -> list[Flaw]:

@@ -10,9 +10,12 @@ from soundplan.pddl.formulas import TRUE, Formula
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Plan, Step, Unreadable
 from soundplan.semantics.compiled import CompiledTask
-from soundplan.semantics.flaws import Cause
+from soundplan.semantics.flaws import Cause, Flaw
 
 START, DURING, END = "at start", "over all", "at end"
+
+
+NEEDS = {START: "at its start, needs", END: "at its end, needs"}
 
 
 class Tolerance(NamedTuple):
@@ -154,3 +157,22 @@ def _grouped(events: Iterable[Event], slack: int) -> Iterator[list[Event]]:
         group.append(event)
     if group:
         yield group
+
+
+def moment_of(flaw: Flaw) -> str:
+    """The end of a durative step at which `flaw` arises, or "" if it is at neither."""
+    ends = {reason: moment for moment, reason in NEEDS.items()}
+    return START if flaw.kind == "duration" else ends.get(flaw.reason, "")
+
+
+def time_of(flaw: Flaw) -> Number | None:
+    """When the flaw of a step arises, where that is known. Without times, step n is at time n."""
+    step = flaw.action
+    if flaw.time is not None or step is None or step.time is None:
+        return flaw.step if flaw.time is None else flaw.time
+    if flaw.kind == "invariant":
+        causes = [cause for unmet in flaw.unmet for cause in unmet.causes]
+        return max([step.time, *(cause.time for cause in causes if cause.time is not None)])
+    if flaw.kind in ("mutex", "effect") and step.duration:
+        return None
+    return step.time + (step.duration or 0) * (moment_of(flaw) == END)
