@@ -8,7 +8,7 @@ from soundplan import modulo
 from soundplan.models.bridge import Bridge
 from soundplan.models.replies import Message
 from soundplan.modulo import Budget, Reply, Result, Round
-from soundplan.modulo.critics import described, description_of
+from soundplan.modulo.critics import described, description_of, is_priced
 from soundplan.modulo.run import Strategy
 from soundplan.pddl import Step, Task
 from soundplan.pddl.plans import Plan
@@ -21,7 +21,7 @@ async def solve(
     model: Callable[[list[Message]], str | Reply | Awaitable[str | Reply]],
     *,
     budget: Budget = Budget(),  # noqa: B008 - it is frozen
-    strategy: str | Strategy = "backprompt",
+    strategy: str | Strategy | None = None,
     critics: Iterable[Callable[[tuple[Step, ...]], object]] = (),
     mystery: str | None = None,
     examples: Sequence[ExampleLike] = (),
@@ -42,7 +42,10 @@ async def solve(
         any_model,
         budget=budget,
         strategy=strategy,
-        critics=[described(description_of(each), bridge.on_loop(each)) for each in critics],
+        critics=[
+            each if is_priced(each) else described(description_of(each), bridge.on_loop(each))
+            for each in critics
+        ],
         mystery=mystery,
         examples=examples,
         phrasing=phrasing,

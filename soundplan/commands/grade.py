@@ -18,7 +18,7 @@ from soundplan.evaluation.grading.records import AnswerRecord, read_records
 from soundplan.evaluation.grading.tally import Tally, recorded_verdict
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.prose.reading.answers import plan_lines
-from soundplan.questions.question import Judgement
+from soundplan.questions import Judgement
 from soundplan.wording import counted, printable, quote, shorten
 
 T = TypeVar("T")

@@ -9,8 +9,7 @@ import click
 from soundplan.commands import asking
 from soundplan.commands.terminal import say
 from soundplan.evaluation.grid import EVERY_KIND, REPEATABLE, option_grid
-from soundplan.questions.examples import EXAMPLE_KINDS
-from soundplan.questions.options import Options
+from soundplan.questions.options import EXAMPLE_KINDS, Options
 from soundplan.questions.posing import kinds
 
 # These say where and how to run, not what: a later value overrides, as in a script's defaults.

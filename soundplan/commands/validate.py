@@ -86,12 +86,12 @@ def command(
     if answer or phrasing:  # plan files need none of this, and start sooner without it
         from soundplan.models.replies import Reply
         from soundplan.prose import phrasing_of
-        from soundplan.questions.kinds.plan import PlanQuestion
+        from soundplan.questions import judge_reply
         from soundplan.questions.options import Options
-        from soundplan.questions.question import judge_reply
+        from soundplan.questions.posing import question_of
 
-        question = PlanQuestion(task, phrasing_of(task, phrasing), Options(strict=strict))
-        voice = question.phrasing if phrasing else PDDL
+        question = question_of("plan", task, phrasing_of(task, phrasing), Options(strict=strict))
+        voice = question.view.phrasing if phrasing else PDDL
     code = 0
     for plan in plans:
         try:

@@ -16,9 +16,11 @@ from soundplan.evaluation.pools import open_pool
 from soundplan.evaluation.report.summary import Report, read_report
 from soundplan.evaluation.roster import (
     EVERY_MODEL,
+    Critics,
     ModelEntry,
     Several,
     model_entries,
+    named_critics,
     named_strategies,
 )
 from soundplan.evaluation.store.contents import StoreContents, contents_of
@@ -39,15 +41,16 @@ from soundplan.models.endpoint import Endpoint, api_key
 from soundplan.models.prices import Price, Pricing, checked_price
 from soundplan.models.protocol import Model
 from soundplan.modulo import Baseline, Budget
+from soundplan.modulo.critics import PlanCritic
 from soundplan.modulo.run import Strategy
 from soundplan.modulo.solving import check_use
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.source import PathLike
 from soundplan.planner.coverage import reason_of, require_classical, step_costs
+from soundplan.questions import Unaskable
 from soundplan.questions.examples import ExampleLike
 from soundplan.questions.options import Options
-from soundplan.questions.posing import kind_named
-from soundplan.questions.question import Unaskable
+from soundplan.questions.posing import usual_strategy
 from soundplan.wording import counted
 
 _log = logging.getLogger(__name__)
@@ -133,7 +136,8 @@ def evaluate(
     *,
     store: PathLike,
     namings: str | Iterable[str] = ORIGINAL,
-    strategies: Several[Strategy] | None = "backprompt",
+    strategies: Several[Strategy] | None = None,
+    critics: Critics = (),
     samples: int = 1,
     budget: Budget = Budget(),  # noqa: B008 - it is frozen
     total_calls: int | None = None,
@@ -150,11 +154,12 @@ def evaluate(
     """Run the trials that `store` lacks, and report on all that it then holds.
 
     A model is a name, an `Endpoint` or any callable, and a strategy a name or a function; a mapping
-    gives each the name to record. `strategies=None` is backprompt, or once for a question that
-    cannot be repaired. `budget` is for one trial. `options` are those of `solve`, of which
-    `question`, `form`, `shots`, `example_kind`, `feedback` and `seed` may be lists. `price` and
-    `same_as` are one value, or a mapping from models' names. A fatal outage raises `ModelError`;
-    any other is counted in the `errors` of its cell.
+    gives each the name to record. By default the strategy is backprompt, or once for a question
+    that cannot be repaired. `critics` judge every trial, and their names and rules are part of its
+    identity. `budget` is for one trial. `options` are those of `solve`, of which `question`,
+    `form`, `shots`, `example_kind`, `feedback` and `seed` may be lists. `price` and `same_as` are
+    one value, or a mapping from models' names. A fatal outage raises `ModelError`; any other, and a
+    critic that raises, is counted in the `errors` of its cell.
     """
     total = TotalBudget(budget, total_calls, total_tokens, total_dollars)
     experiment = design(
@@ -170,6 +175,7 @@ def evaluate(
         same_as=_by_model(same_as),
         examples=examples,
         lenient=lenient,
+        critics=critics,
     )
     experiment.run(total, workers, scheduler)
     return read_report(store)
@@ -189,6 +195,7 @@ def design(
     same_as: Mapping[str, str],
     examples: Examples,
     lenient: bool,
+    critics: Critics = (),
 ) -> Experiment:
     """Raises `InputError` for whatever cannot work. No model is called, and nothing is written."""
     if not isinstance(samples, int) or samples < 1:
@@ -196,14 +203,25 @@ def design(
     stored, namings = contents_of(store), list(dict.fromkeys(namings))
     entries = model_entries(models, prices, same_as, stored)
     named = None if strategies is None else named_strategies(strategies)
-    chosen = {options: _usual_strategy(options) if named is None else named for options in grid}
-    checks = {options: partial(_check, entries, chosen[options], options) for options in grid}
+    chosen = {
+        options: named_strategies(usual_strategy(options)) if named is None else named
+        for options in grid
+    }
+    rules = named_critics(critics)
+    panel = tuple(critic for _, critic in rules)
+    checks = {
+        options: partial(_check, entries, chosen[options], panel, options) for options in grid
+    }
     for check in checks.values():
         check(None)
     suites = load_suites(suites, lenient)
     if not (suites and entries and namings and named != {}):
         raise InputError("an experiment needs a suite, a model, a naming and a strategy")
-    limits = {f"budget {k}": number(v) for k, v in asdict(budget).items() if v is not None}
+    limits: dict[str, Any] = {
+        f"budget {k}": number(v) for k, v in asdict(budget).items() if v is not None
+    }
+    if rules:
+        limits["critics"] = [rule for rule, _ in rules]
 
     def methods(suite: SuiteText, options: Options) -> Iterator[tuple[Setup, Method]]:
         for naming, entry, (name, strategy) in product(namings, entries, chosen[options].items()):
@@ -211,7 +229,7 @@ def design(
             names = suite.name, naming, entry.name, name
             setup = Setup(*names, settings, suite.domain, suite.phrasing)
             pricing = Pricing.of(entry.name, settings, entry.price or stored.prices.get(setup.key))
-            yield setup, Method(entry.model, strategy, options, budget, pricing)
+            yield setup, Method(entry.model, strategy, options, budget, pricing, panel)
 
     texts = [
         read_suites(suites, namings, options, examples, checks[options], shown=stored.example_plans)
@@ -229,11 +247,6 @@ def design(
 
 def _by_model(given: Any) -> Mapping[str, Any]:
     return given if isinstance(given, Mapping) else {} if given is None else {EVERY_MODEL: given}
-
-
-def _usual_strategy(options: Options) -> dict[str, str | Strategy]:
-    allowed = kind_named(options.question).strategies
-    return named_strategies("backprompt" if not allowed or "backprompt" in allowed else allowed[0])
 
 
 def _planned(
@@ -272,11 +285,12 @@ def _warn_of_unasked(cells: Iterable[PlannedCell]) -> None:
 def _check(
     entries: Sequence[ModelEntry],
     strategies: Mapping[str, str | Strategy],
+    critics: Sequence[PlanCritic],
     options: Options,
     task: Task | None,
 ) -> None:
     for entry, strategy in product(entries, strategies.values()):
-        check_use(entry.model, strategy, options, task)
+        check_use(entry.model, strategy, options, task, critics)
     for model in (entry.model for entry in entries):
         if task and isinstance(model, Baseline):
             try:

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from soundplan.evaluation.trials import PaidCall, Trial, TrialResult, posed
@@ -11,10 +11,12 @@ from soundplan.models.prices import Pricing
 from soundplan.models.protocol import Model, fields_for
 from soundplan.models.replies import Message
 from soundplan.modulo import Baseline, Budget, Meter, ModelError, Reply
+from soundplan.modulo.critics import PlanCritic
+from soundplan.modulo.loop import CRITIC_ERROR
 from soundplan.modulo.run import Strategy
 from soundplan.modulo.solving import solve_question
+from soundplan.questions import Question
 from soundplan.questions.options import WORDING, Options
-from soundplan.questions.question import Question
 
 STOPPED = "the run was stopped"
 
@@ -28,6 +30,7 @@ class Method:
     options: Options
     budget: Budget
     pricing: Pricing
+    critics: tuple[PlanCritic, ...] = ()
 
     @property
     def most_calls(self) -> int:
@@ -61,7 +64,13 @@ def run_job(job: Job, keep: Callable[[PaidCall], bool] = lambda call: True) -> T
         # Seeded by its trial, so that samples differ and their order does not matter.
         model = Baseline(model.name, int(job.trial.key, 16))
     meter = _ResumingMeter(model, method.budget, job.paid, keep)
-    result = solve_question(question, model, method.budget, method.strategy, meter=meter)
+    result = solve_question(
+        question, model, method.budget, method.strategy, method.critics, meter=meter
+    )
+    # A critic that raised is no fault of the model's, so the trial waits for one that works.
+    errors = (flaw for each in result.rounds for flaw in each.flaws if flaw.kind == CRITIC_ERROR)
+    if not result.error and (error := next(errors, None)):
+        result = replace(result, outcome="model-error", plan=None, reason=str(error))
     return TrialResult.of(result, question, WORDING)
 
 

@@ -12,10 +12,9 @@ from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import InputError, write_domain, write_problem
 from soundplan.pddl.source import parse_json
 from soundplan.prose import Phrasing
-from soundplan.questions.given import GIVEN_FIELDS, Given
+from soundplan.questions import GIVEN_FIELDS, Given, Question, Unaskable
 from soundplan.questions.options import Options
 from soundplan.questions.posing import question_of
-from soundplan.questions.question import Question, Unaskable
 
 if TYPE_CHECKING:
     from soundplan.evaluation.suites import Examples, SuiteLike
@@ -37,29 +36,29 @@ class Prompt(NamedTuple):
         return {
             "id": self.id,
             "messages": question.messages(),
-            **({"request": question.fields} if question.fields else {}),
+            **({"request": question.view.fields} if question.view.fields else {}),
             **self._task(),
-            "phrasing": question.phrasing.to_json(),
-            **question.shown.to_json(),
+            "phrasing": question.view.phrasing.to_json(),
+            **question.view.given.to_json(),
             "trial": self.trial,
         }
 
     def row(self) -> dict[str, Any]:
         """For training. A column has one type in all rows, so Arrow has nothing to pad."""
-        shown = self.question.shown.to_json()
+        shown = self.question.view.given.to_json()
         return {
             "id": self.id,
             "prompt": self.question.messages(),
             **self._task(),
-            "phrasing": json.dumps(self.question.phrasing.to_json()),
+            "phrasing": json.dumps(self.question.view.phrasing.to_json()),
             **{name: "\n".join(shown.get(name) or ()) for name in GIVEN_FIELDS},
         }
 
     def _task(self) -> dict[str, Any]:
         return {
             "question": self.question.kind,
-            "domain": write_domain(self.question.task.domain),
-            "problem": write_problem(self.question.task.problem),
+            "domain": write_domain(self.question.view.stated.domain),
+            "problem": write_problem(self.question.view.stated.problem),
             "optimal": self.trial["optimal"],
             "unsolvable": self.trial["unsolvable"],
         }
@@ -121,7 +120,7 @@ class Prompter:
                     "unsolvable": problem.unsolvable,
                     "problem": problem.text,
                     "examples": problem.examples,
-                    "renaming": question.renaming and question.renaming.to_json(),
+                    "renaming": question.view.renaming and question.view.renaming.to_json(),
                     **texts,
                     **question.given.to_json(),
                 }
@@ -191,11 +190,9 @@ def _question(
     renaming = None if names is None else Renaming.from_json(unpadded(names), "trial")
     words = phrasing_in(phrasing)
     try:
-        question = question_of(options.question, task, words, options, renaming, given, unsolvable)
-        _ = question.task
+        return question_of(options.question, task, words, options, renaming, given, unsolvable)
     except KeyError:  # the renaming is another task's
         raise InputError(_DAMAGED) from None
-    return question
 
 
 def _is_example(value: object) -> bool:

@@ -1,4 +1,4 @@
-"""The models and strategies of an experiment, under the names and settings that a store records."""
+"""An experiment's models, strategies and critics, under the names and settings in its store."""
 
 import logging
 from collections.abc import Iterable, Mapping, Set
@@ -12,6 +12,7 @@ from soundplan.models.prices import Price, Pricing
 from soundplan.models.protocol import Model
 from soundplan.modulo import Baseline
 from soundplan.modulo.baselines import model_named
+from soundplan.modulo.critics import PlanCritic, description_of
 from soundplan.modulo.run import Strategy
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.pddl import InputError
@@ -20,6 +21,7 @@ from soundplan.wording import quote
 T = TypeVar("T")
 Several: TypeAlias = str | T | Iterable[str | T] | Mapping[str, str | T]
 """One, a list, or a mapping from the names to record."""
+Critics: TypeAlias = Iterable[PlanCritic] | Mapping[str, PlanCritic]
 
 EVERY_MODEL = ""
 """In a mapping by the names of models, the key of the value for those that it does not name."""
@@ -77,6 +79,17 @@ def named_strategies(strategies: Several[Strategy]) -> dict[str, str | Strategy]
             raise InputError(f"{quote(name)} is the name of a shipped strategy; choose another")
         if found.setdefault(name, strategy) != strategy:
             raise InputError(f"two strategies are named {quote(name)}")
+    return found
+
+
+def named_critics(critics: Critics) -> list[tuple[str, PlanCritic]]:
+    """Each with its part of a trial's identity: its name, and the rule that the prompt states."""
+    found = []
+    for label, critic in _labelled(critics):
+        rule = description_of(critic)
+        is_described = rule and hasattr(critic, "description")  # as the shipped ones are
+        name = label if is_described else _name(label, critic, "critic", "critics")
+        found.append((": ".join(filter(None, (name, rule))), critic))
     return found
 
 

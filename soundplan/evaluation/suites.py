@@ -22,10 +22,10 @@ from soundplan.mystery.schemes import SCHEMES
 from soundplan.pddl import InputError, Task, write_plan, write_problem
 from soundplan.pddl.source import PathLike
 from soundplan.prose import phrasing_of
+from soundplan.questions import Unaskable
 from soundplan.questions.examples import ExampleLike, choose_examples
 from soundplan.questions.options import Options, one_of
 from soundplan.questions.posing import pose, wording_settings
-from soundplan.questions.question import Unaskable
 from soundplan.wording import counted, quote
 
 NAMINGS = (ORIGINAL, *SCHEMES)
@@ -46,7 +46,7 @@ class SuiteText(NamedTuple):
     def settings(self, naming: str, options: Options) -> dict[str, Any]:
         """The part of a trial's identity that its options and the words of its question make."""
         plain = posed(self.domain, self.phrasing, self.problems[0], ORIGINAL, Options())
-        words = wording_settings(naming, options, plain.original, plain.phrasing)
+        words = wording_settings(naming, options, plain.task, plain.view.phrasing)
         return option_settings(options) | words
 
 

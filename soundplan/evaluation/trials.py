@@ -19,9 +19,9 @@ from soundplan.modulo.meter import Exchange, Used
 from soundplan.pddl import parse, write_plan
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Phrasing
+from soundplan.questions import Question
 from soundplan.questions.options import Options
 from soundplan.questions.posing import pose
-from soundplan.questions.question import Question
 
 ORIGINAL = "original"
 """The naming that renames nothing."""
@@ -114,7 +114,7 @@ class TrialResult:
             tuple(round_.to_json() for round_ in result.rounds),
             result.used,
             result.transcript,
-            question.renaming.to_json() if question.renaming else None,
+            question.view.renaming.to_json() if question.view.renaming else None,
             fatal=bool(result.error and result.error.fatal),
             wording=wording,
         )

@@ -67,7 +67,9 @@ class PlanningEnv(gymnasium.Env[str, str]):
         if options:
             raise InputError("reset takes no options")
         self._state, self._plan, self._actions, self._running = self._states.start, [], 0, True
-        request = f"Reach the goal. Each turn, give one step, written {self._question.step_form}."
+        request = (
+            f"Reach the goal. Each turn, give one step, written {self._question.view.step_form}."
+        )
         return self._seen(self._question.statement, request), self._info()
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
@@ -89,19 +91,19 @@ class PlanningEnv(gymnasium.Env[str, str]):
     def _read(self, action: str) -> Step | Unreadable:
         question, text = self._question, Reply(action).visible.strip()
         steps = question.read(Reply(action)).steps
-        steps = steps or read_step(question.task, text, question.phrasing) or ()
+        steps = steps or read_step(question.renamed_task, text, question.view.phrasing) or ()
         return steps[0] if len(steps) == 1 else Unreadable(text)
 
     def _is_solved(self) -> bool:
         """States know nothing of trajectory constraints, so the verifier has the last word."""
         if not self._states.is_goal(self._state):
             return False
-        return validate(self._question.original, self._question.restore(tuple(self._plan))).valid
+        return validate(self._question.task, self._question.view.restore(tuple(self._plan))).valid
 
     def _seen(self, *news: str) -> str:
         return paragraphs(*news, self._states.show(self._state))
 
     def _info(self, **more: Any) -> dict[str, Any]:
-        write = self._question.write
-        steps = applicable_steps(self._question.task, self._state)
+        write = self._question.view.write
+        steps = applicable_steps(self._question.renamed_task, self._state)
         return {"legal_steps": [write([step]) for step in steps], **more}

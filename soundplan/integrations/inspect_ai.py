@@ -12,8 +12,7 @@ from soundplan.evaluation.trials import ORIGINAL
 from soundplan.integrations.extras import require
 from soundplan.models.replies import Reply
 from soundplan.pddl import InputError, write_plan
-from soundplan.questions.kinds.plan import PlanQuestion
-from soundplan.questions.question import Judgement, judge_reply
+from soundplan.questions import Judgement, judge_reply
 
 require("inspect_ai", "inspect")
 
@@ -45,7 +44,7 @@ def plans(
     shots: int = 0,
     seed: int = 0,
     strict: bool = False,
-    question: str | list[str] = PlanQuestion.kind,
+    question: str | list[str] = "plan",
     example_kind: str = "other",
 ) -> Task:
     """A sample for each problem of `suite`, a built-in name or a folder, each naming and each kind.
@@ -99,7 +98,7 @@ def _sample(record: Mapping[str, Any]) -> Sample:
     trial = json.loads(json.dumps(record["trial"]))  # as it will come back from a log
     name, naming, kind = trial["name"], trial["naming"], record["question"]
     return Sample(
-        id=f"{name}/{naming}" + ("" if kind == PlanQuestion.kind else f"/{kind}"),
+        id=f"{name}/{naming}" + ("" if kind == "plan" else f"/{kind}"),
         input=[ChatMessageUser(content=message["content"]) for message in record["messages"]],
         metadata={
             "problem": name,
@@ -116,7 +115,7 @@ def _score(judgement: Judgement, kind: str) -> Score:
     if judgement.valid and judgement.answer.claims_unsolvable:
         explanation = "the answer says that no plan exists, and none does"
     else:
-        right = "the plan is valid" if kind == PlanQuestion.kind else "the answer is right"
+        right = "the plan is valid" if kind == "plan" else "the answer is right"
         explanation = "\n".join(map(str, judgement.original.flaws)) or right
     return Score(
         value=CORRECT if judgement.valid else INCORRECT,

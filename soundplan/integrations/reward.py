@@ -11,10 +11,8 @@ from soundplan.models.replies import Reply, reply_of
 from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.task import Task
 from soundplan.planner.distance import distance
-from soundplan.questions.given import GIVEN_FIELDS
-from soundplan.questions.kinds.plan import PlanQuestion
+from soundplan.questions import GIVEN_FIELDS, Judgement
 from soundplan.questions.options import one_of
-from soundplan.questions.question import Judgement
 from soundplan.verifier import Verdict, validate
 from soundplan.verifier.validation import failing_state
 
@@ -59,13 +57,13 @@ def reward(
             if record is None or row != record.fields:  # a group of completions shares its row
                 record, question = None, grader.question(AnswerRecord(row))
                 if shaping or length_cost:
-                    distance(question.original)  # a task beyond the planner fails as a whole
+                    distance(question.task)  # a task beyond the planner fails as a whole
                 record = AnswerRecord(row)
             answer = question.read(reply_of(completion) or Reply(""))
             try:
                 judgement = judged(record, question, answer)
-                asks_plan = question.kind in (PlanQuestion.kind, "optimal")
-                earned = scale(question.original, judgement) if asks_plan else judgement.valid
+                asks_plan = question.kind in ("plan", "optimal")
+                earned = scale(question.task, judgement) if asks_plan else judgement.valid
             except LimitError:  # the completion's own doing, so it must not leave its group
                 earned = 0.0
             rewards.append(float(earned))

@@ -6,7 +6,7 @@ from typing import Any
 from soundplan.integrations.reward import reward
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.source import parse_json
-from soundplan.questions.given import GIVEN_FIELDS
+from soundplan.questions import GIVEN_FIELDS
 
 __all__ = ["compute_score"]
 

@@ -14,8 +14,8 @@ from soundplan.pddl.formulas import TRUE, And, Formula
 from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
 from soundplan.planner.coverage import reason_of
+from soundplan.questions import Question
 from soundplan.questions.options import Options
-from soundplan.questions.question import Question
 from soundplan.questions.readback import question_asked
 from soundplan.verifier import State, initial_state, restart, successor
 from soundplan.wording import quote
@@ -57,9 +57,9 @@ def _optimal(question: Question, feedback: Sequence[str], rng: Random) -> str:
     # Any problem is asked as a plan, so this search has more room than a judge's.
     with suppress(InputError):  # a metric that it cannot minimise
         if (result := find_plan(question.task, optimal=True)).status != "gave-up":
-            return question.plan_reply(result.plan)
+            return question.view.plan_reply(result.plan)
     result = find_plan(question.task)  # any plan is a right answer
-    return _STUCK if result.status == "gave-up" else question.plan_reply(result.plan)
+    return _STUCK if result.status == "gave-up" else question.view.plan_reply(result.plan)
 
 
 def _random(question: Question, feedback: Sequence[str], rng: Random) -> str:
@@ -71,7 +71,7 @@ def _subgoal(question: Question, feedback: Sequence[str], rng: Random) -> str:
 
     A goal that feedback has named was undone, so it is put off and planned for with the last one.
     """
-    task, voice = question.to_plan, question.voice
+    task, voice = question.task, question.view.voice
     goals = conjuncts(task.problem.goal)
     undone = [g for g in goals if any(voice.condition(g) in message for message in feedback)]
     others = [goal for goal in goals if goal not in undone]
@@ -79,11 +79,11 @@ def _subgoal(question: Question, feedback: Sequence[str], rng: Random) -> str:
     for goal in [*others[:-1], And((*others[-1:], *undone))]:
         way = _way(task, state, goal)
         if way is None:
-            return question.plan_reply(tuple(steps)) if steps else _STUCK
+            return question.view.plan_reply(tuple(steps)) if steps else _STUCK
         for step in way:
             state = successor(task, state, step)
         steps += way
-    return question.plan_reply(tuple(steps))
+    return question.view.plan_reply(tuple(steps))
 
 
 def _way(task: Task, state: State, goal: Formula) -> Sequence[Step] | None:

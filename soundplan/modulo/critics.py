@@ -3,7 +3,8 @@
 import inspect
 import math
 from collections.abc import Awaitable, Callable, Iterator
-from typing import cast
+from dataclasses import dataclass
+from typing import TypeGuard, cast
 
 from soundplan.models.bridge import plain
 from soundplan.modulo.loop import Critic
@@ -33,22 +34,38 @@ def max_length(steps: int) -> PlanCritic:
 
 
 def max_cost(task: Task, cost: Number | float) -> PlanCritic:
-    """A ceiling on the problem's metric or, where it has none, on the number of steps."""
+    """A ceiling on the problem's metric or, where it has none, on the number of steps.
+
+    In `solve` and `evaluate`, the plan is priced in the task that the question asks about.
+    """
     if not -math.inf < cost < math.inf:
         raise InputError(f"the greatest cost must be a finite number, not {cost}")
-    if task.problem.metric and task.problem.metric.direction != "minimize":
-        raise InputError("this problem's metric is to be maximized, so it is not a cost")
-    limit = exact(cost)
+    return _MaxCost(task, exact(cost))
 
-    def critic(plan: Steps) -> Iterator[Flaw]:
-        verdict = validate(task, plan)
-        if verdict.valid and (verdict.value is None or verdict.value > limit):
+
+@dataclass(frozen=True)
+class _MaxCost:
+    task: Task
+    limit: Number
+    verified: bool = False  # whether the verifier judges the same task, and so rejects for it
+
+    def __post_init__(self) -> None:
+        if (metric := self.task.problem.metric) and metric.direction != "minimize":
+            raise InputError("this problem's metric is to be maximized, so it is not a cost")
+
+    @property
+    def description(self) -> str:
+        measure = "value by the problem's metric" if self.task.problem.metric else "number of steps"
+        return f"Its {measure} may be no more than {show_number(self.limit)}."
+
+    def __call__(self, plan: Steps) -> Iterator[Flaw]:
+        verdict, limit = validate(self.task, plan), show_number(self.limit)
+        if not verdict.valid:
+            if not self.verified:
+                yield Flaw("critic", "the plan's cost cannot be told, since it fails in the task")
+        elif verdict.value is None or verdict.value > self.limit:
             found = "undefined" if verdict.value is None else show_number(verdict.value)
-            reason = f"the plan's cost is {found}, and may be no more than {show_number(limit)}"
-            yield Flaw("too-costly", reason)
-
-    measure = "value by the problem's metric" if task.problem.metric else "number of steps"
-    return described(f"Its {measure} may be no more than {show_number(limit)}.", critic)
+            yield Flaw("too-costly", f"the plan's cost is {found}, and may be no more than {limit}")
 
 
 def forbid(task: Task, *patterns: str) -> PlanCritic:
@@ -77,6 +94,16 @@ def require(test: Callable[[Steps], object], reason: str) -> PlanCritic:
 
     is_async = inspect.iscoroutinefunction(test)
     return described(reason, cast(PlanCritic, async_critic) if is_async else critic)
+
+
+def critic_for(task: Task, critic: PlanCritic) -> PlanCritic:
+    """`critic`, to sit beside the verifier of `task`, whichever task it was made for."""
+    return _MaxCost(task, critic.limit, verified=True) if is_priced(critic) else critic
+
+
+def is_priced(critic: object) -> TypeGuard[_MaxCost]:
+    """Whether `critic` takes its task from the question, and so must reach `solve` unwrapped."""
+    return isinstance(critic, _MaxCost)
 
 
 def description_of(critic: object) -> str:

@@ -11,7 +11,7 @@ from soundplan.models.bridge import plain
 from soundplan.models.protocol import ModelError
 from soundplan.modulo.meter import BudgetSpent, Exchange, Meter, Used
 from soundplan.prose import Answer
-from soundplan.questions.question import failing_place
+from soundplan.questions import failing_place
 from soundplan.verifier import Flaw, Verdict
 
 C = TypeVar("C")

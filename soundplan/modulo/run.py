@@ -11,7 +11,7 @@ from soundplan.modulo.states import States
 from soundplan.pddl import Unreadable
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose import Answer
-from soundplan.questions.question import Question
+from soundplan.questions import Question
 from soundplan.wording import shorten
 
 Proposal = Answer | Plan
@@ -25,11 +25,11 @@ _LONGEST_PLAN = 10_000  # characters
 
 
 class Run:
-    """The one argument of a strategy. `task` is the task as the model sees it."""
+    """The one argument of a strategy. `task` is the one to plan for, in the model's names."""
 
     def __init__(self, question: Question, meter: Meter) -> None:
-        self.question, self.meter = question, meter
-        self.task, self.options = question.task, question.options
+        self.question, self.view, self.meter = question, question.view, meter
+        self.task, self.options = question.renamed_task, question.view.options
         self.states = States(question, meter)
         self._rejected: dict[Plan, int] = {}
 
@@ -38,7 +38,7 @@ class Run:
 
         `fields` go into the request; by default those that hold a structured output to a plan.
         """
-        return self.meter.ask(messages, **(self.question.fields if fields is None else fields))
+        return self.meter.ask(messages, **(self.view.fields if fields is None else fields))
 
     def read(self, reply: Reply) -> Answer:
         """The answer that `reply` gives, to yield as it is."""
@@ -46,12 +46,12 @@ class Run:
 
     def listed(self, plan: Plan) -> str:
         """A plan to show back to the model, however long or short it is."""
-        return shorten(self.question.write(plan), _LONGEST_PLAN) if plan else "(no steps)"
+        return shorten(self.view.write(plan), _LONGEST_PLAN) if plan else "(no steps)"
 
     def reasons(self, rejected: Round[Plan], heading: str = "That plan is not valid") -> str:
         """Why the plan was rejected, as far as the feedback level tells, and if it is a repeat."""
         flaws = () if self.options.feedback == "bare" else rejected.flaws
-        text = objections(heading, flaws, self.question.voice)
+        text = objections(heading, flaws, self.view.voice)
         first = self._rejected.setdefault(rejected.plan, rejected.number)
         if first < rejected.number and rejected.plan:
             text += f"\nYou have given this same plan before, as attempt {first}."
@@ -64,7 +64,7 @@ class Run:
 
     def feedback(self, rejected: Round[Plan]) -> Message:
         """The message that answers a rejected round."""
-        request = f"Give the whole corrected plan {self.question.plan_place}."
+        request = f"Give the whole corrected plan {self.view.plan_place}."
         if rejected.answer and rejected.answer.claims_unsolvable:
             return user(f"If you are sure that no plan exists, say so again. If not: {request}")
         return user(f"{self.advice(rejected)}\n{request}")
@@ -74,7 +74,7 @@ class Run:
         inferred = rejected.answer and rejected.answer.reading == "inferred"
         if not rejected.plan or not (inferred or Unreadable in map(type, rejected.plan)):
             return ""
-        lines = (f"{n}. {self.question.write([step])}" for n, step in enumerate(rejected.plan, 1))
+        lines = (f"{n}. {self.view.write([step])}" for n, step in enumerate(rejected.plan, 1))
         return shorten("\n".join(["Your reply was read as this plan:", *lines]), _LONGEST_PLAN)
 
     def _state(self, rejected: Round[Plan]) -> str:

@@ -7,7 +7,7 @@ from typing import Any, cast
 from soundplan.models.bridge import require_plain
 from soundplan.models.protocol import Model
 from soundplan.modulo.baselines import Baseline
-from soundplan.modulo.critics import PlanCritic, description_of
+from soundplan.modulo.critics import PlanCritic, critic_for, description_of
 from soundplan.modulo.drafts import require_plannable
 from soundplan.modulo.loop import Critic, Result, Round, consult, refine
 from soundplan.modulo.meter import Budget, Meter, Used
@@ -17,10 +17,10 @@ from soundplan.modulo.strategies import STEP_BY_STEP, STRATEGIES, WHOLE_PLAN
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer, Phrasing
+from soundplan.questions import Question
 from soundplan.questions.examples import ExampleLike
 from soundplan.questions.options import Options, one_of
-from soundplan.questions.posing import check_question, pose
-from soundplan.questions.question import Question
+from soundplan.questions.posing import check_question, pose, usual_strategy
 from soundplan.semantics.compiled import compile_task
 from soundplan.verifier import Flaw, Verdict
 
@@ -30,7 +30,7 @@ def solve(
     model: Model,
     *,
     budget: Budget = Budget(),  # noqa: B008 - it is frozen
-    strategy: str | Strategy = "backprompt",
+    strategy: str | Strategy | None = None,
     critics: Iterable[PlanCritic] = (),
     mystery: str | None = None,
     examples: Sequence[ExampleLike] = (),
@@ -41,9 +41,11 @@ def solve(
     """Ask `model` for a plan until the verifier and `critics` pass one, or the budget ends.
 
     `mystery` names a renaming scheme: the model and the rounds then have the new names, and the
-    result's plan has the original ones. `options` are the fields of `Options`.
+    result's plan has the original ones. `options` are the fields of `Options`. The `strategy` is
+    by default backprompt, or once for a question that cannot be repaired.
     """
     question = pose(task, Options(**options), mystery, examples, phrasing)
+    strategy = usual_strategy(question.view.options) if strategy is None else strategy
     return solve_question(question, model, budget, strategy, critics, on_round)
 
 
@@ -57,34 +59,46 @@ def solve_question(
     meter: Meter | None = None,
 ) -> Result[Plan]:
     """`solve`, for a question that is already posed. `meter` stands in for a new one."""
-    check_use(model, strategy, question.options, question.original)
-    meter, critics = meter or Meter(model, budget), list(critics)
+    critics = [critic_for(question.task, critic) for critic in critics]
+    check_use(model, strategy, question.view.options, question.task, critics)
+    meter = meter or Meter(model, budget)
     require_plain(*critics, on_round)
     if rules := [*filter(None, map(description_of, critics))]:
-        rename = question.renaming.text if question.renaming else str
+        rename = question.view.renaming.text if question.view.renaming else str
         question = replace(question, rules=tuple(map(rename, rules)))
     propose = STRATEGIES[strategy] if isinstance(strategy, str) else strategy
     panel: list[Critic[Any]] = [
         _verifier(question, meter),
         *(_guest(critic, question) for critic in critics),
     ]
-    stop = stop_rule(question.original, question.options)
+    stop = stop_rule(question.task, question.view.options)
     proposals: Any = propose(Run(question, meter))  # they go in as answers, and come out as plans
     result: Result[Any] = refine(
         proposals, panel, meter, on_round=on_round, stop=stop, new_round=_new_round
     )
-    return result if result.plan is None else replace(result, plan=question.restore(result.plan))
+    return (
+        result if result.plan is None else replace(result, plan=question.view.restore(result.plan))
+    )
 
 
 def check_use(
-    model: Model, strategy: str | Strategy, options: Options, task: Task | None = None
+    model: Model,
+    strategy: str | Strategy,
+    options: Options,
+    task: Task | None = None,
+    critics: Sequence[PlanCritic] = (),
 ) -> None:
     """Refuse, before any call, what cannot work."""
     if isinstance(strategy, str):
         one_of("strategy", strategy, STRATEGIES)
     if not callable(model):
         raise TypeError("a model is a callable; for a name, use soundplan.modulo.Endpoint(name)")
-    check_question(options, strategy)
+    check_question(options, strategy, bool(critics))
+    for critic in critics:
+        if not callable(critic):
+            raise TypeError(f"a critic is a function of a plan, and {critic!r} is none")
+        if task:
+            critic_for(task, critic)
     if isinstance(model, Baseline):
         if strategy not in WHOLE_PLAN:
             raise InputError(
@@ -118,7 +132,7 @@ def _verifier(question: Question, meter: Meter) -> Critic[Proposal]:
         answer = _as_answer(proposal)
         meter.simulate(len(answer.steps))
         # The verdict, and not `valid`: even a right claim of no plan is no solution.
-        return question.judge(answer, all_flaws=question.options.feedback == "all").verdict
+        return question.judge(answer, all_flaws=question.view.options.feedback == "all").verdict
 
     return verify
 
@@ -126,11 +140,11 @@ def _verifier(question: Question, meter: Meter) -> Critic[Proposal]:
 def _guest(critic: PlanCritic, question: Question) -> Critic[Proposal]:
     def judge(proposal: Proposal) -> list[Flaw]:
         answer = _as_answer(proposal)
-        steps = question.restore(answer.steps)
-        if not answer.has_plan or not all(map(compile_task(question.original).action, steps)):
+        steps = question.view.restore(answer.steps)
+        if not answer.has_plan or not all(map(compile_task(question.task).action, steps)):
             return []  # the verifier has rejected it
         found = consult(critic, cast(tuple[Step, ...], steps))
-        if renaming := question.renaming:
+        if renaming := question.view.renaming:
             return [_renamed(flaw, renaming.text) for flaw in found]
         return found
 

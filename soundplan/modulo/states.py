@@ -14,7 +14,7 @@ from soundplan.pddl.task import memoised
 from soundplan.pddl.trees import effect_leaves
 from soundplan.pddl.writer import write_fact
 from soundplan.prose.writing.statement import describe_facts, paragraphs
-from soundplan.questions.question import Question
+from soundplan.questions import Question
 from soundplan.semantics.compiled import compile_task
 from soundplan.verifier import State, applicable_steps, initial_state, is_goal, successor
 from soundplan.verifier.states import step_flaws
@@ -28,7 +28,7 @@ _within_limits = suppress(LimitError, RecursionError)
 
 class States:
     def __init__(self, question: Question, meter: Meter) -> None:
-        self._question, self._task, self._meter = question, question.task, meter
+        self._view, self._task, self._meter = question.view, question.renamed_task, meter
         self.legal = lru_cache(maxsize=32)(self._legal)
 
     @property
@@ -60,20 +60,20 @@ class States:
 
     def refusal(self, state: State, step: Step | Unreadable) -> str:
         """Why `after` refused `step`, as far as the feedback level tells."""
-        voice, reasons = self._question.voice, list[str]()
-        if self._question.options.feedback != "bare":
+        voice, reasons = self._view.voice, list[str]()
+        if self._view.options.feedback != "bare":
             with _within_limits:
                 for flaw in step_flaws(self._task, state, step):
                     # Not the flaw's own words, which tell a history that one state does not have.
                     needs = " and ".join(voice.condition(unmet.condition) for unmet in flaw.unmet)
                     reasons.append(f"{flaw.reason} {needs}".rstrip())
-        refused = f"{shorten(self._question.write([step]), 200)} cannot be taken"
+        refused = f"{shorten(self._view.write([step]), 200)} cannot be taken"
         return shorten(f"{refused}: {'; '.join(reasons)}" if reasons else refused, 1000)
 
     def failing(self, plan: Plan) -> State | None:
         """The state in which a rejected plan, whose steps are paid for, has its first flaw."""
         with _within_limits:
-            return failing_state(self._question.start, plan)
+            return failing_state(self._task, plan)
         return None
 
     def show(self, state: State, among: Sequence[Step] | None = None) -> str:
@@ -86,8 +86,8 @@ class States:
         changing = _changing(self._task)
         facts = sorted(fact for fact in state.facts if fact[0] in changing)
         values = sorted(value for value in state.values if value[0][0] in changing)
-        if self._question.english:
-            shown = describe_facts(facts, values, self._question.phrasing)
+        if self._view.english:
+            shown = describe_facts(facts, values, self._view.phrasing)
         else:
             numbers = [f"(= {write_fact(f)} {write_number(v)})" for f, v in values]
             shown = " ".join([*map(write_fact, facts), *numbers]) or "(nothing)"
@@ -104,7 +104,7 @@ class States:
 
     def _legal(self, state: State) -> tuple[Step, ...] | None:
         """None without hints. They are paid for where `hint` lists them."""
-        if self._question.options.hints:
+        if self._view.options.hints:
             with _within_limits:
                 return tuple(applicable_steps(self._task, state))
         return None
@@ -113,7 +113,7 @@ class States:
         if not steps:
             return f"No step can be taken {where}."
         more = f"\nand {len(steps) - _MOST_HINTS:,} more" if len(steps) > _MOST_HINTS else ""
-        shown = self._question.write(steps[:_MOST_HINTS])
+        shown = self._view.write(steps[:_MOST_HINTS])
         return f"Any one of these steps can be taken {where}:\n{shown}{more}"
 
 

@@ -18,7 +18,6 @@ from soundplan.pddl.task import Problem
 from soundplan.prose import Answer, judge_answer, phrasing_of
 from soundplan.prose.writing.statement import describe_plan, paragraphs
 from soundplan.questions.options import Options
-from soundplan.questions.view import opening
 from soundplan.verifier import Flaw
 
 CAVEAT = (
@@ -89,7 +88,7 @@ def translate(
         rejected = yield read_draft(source, reply, meter)
         return user(f"{objections(UNUSABLE, rejected.flaws)}\n{REWRITE}")
 
-    messages = opening(request(source.text, statement, examples), Options(system=system))
+    messages = Options(system=system).opening(request(source.text, statement, examples))
     result = refine(converse(meter, messages, turn), [_verify], meter, on_round=on_round)
     work = result.rounds, result.used, result.transcript
     if (draft := result.plan) is None or draft.task is None:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.plans import Plan, PlanLike, read_plan
+from soundplan.pddl.task import memoised
 from soundplan.pddl.trees import conjuncts
 from soundplan.verifier import validate
 from soundplan.wording import counted
 
-EXAMPLE_KINDS = ("other", "reuse", "generalisation", "reformulation")
 _EXPANSIONS = 2000  # not seconds, so that every machine chooses the same examples
 
 ExampleLike = Task | tuple[Task, PlanLike]
@@ -61,16 +61,14 @@ def _checked(task: Task, plan: Plan) -> Plan:
     return plan
 
 
+@memoised
 def _planned(task: Task) -> Plan | None:
     from soundplan.planner import find_plan  # grading shows no examples, and starts sooner without
 
-    if "example plan" not in task.memo:
-        try:
-            result = find_plan(task, optimal=True, expansions=_EXPANSIONS // 10)
-            if result.status == "gave-up":
-                result = find_plan(task, expansions=_EXPANSIONS)
-            task.memo["example plan"] = result.plan
-        except InputError:  # beyond the planner, so it serves only with a plan of its own
-            task.memo["example plan"] = None
-    plan: Plan | None = task.memo["example plan"]
-    return plan
+    try:
+        result = find_plan(task, optimal=True, expansions=_EXPANSIONS // 10)
+        if result.status == "gave-up":
+            result = find_plan(task, expansions=_EXPANSIONS)
+    except InputError:  # beyond the planner, so it serves only with a plan of its own
+        return None
+    return result.plan

@@ -4,14 +4,16 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from soundplan.models.replies import Message, user
 from soundplan.pddl.errors import InputError
 from soundplan.wording import quote
 
 FORMS = ("pddl", "english")
 FEEDBACK_LEVELS = ("bare", "first", "state", "all")
 OUTPUTS = ("text", "json", "tool")
+EXAMPLE_KINDS = ("other", "reuse", "generalisation", "reformulation")
 
-WORDING = 2
+WORDING = 3
 """The version of the prompts' words. It rises with each release that changes any of them."""
 
 
@@ -52,6 +54,11 @@ class Options:
             raise InputError(f"the least gain must be a number, 0 or more, not {self.min_gain}")
         if self.min_gain and self.patience is None:
             raise InputError("the least gain is part of the stop rule; set a patience too")
+
+    def opening(self, text: str) -> list[Message]:
+        """The first messages of a conversation."""
+        system = [{"role": "system", "content": self.system}] if self.system else []
+        return [*system, user(text)]
 
 
 def one_of(what: str, name: str, names: Collection[str]) -> None:

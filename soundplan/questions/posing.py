@@ -12,22 +12,26 @@ from soundplan.mystery.renaming import Renaming
 from soundplan.mystery.schemes import make_renaming
 from soundplan.mystery.sentences import renamed_phrasing
 from soundplan.pddl import InputError, Task, write_problem
+from soundplan.pddl.task import memoised
 from soundplan.prose import Phrasing, phrasing_of
 from soundplan.prose.writing.statement import require_english
 from soundplan.prose.writing.templates import improved
 from soundplan.questions import kinds as package
-from soundplan.questions.examples import EXAMPLE_KINDS, Example, ExampleLike, choose_examples
+from soundplan.questions.askable import Unaskable
+from soundplan.questions.examples import ExampleLike, choose_examples
 from soundplan.questions.given import Given
 from soundplan.questions.kinds.plan import PlanQuestion
-from soundplan.questions.options import Options, one_of
-from soundplan.questions.question import Question, Unaskable, require_states
+from soundplan.questions.options import EXAMPLE_KINDS, Options, one_of
+from soundplan.questions.question import Question
+from soundplan.questions.view import View
 
 _ORIGINAL = (None, "original")
+_NOTHING = Given()
 
 
 @cache
 def kinds() -> dict[str, type[Question]]:
-    """A kind is the `Question` whose `kind` is the name of its module in this package."""
+    """A kind is the `Question` whose `kind` is the name of its module in `questions/kinds/`."""
     found: dict[str, type[Question]] = {PlanQuestion.kind: PlanQuestion}
     for _, name, _ in pkgutil.iter_modules(package.__path__):
         for value in vars(import_module(f"{package.__name__}.{name}")).values():
@@ -43,8 +47,14 @@ def kind_named(name: str) -> type[Question]:
     return kinds()[name]
 
 
-def check_question(options: Options, strategy: object = None) -> None:
-    """Refuse a strategy or an option that makes no sense for the kind of question."""
+def usual_strategy(options: Options) -> str:
+    """Backprompting, unless the kind of question cannot be repaired."""
+    allowed = kind_named(options.question).strategies
+    return "backprompt" if not allowed or "backprompt" in allowed else allowed[0]
+
+
+def check_question(options: Options, strategy: object = None, critics: bool = False) -> None:
+    """Refuse a strategy, an option or critics that make no sense for the kind of question."""
     kind = kind_named(options.question)
     named = strategy if isinstance(strategy, str) else None
     for what, chosen, allowed in (
@@ -58,6 +68,8 @@ def check_question(options: Options, strategy: object = None) -> None:
             )
     if options.hints and not kind.hints:
         raise InputError(f"hints make no sense for the question {kind.kind}")
+    if critics and not kind.wants_plan:
+        raise InputError(f"critics judge plans, and the question {kind.kind} asks for none")
     one_of("kind of example", options.example_kind, EXAMPLE_KINDS)
     if options.example_kind != "other" and kind is not PlanQuestion:
         raise InputError(f"the example {options.example_kind} is only for the question plan")
@@ -90,7 +102,11 @@ def pose(
     if options.form == "english":
         require_english(task.domain)
     kind, seed = kind_named(options.question), options.seed
-    given = _drawn(kind, task, seed)
+    if options.comments and mystery not in _ORIGINAL:
+        raise InputError("a renamed task cannot have comments, which would give its names away")
+    if options.comments and task.domain_text is None:
+        raise InputError("to show a domain's comments, give it a file of its own")
+    given = _drawn(task, kind, seed)
     chosen = choose_examples(task, examples, options.shots, seed, lambda e: _askable(kind, e, seed))
     if options.example_kind != "other":
         from soundplan.questions.related import related_example  # it imports the planner
@@ -101,15 +117,11 @@ def pose(
         renaming = make_renaming([task, *(e.task for e in chosen)], str(mystery), seed)
     words = _words(task, phrasing or phrasing_of(task), renaming, options.form == "english")
 
-    def about(task: Task, given: Given) -> Question:
+    def about(task: Task, given: Given, unsolvable: bool = False) -> Question:
         return question_of(kind.kind, task, words, options, renaming, given, unsolvable)
 
-    if kind is not PlanQuestion:
-        worked = tuple(about(other, _drawn(kind, other, seed)) for other, _ in chosen)
-        return replace(about(task, given), worked=worked)
-    if renaming:
-        chosen = [Example(renaming.task(other), renaming.plan(plan)) for other, plan in chosen]
-    return replace(about(task, given), examples=tuple(chosen))
+    worked = tuple((about(other, _drawn(other, kind, seed)), plan) for other, plan in chosen)
+    return replace(about(task, given, unsolvable), examples=worked)
 
 
 def question_of(
@@ -118,7 +130,7 @@ def question_of(
     phrasing: Phrasing,
     options: Options,
     renaming: Renaming | None = None,
-    given: Given = Given(),  # noqa: B008 - it is frozen
+    given: Given = _NOTHING,
     unsolvable: bool = False,
 ) -> Question:
     """The question that shows `given` about `task`, which are both in the original names.
@@ -126,19 +138,25 @@ def question_of(
     Raises `Unaskable` if no right answer is known, and `InputError` if `given` does not suit.
     """
     cls = kind_named(kind)
-    if cls is PlanQuestion:
-        return PlanQuestion(task, phrasing, options, renaming, unsolvable=unsolvable)
-    require_states(task, cls.about_facts)
-    for part in (field.name for field in fields(given)):
-        field, is_there = "given" if part == "steps" else part, getattr(given, part) is not None
-        if part in cls.needs and not is_there:
-            raise InputError(f"the question {kind} needs '{field}'")
-        if getattr(given, part) and part not in cls.needs + cls.allows:
-            raise InputError(f"the question {kind} takes no '{field}'")
-    given.check(task)
-    question = cls(cls.subject(task, given), phrasing, options, renaming, given=given)
+    cls.require(task)
+    if cls.needs or given != _NOTHING:
+        _check_parts(cls, given)
+        given.check(task)
+    stated = cls.task_to_state(task, given)
+    shown = (renaming.task(stated), given.renamed(renaming)) if renaming else (stated, given)
+    view = View(*shown, phrasing, options, renaming)
+    question = cls(view, cls.task_to_judge(stated, given), given, unsolvable)
     question.settle()
     return question
+
+
+def _check_parts(kind: type[Question], given: Given) -> None:
+    for part in (field.name for field in fields(given)):
+        field, is_there = "given" if part == "steps" else part, getattr(given, part) is not None
+        if part in kind.needs and not is_there:
+            raise InputError(f"the question {kind.kind} needs '{field}'")
+        if getattr(given, part) and part not in kind.needs + kind.allows:
+            raise InputError(f"the question {kind.kind} takes no '{field}'")
 
 
 def _words(task: Task, phrasing: Phrasing, renaming: Renaming | None, english: bool) -> Phrasing:
@@ -151,22 +169,17 @@ def _words(task: Task, phrasing: Phrasing, renaming: Renaming | None, english: b
     return phrasing_of(renamed)
 
 
-def _drawn(kind: type[Question], task: Task, seed: int) -> Given:
-    if kind is PlanQuestion:
-        return Given()
-    from soundplan.questions.searches import to_draw_from  # it imports the planner
-
-    require_states(task, kind.about_facts)
-    known: dict[tuple[str, int], Given] = task.memo.setdefault("drawn", {})
-    if (kind.kind, seed) not in known:
-        rng = Random(f"{seed} {kind.kind} {write_problem(task.problem)}")
-        known[kind.kind, seed] = kind.draw(to_draw_from(task), rng)
-    return known[kind.kind, seed]
+@memoised
+def _drawn(task: Task, kind: type[Question], seed: int) -> Given:
+    if kind is PlanQuestion:  # it draws nothing, and writing the problem out takes time
+        return _NOTHING
+    kind.require(task)
+    return kind.draw(task, Random(f"{seed} {kind.kind} {write_problem(task.problem)}"))
 
 
 def _askable(kind: type[Question], task: Task, seed: int) -> bool:
     try:
-        _drawn(kind, task, seed)
+        _drawn(task, kind, seed)
     except Unaskable:
         return False
     return True

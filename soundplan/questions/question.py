@@ -1,81 +1,41 @@
 """The protocol of a question, and the one way from a reply to its judgement."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from random import Random
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from soundplan.models.replies import Message, Reply
-from soundplan.pddl import InputError, Step, Task
+from soundplan.pddl import Task
 from soundplan.pddl.plans import Plan
-from soundplan.pddl.writer import write_formula
-from soundplan.prose.reading.answers import Answer, Place, plan_lines
-from soundplan.prose.reading.items import Literal
-from soundplan.prose.writing.clauses import clause
+from soundplan.prose.reading.answers import Answer
+from soundplan.prose.writing.statement import paragraphs
+from soundplan.questions.askable import require_states
 from soundplan.questions.given import Given
+from soundplan.questions.judgement import Judgement, no_answer
 from soundplan.questions.view import View
-from soundplan.questions.walks import random_walk
-from soundplan.verifier import Flaw, Verdict, initial_state, is_goal
-from soundplan.verifier.trajectory import has_hard_constraints
+from soundplan.semantics.flaws import show_number
+from soundplan.verifier import Flaw, Verdict
+from soundplan.verifier.validation import TOLERANCE
 
-_WALK = 30  # steps
+EXAMPLE_HEADING = "Here is an example problem."
+PROBLEM_HEADING = "Here is the problem to solve."
 
-STEPS_HEADING = "Consider these steps, taken in order from the initial state:"
-
-RETRIES = ("once", "resample", "backprompt", "reflexion")
-"""The strategies that ask for nothing but whole answers to the question."""
-
-
-class Judgement(NamedTuple):
-    """An answer, and whether it is right.
-
-    `answer` and `verdict` are in the names that the model saw; `plan` and `original` are the same
-    in the task's own names. A right claim of no plan is `valid`, though its verdict is not.
-    """
-
-    valid: bool
-    answer: Answer
-    verdict: Verdict
-    plan: Plan
-    original: Verdict
-
-    def __bool__(self) -> bool:
-        return self.valid
-
-    @property
-    def flaws(self) -> tuple[Flaw, ...]:
-        return () if self.valid else self.verdict.flaws
-
-    def to_json(self) -> dict[str, Any]:
-        right_claim = {"valid": True, "flaws": [], "claims_unsolvable": True}
-        return {
-            **self.verdict.to_json(),
-            **(right_claim if self.valid and self.answer.claims_unsolvable else {}),
-            "plan": plan_lines(self.answer.steps),
-            **({"answer": list(self.answer.items)} if self.answer.items else {}),
-            "reading": self.answer.reading,
-        }
-
-
-class Unaskable(InputError):
-    """The question cannot be decided within the limit, or makes no sense for the problem."""
-
-
-def require_states(task: Task, facts: bool) -> None:
-    """With `facts`, a state must be one that atoms of the task's own predicates describe."""
-    if facts and task.domain.object_functions:
-        raise Unaskable("it is about facts, and the task has functions whose values are objects")
-    if task.temporal or has_hard_constraints(task):
-        raise Unaskable("it needs the states of a task that has neither time nor constraints")
+_GAP = (
+    "Two happenings of which one needs or changes what the other changes must be at least "
+    f"{show_number(TOLERANCE)} apart. So a step that needs the result of another cannot begin at "
+    "the very instant when that result comes about."
+)
 
 
 @dataclass(frozen=True)
-class Question(View, ABC):
+class Question(ABC):
     """A kind of question says what it requests, how it reads a reply's text, and what is right.
 
-    `given` is in the original names. `worked` are solved questions of the same kind.
+    `view` is what the model is shown, in the names that it sees. `task` is what the answer is
+    judged by: it has the original names, as `given` does, and starts where the answer starts.
     """
 
     kind: ClassVar[str]
@@ -84,11 +44,21 @@ class Question(View, ABC):
     allows: ClassVar[tuple[str, ...]] = ()  # and those that it may have
     strategies: ClassVar[tuple[str, ...] | None] = None  # None for all
     outputs: ClassVar[tuple[str, ...] | None] = None
-    hints: ClassVar[bool] = True
+    hints: ClassVar[bool] = False
     about_facts: ClassVar[bool] = False  # whether it or its answer names the facts of a state
+    wants_plan: ClassVar[bool] = False  # whether its answer is a plan, which critics can judge
 
-    given: Given = field(default=Given(), kw_only=True)
-    worked: tuple["Question", ...] = field(default=(), kw_only=True)
+    view: View
+    task: Task
+    given: Given
+    unsolvable: bool = False  # the problem that it was made from is known to have no plan
+    examples: tuple[tuple["Question", Plan], ...] = ()  # each with a plan for its problem
+    rules: tuple[str, ...] = ()  # the critics', in the names that the model sees
+
+    @classmethod
+    def require(cls, task: Task) -> None:
+        """Raises `Unaskable` if the kind makes no sense for such a task."""
+        require_states(task, cls.about_facts)
 
     @classmethod
     def draw(cls, task: Task, rng: Random) -> Given:
@@ -96,17 +66,22 @@ class Question(View, ABC):
         return Given()
 
     @classmethod
-    def subject(cls, task: Task, given: Given) -> Task:
-        """The task that the question states."""
+    def task_to_state(cls, task: Task, given: Given) -> Task:
+        """The task that the view shows, if the question alters the problem."""
         return task
 
-    def settle(self) -> None:
+    @classmethod
+    def task_to_judge(cls, stated: Task, given: Given) -> Task:
+        """The task that the answer is judged by, if that is not the one stated."""
+        return stated
+
+    def settle(self) -> None:  # noqa: B027 - some kinds have nothing to settle
         """Raises `Unaskable` unless a right answer is known, and `InputError` for a bad `given`."""
 
     @property
     @abstractmethod
     def request(self) -> str:
-        """The words that follow the statement of the task."""
+        """The words that follow the statement."""
 
     @abstractmethod
     def read_text(self, text: str) -> Answer:
@@ -114,98 +89,59 @@ class Question(View, ABC):
 
     @abstractmethod
     def judge(self, answer: Answer, **options: Any) -> Judgement:
-        """The original task decides. `options` are those of `validate`."""
+        """`task` decides. `options` are those of `validate`."""
 
     @property
+    @abstractmethod
     def solution(self) -> str:
-        """One right reply. Unless the kind says otherwise, it is a cheapest plan."""
-        from soundplan.questions.searches import plan_of  # grading starts sooner without
+        """One right reply, in the output that is asked for."""
 
-        return self.plan_reply(plan_of(self.to_plan, optimal=True))
-
+    @abstractmethod
     def guess(self, rng: Random) -> str:
-        """A reply of the right shape, by chance: here a walk, which stops if it meets the goal."""
-        task = self.to_plan
-        state, steps = initial_state(task), list[Step]()
-        while len(steps) < _WALK and not is_goal(task, state):
-            taken, state = random_walk(task, state, 1, rng)
-            if not taken:
-                break
-            steps += taken
-        return self.plan_reply(tuple(steps))
-
-    @property
-    def to_plan(self) -> Task:
-        """The task, in the original names, for which a plan would be made."""
-        return self.original
-
-    @cached_property
-    def shown(self) -> Given:
-        """`given` in the names that the model sees."""
-        return self.given.renamed(self.renaming) if self.renaming else self.given
-
-    @property
-    def plan_format(self) -> str:
-        return (
-            "End your answer with the whole plan between [PLAN] and [PLAN END], one step per "
-            f"line, written {self.step_form}."
-        )
+        """A reply of the right shape, by chance."""
 
     @property
     def statement(self) -> str:
-        before, heading, problem = super().statement.rpartition("Here is the problem to solve.")
-        return before + "\n\n".join([*self.worked_examples(), heading + problem])
+        return paragraphs(
+            f"Here is the planning domain.\n\n{self.view.domain_text}",
+            *(other.as_example(plan) for other, plan in self.examples),
+            f"{PROBLEM_HEADING}\n\n{self.view.problem_text}",
+            self.further_rules,
+        )
 
-    def worked_examples(self) -> Iterator[str]:
-        for other in self.worked:
-            yield f"Here is an example problem.\n\n{self._problem(other.task)}"
-            yield other.request
-            yield f"This is a right answer:\n{other.solution}"
-
-    def plan_reply(self, steps: Plan | None) -> str:
-        """The reply that gives `steps`, which are in the original names."""
-        if steps is None:
-            return "No plan exists."
-        lines = [self.write(self.renaming.plan(steps) if self.renaming else steps)] if steps else []
-        return "\n".join(["[PLAN]", *lines, "[PLAN END]"])
-
-    def say(self, literal: Literal) -> str:
-        """A literal that is in the model's names, in the question's form."""
-        return clause(literal, self.phrasing) if self.english else write_formula(literal)
+    def as_example(self, plan: Plan) -> str:
+        """The question with its answer, to go before another. `plan` solves its problem."""
+        return paragraphs(
+            f"{EXAMPLE_HEADING}\n\n{self.view.problem_text}",
+            self.request,
+            f"This is a right answer:\n{self.solution}",
+        )
 
     @property
-    def given_steps(self) -> str:
-        """The paragraph that shows `given.steps`."""
-        lines = [f"{n}. {self.write([step])}" for n, step in enumerate(self.shown.steps or (), 1)]
-        return "\n".join([STEPS_HEADING, *(lines or ["(nothing)"])])
-
-    def judged(self, answer: Answer, flaws: Sequence[Flaw]) -> Judgement:
-        """The judgement of an answer that has just `flaws`, which use the model's names."""
-        verdict = Verdict(len(answer.steps), flaws)
-        return Judgement(not flaws, answer, verdict, self.restore(answer.steps), verdict)
+    def further_rules(self) -> str:
+        """What a plan is judged by, besides the domain and the problem."""
+        rules = [*self.rules, *([_GAP] if self.task.temporal else [])]
+        lines = [f"- {rule}" for rule in rules]
+        return "\n".join(["The plan must also keep these rules:", *lines]) if rules else ""
 
     def messages(self, request: str | None = None) -> list[Message]:
         """The opening of a conversation, with `request` in place of the question's own."""
-        return self.opening(request or self.request)
+        return self.view.options.opening(f"{self.statement}\n\n{request or self.request}")
 
     def read(self, reply: Reply) -> Answer:
         """A reply that was cut off or refused has no answer, whatever its text says."""
         return no_answer(*flaws) if (flaws := reply.flaws) else self.read_text(reply.text)
 
+    def judged(self, answer: Answer, flaws: Sequence[Flaw]) -> Judgement:
+        """The judgement of an answer that has just `flaws`, which use the model's names."""
+        verdict = Verdict(len(answer.steps), flaws)
+        return Judgement(not flaws, answer, verdict, self.view.restore(answer.steps), verdict)
+
+    @cached_property
+    def renamed_task(self) -> Task:
+        """`task` in the model's names, in which to take its steps and word what went wrong."""
+        return self.view.renaming.task(self.task) if self.view.renaming else self.task
+
 
 def judge_reply(question: Question, reply: Reply, **options: Any) -> Judgement:
     return question.judge(question.read(reply), **options)
-
-
-def no_answer(*flaws: Flaw) -> Answer:
-    """The answer of a reply that gives nothing to judge, so that it still counts as an attempt."""
-    return Answer(has_plan=False, flaws=flaws)
-
-
-def failing_place(answer: Answer, flaws: Sequence[Flaw]) -> Place | None:
-    """Where the reply has the step that fails or, for an unmet goal, the first that undid it."""
-    if not flaws:
-        return None
-    causes = (unmet.cause.step for unmet in flaws[0].unmet if unmet.cause and unmet.cause.step)
-    step = flaws[0].step or min(causes, default=0)
-    return answer.places[step - 1] if 0 < step <= len(answer.places) else None

@@ -9,23 +9,21 @@ from soundplan.prose.reading.answers import read_step
 from soundplan.prose.reading.items import FactReader, Literal, literal_in
 from soundplan.prose.reading.readback import listed, read_statement
 from soundplan.prose.writing.statement import START_HEADING
-from soundplan.questions.facts import ABOUT, FORMS_HEADING
+from soundplan.questions.answers.facts import ABOUT, FORMS_HEADING
 from soundplan.questions.given import Given
 from soundplan.questions.kinds.plan import PlanQuestion
 from soundplan.questions.kinds.replan import CHANGE_HEADING
 from soundplan.questions.options import Options
 from soundplan.questions.posing import kinds, question_of
-from soundplan.questions.question import STEPS_HEADING, Question
-
-_EXAMPLE = "Here is an example problem."
-_PROBLEM = "Here is the problem to solve."
+from soundplan.questions.question import EXAMPLE_HEADING, PROBLEM_HEADING, Question
+from soundplan.questions.view import STEPS_HEADING
 
 
 def question_asked(prompt: str) -> Question:
     """It is in the names of the prompt, so it has no renaming."""
-    preface, _, request = prompt.rpartition(_PROBLEM)
+    preface, _, request = prompt.rpartition(PROBLEM_HEADING)
     if START_HEADING in request:
-        domain = preface.partition(_EXAMPLE)[0]
+        domain = preface.partition(EXAMPLE_HEADING)[0]
         task, phrasing = read_statement(domain, request, listed(request, FORMS_HEADING) or ())
         options = Options(form="english")
     else:

@@ -7,9 +7,9 @@ from random import Random
 from soundplan.pddl import Step, Task
 from soundplan.pddl.formulas import And, Formula
 from soundplan.pddl.trees import conjuncts
+from soundplan.questions.askable import Unaskable, require_states
 from soundplan.questions.examples import Example
-from soundplan.questions.question import Unaskable, require_states
-from soundplan.questions.searches import needed_plan, plan_of, to_draw_from, with_goal
+from soundplan.questions.searches import needed_plan, plan_of, with_goal
 from soundplan.questions.walks import atom, random_walk, states_along
 from soundplan.verifier import State, is_goal, validate
 
@@ -19,7 +19,7 @@ _FURTHER = (2, 6)  # steps
 
 def related_example(kind: str, task: Task, seed: int) -> Example:
     require_states(task, facts=True)
-    return _MAKERS[kind](to_draw_from(task), Random(seed))
+    return _MAKERS[kind](task, Random(seed))
 
 
 def _reuse(task: Task, rng: Random) -> Example:

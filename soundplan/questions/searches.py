@@ -10,46 +10,39 @@ from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.formulas import Fact, Formula
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import memoised
-from soundplan.planner import find_plan
+from soundplan.planner import PlanResult, find_plan
 from soundplan.planner.coverage import reason_of, step_costs
-from soundplan.questions.question import Unaskable
+from soundplan.questions.askable import Unaskable
 from soundplan.space.choosing import small_grounding
 from soundplan.space.grounding.ground import Grounding
 
 # Expansions times ground steps, since a larger task makes each expansion dearer.
 _WORK = {True: 500_000, False: 2_000_000}
-_ROOM = 10  # times as much for a question that was drawn elsewhere, and so cannot be passed over
+_PATIENCE = 10  # times as much
 
 Steps = tuple[Step, ...]
 
 
-def to_draw_from(task: Task) -> Task:
-    """`task`, whose searches now give up early, since a suite may have many that are too hard."""
-    task.memo["room for searches"] = 1
-    return task
+def plan_of(
+    task: Task, *, optimal: bool = False, like: Task | None = None, patient: bool = False
+) -> Steps | None:
+    """None is a proof that there is no plan. A variant has the limit of the task it is `like`.
 
-
-def plan_of(task: Task, *, optimal: bool = False, like: Task | None = None) -> Steps | None:
-    """None is a proof that there is no plan. A variant has the limit of the task it is `like`."""
-    key = f"plan for questions, optimal={optimal}"
-    if key not in task.memo:
-        like = like or task
-        work = _WORK[optimal] * like.memo.get("room for searches", _ROOM)
-        limit = work // max(len(_grounding(like).moves), 25)
-        try:
-            result = find_plan(task, optimal=optimal, seconds=None, expansions=limit)
-        except InputError as error:
-            raise Unaskable(reason_of(error)) from None
-        task.memo[key] = result
-    if (result := task.memo[key]).status == "gave-up":
+    Drawing gives up early, since a suite may have many problems that are too hard. Judging is
+    `patient`, since a question that was drawn elsewhere cannot be passed over.
+    """
+    size = max(len(_grounding(like or task).moves), 25)
+    result = _search(task, optimal, _WORK[optimal] // size)
+    if result.status == "gave-up" and patient:
+        result = _search(task, optimal, _WORK[optimal] * _PATIENCE // size)
+    if result.status == "gave-up":
         raise Unaskable(f"the search that decides it {result.reason}")
-    plan: tuple[Step, ...] | None = result.plan
-    return plan
+    return result.plan
 
 
-def needed_plan(task: Task, *, optimal: bool = False) -> Steps:
+def needed_plan(task: Task, *, optimal: bool = False, patient: bool = False) -> Steps:
     """A plan of one step or more, for a question that makes no sense without one."""
-    plan = plan_of(task, optimal=optimal)
+    plan = plan_of(task, optimal=optimal, patient=patient)
     if not plan:
         raise Unaskable("the problem has no plan" if plan is None else "the goal holds already")
     return plan
@@ -67,6 +60,14 @@ def with_goal(task: Task, goal: Formula) -> Task:
 def may_hold(task: Task, fact: Fact) -> bool:
     """False if the basic fact is out of reach even when no step deletes anything."""
     return fact in _grounding(task).numbers or fact in task.problem.facts
+
+
+@memoised
+def _search(task: Task, optimal: bool, expansions: int) -> PlanResult:
+    try:
+        return find_plan(task, optimal=optimal, seconds=None, expansions=expansions)
+    except InputError as error:
+        raise Unaskable(reason_of(error)) from None
 
 
 @memoised

@@ -9,7 +9,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 from soundplan import Budget, InputError, evaluate
+from soundplan.domains import load_suite
 from soundplan.modulo import Endpoint
+from soundplan.modulo.critics import max_cost, require
 from tests.evaluation.lamps import cells, counts, learner, reciter, run, served, wait_until
 
 LOOPBACK = {
@@ -43,6 +45,13 @@ def test_a_cluster_gives_the_results_of_one_machine(tmp_path, suite, client):
     spread = figures(tmp_path / "a.db", "--scheduler", client.scheduler.address)
     assert [cell["total"] for cell in spread] == [6, 6]
     assert spread == figures(tmp_path / "b.db")
+
+
+def test_critics_go_to_the_workers(suite, store, client):
+    critics = [max_cost(load_suite(suite).task("p1"), 2), require(lambda p: p[1:], "two or more")]
+    options = {"strategies": "once", "scheduler": client.scheduler.address}
+    (cell,) = evaluate(suite, reciter, critics=critics, store=store, **options).cells
+    assert (cell.solved, cell.total) == (1, 3)
 
 
 def test_a_killed_worker_loses_no_trial_and_overspends_no_budget(suite, store, client, chat_server):

@@ -79,7 +79,7 @@ def test_english_is_read_in_the_wording_of_the_question(tmp_path):
     sussman = load_suite("blocksworld").task("sussman")
     question = pose(sussman, Options(form="english", seed=1), "random")
     assert task.dataset[0].input[0].text == question.messages()[0]["content"]
-    reply = question.write(question.renaming.plan(read_plan(SUSSMAN_PLAN)))
+    reply = question.view.write(question.view.renaming.plan(read_plan(SUSSMAN_PLAN)))
     assert "(" not in reply
     assert scores(task, evaluate(task, [reply], tmp_path))[0].value == "C"
 

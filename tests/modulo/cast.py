@@ -2,7 +2,6 @@
 
 import re
 from collections import deque
-from dataclasses import replace
 
 from soundplan import Budget, Step, parse
 from soundplan.domains import builtin_task
@@ -69,7 +68,7 @@ class Pupil:
 
     def __init__(self, task=SUSSMAN, errors=1, mystery=None, **options):
         self.question = question = pose(task, Options(**options), mystery)
-        self.task, self.errors = question.task, errors
+        self.task, self.errors = question.renamed_task, errors
         self.goals = conjuncts(self.task.problem.goal)
         self.start, self.moves = initial_state(self.task), {}
         waiting = [self.start]
@@ -78,7 +77,7 @@ class Pupil:
                 steps = applicable_steps(self.task, state)
                 self.moves[state] = {step: successor(self.task, state, step) for step in steps}
                 waiting += self.moves[state].values()
-        unhinted = replace(question, options=replace(question.options, hints=False))
+        unhinted = pose(task, Options(**options | {"hints": False}), mystery)
         self.texts = {s: States(unhinted, Meter(None, Budget())).show(s) for s in self.moves}
 
     def __call__(self, messages):
@@ -98,7 +97,7 @@ class Pupil:
         if "Thought:" in first:
             return f"Thought: this gets me nearer.\nAction: {self.say(self.way(states[0])[:1])}"
         asked = re.search("make only this true: (.*)", last)
-        said = self.question.voice.condition
+        said = self.question.view.voice.condition
         goals = [goal for goal in self.goals if not asked or said(goal) in asked[1]]
         return answer([self.say(self.way(states[0] if asked else self.start, goals))])
 
@@ -129,7 +128,7 @@ class Pupil:
         if self.erring:
             action = next(a for a in self.task.domain.actions if len(a.parameters) == 2)
             steps = [Step(action.name, (next(iter(self.task.objects)),) * 2)]
-        return self.question.write(steps)
+        return self.question.view.write(steps)
 
     def rating(self, state):
         return max(10 - len(self.way(state)), 1)

@@ -10,9 +10,9 @@ from soundplan.cli import main
 from soundplan.domains import Suite, load_suite
 from soundplan.integrations.reward import reward
 from soundplan.models.replies import reply_of
+from soundplan.questions import judge_reply
 from soundplan.questions.options import Options
 from soundplan.questions.posing import pose
-from soundplan.questions.question import judge_reply
 from tests.modulo.cast import BEST, RIGHT, SUSSMAN, WRONG, Scripted, answer, prompts
 
 LISTED = "\n".join(f"{number}. {step}" for number, step in enumerate(BEST, 1))
@@ -82,7 +82,7 @@ def test_a_claim_of_no_plan_is_right_only_where_that_is_known(known):
 
 def test_a_renamed_answer_is_judged_on_the_original_task():
     question = pose(SUSSMAN, Options(), "random")
-    judgement = judge_reply(question, Reply(answer(question.renaming.plan(BEST))))
+    judgement = judge_reply(question, Reply(answer(question.view.renaming.plan(BEST))))
     assert judgement.valid
     assert [str(step) for step in judgement.plan] == BEST
     assert not judge_reply(question, Reply(RIGHT))

@@ -18,7 +18,7 @@ Records = Iterable[AnswerRecord | Diagnostic]
 
 
 def batch_request(prompt: Prompt, endpoint: Endpoint) -> dict[str, Any]:
-    body = request_body(endpoint, prompt.question.messages(), **prompt.question.fields)
+    body = request_body(endpoint, prompt.question.messages(), **prompt.question.view.fields)
     return {"custom_id": prompt.id, "method": "POST", "url": "/v1/chat/completions", "body": body}
 
 

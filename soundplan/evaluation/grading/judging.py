@@ -18,11 +18,9 @@ from soundplan.pddl.plans import read_plan
 from soundplan.pddl.source import is_bare_name
 from soundplan.pddl.task import Task
 from soundplan.prose import Answer, Phrasing, phrasing_of
-from soundplan.questions.given import Given
-from soundplan.questions.kinds.plan import PlanQuestion
+from soundplan.questions import Given, Judgement, Question, Unaskable, no_answer
 from soundplan.questions.options import Options
 from soundplan.questions.posing import question_of
-from soundplan.questions.question import Judgement, Question, Unaskable, no_answer
 from soundplan.verifier import Flaw
 from soundplan.wording import quote
 
@@ -65,7 +63,7 @@ class Grader:
         """Raises `InputError` if the record is broken; never for what a model wrote."""
         question = self.question(record, english=self.field != PLAN_FIELD)
         reply = self.reply(record)
-        if self.field != PLAN_FIELD or reply.flaws or not isinstance(question, PlanQuestion):
+        if self.field != PLAN_FIELD or reply.flaws or not question.wants_plan:
             return judged(record, question, question.read(reply))
         return question.judge(_plan_file(record.fields[PLAN_FIELD]))
 
@@ -74,7 +72,7 @@ class Grader:
         if has_trial(fields):
             question = question_in(fields, self.strict)
             shown = task_named(record.pddl("domain"), record.pddl("problem"), None, lenient=True)
-            if written(question.task) != written(shown):
+            if written(question.view.stated) != written(shown):
                 raise InputError("the record's domain and problem are not those of its 'trial'")
             return question
         names = record.pddl("domain"), record.pddl("problem"), record.root
@@ -82,9 +80,9 @@ class Grader:
         words = self._phrasing(record, task) if english else _NO_ENGLISH
         kind = fields.get("question")  # in other people's records, it is the text of the prompt
         if not (isinstance(kind, str) and is_bare_name(kind)):
-            kind = PlanQuestion.kind
+            kind = "plan"
         options = _options(strict=self.strict, question=kind)
-        given = _NOTHING if kind == PlanQuestion.kind else Given.from_json(fields)
+        given = _NOTHING if kind == "plan" else Given.from_json(fields)
         return question_of(
             kind, task, words, options, None, given, fields.get("unsolvable") is True
         )
@@ -139,7 +137,7 @@ def judged(record: AnswerRecord, question: Question, answer: Answer) -> Judgemen
     """The question's judgement, with all that is known of whether the problem has a plan."""
     if (
         answer.claims_unsolvable  # only for a claim, since it takes reading the whole suite
-        and type(question) is PlanQuestion
+        and question.kind == "plan"
         and not (question.unsolvable or has_trial(record.fields))
     ):
         question = replace(question, unsolvable=known_problem(record, question.task).unsolvable)

@@ -26,8 +26,7 @@ from soundplan.evaluation.trials import (
 )
 from soundplan.pddl import InputError, Task, parse
 from soundplan.pddl.task import memoised
-from soundplan.questions.kinds.plan import PlanQuestion
-from soundplan.questions.question import Question
+from soundplan.questions import Question
 from soundplan.wording import quote
 
 
@@ -77,7 +76,7 @@ class AnswerLabels:
         if not model and record.file == "<stdin>":
             raise InputError("the record names no model; give one with --model")
         settings: dict[str, Any] = {"answers": grader.field}
-        if question.options.strict:
+        if question.view.options.strict:
             settings["strict"] = True
         if own and own != model:
             settings["served_as"] = own
@@ -116,7 +115,7 @@ class AnswerLabels:
     def _plain(
         self, record: AnswerRecord, question: Question, shapes: ShapeNames
     ) -> tuple[Setup, SuiteProblem]:
-        task = question.task
+        task = question.view.stated
         domain, problem = written(task)
         known = known_problem(record, task)
         if known.naming and known.name:
@@ -129,11 +128,11 @@ class AnswerLabels:
         if any((given := question.given.to_json()).values()):
             name += f"-{key_of(given)[:6]}"
         names = self.suite or known.suite, self.naming or known.naming or ORIGINAL, "", "once"
-        settings = {} if question.kind == PlanQuestion.kind else {"question": question.kind}
+        settings = {} if question.kind == "plan" else {"question": question.kind}
         kind = _PooledSetup if self.suite or known.naming else Setup
         unsolvable = known.unsolvable or record.fields.get("unsolvable") is True
         return (
-            kind(*names, settings, domain, phrasing_text(question.phrasing)),
+            kind(*names, settings, domain, phrasing_text(question.view.phrasing)),
             SuiteProblem(name, problem, (), known.optimal, unsolvable),
         )
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from soundplan.evaluation.grading.judging import Unjudged
-from soundplan.questions.question import Judgement
+from soundplan.questions import Judgement
 
 _PASSED = {"true": True, "valid": True, "1": True, "false": False, "invalid": False, "0": False}
 

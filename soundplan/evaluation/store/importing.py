@@ -21,7 +21,7 @@ from soundplan.modulo.meter import Exchange, Used
 from soundplan.pddl import Diagnostic, InputError
 from soundplan.pddl.plans import Plan
 from soundplan.pddl.source import PathLike
-from soundplan.questions.question import Judgement
+from soundplan.questions import Judgement
 
 _BATCH = 200  # answers in one transaction
 _COUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens")

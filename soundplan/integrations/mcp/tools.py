@@ -17,7 +17,8 @@ from soundplan.pddl.numbers import approximate
 from soundplan.pddl.writer import write_fact
 from soundplan.planner.coverage import reason_of
 from soundplan.prose import Answer, phrasing_of
-from soundplan.questions.kinds.plan import PlanQuestion
+from soundplan.questions.options import Options
+from soundplan.questions.posing import question_of
 from soundplan.semantics.transitions import compile_untimed
 from soundplan.verifier import (
     Flaw,
@@ -131,7 +132,8 @@ class Tools:
         """
         task = self._inputs.task(domain, problem)
         answer = Answer(read_plan(self._inputs.plan(plan)))
-        verdict = PlanQuestion(task, phrasing_of(task)).judge(answer, all_flaws=all_flaws).verdict
+        question = question_of("plan", task, phrasing_of(task), Options())
+        verdict = question.judge(answer, all_flaws=all_flaws).verdict
         flaws = fitting(map(_fault, verdict.flaws))
         return Judged(
             valid=verdict.valid,

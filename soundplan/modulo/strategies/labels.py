@@ -14,7 +14,7 @@ from soundplan.modulo.strategies.structured import data_of, steps_in
 from soundplan.pddl import Step, Unreadable
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose.reading.answers import read_step
-from soundplan.questions.question import Question
+from soundplan.questions import Question
 
 _MOST_STEPS = 100  # read from one block
 _MARKUP = r"^[^\w\n]{0,12}+(?:[0-9]{1,3}[.)][^\w\n]{1,6}+)?"
@@ -32,7 +32,7 @@ class Assessment:
 
 def read_blocks(question: Question, reply: Reply, title: str, most: int) -> list[Assessment]:
     """The blocks headed `title` 1 to `most`. A reply with no such heading is the first block."""
-    if question.structured and (data := data_of(reply)) is not None:
+    if question.view.structured and (data := data_of(reply)) is not None:
         if "plan" in data:
             return [_assessment(question, data), *[Assessment()] * (most - 1)]
         return [_assessment(question, data.get(key)) for key in block_keys(title, most)]
@@ -56,11 +56,11 @@ def read_steps(question: Question, text: str) -> Plan:
 
     `text` is a reply's visible text, or a part of it.
     """
-    if question.structured and (data := data_of(Reply(text))) is not None:
+    if question.view.structured and (data := data_of(Reply(text))) is not None:
         return _assessment(question, data).steps
     lines = (match[1] for match in islice(_STEP.finditer(text), _MOST_STEPS))
     steps = tuple(
-        (read_step(question.task, line, question.phrasing) or (Unreadable(line),))[0]
+        (read_step(question.view.stated, line, question.view.phrasing) or (Unreadable(line),))[0]
         for line in lines
     )
     if text and not any(isinstance(step, Step) for step in steps):

@@ -27,9 +27,9 @@ def lookahead(run: Run) -> Proposals:
 
     The rest of a rollout is never simulated: the next choice starts from the true state.
     """
-    branches, form = run.options.branches, run.question.step_form
+    branches, form = run.options.branches, run.view.step_form
     request = _REQUEST.format(rollouts=counted(branches, "rollout"), horizon=_HORIZON, form=form)
-    request += f"Answer {run.question.reply_as(_SHAPE)}" if run.question.structured else _LINES
+    request += f"Answer {run.view.reply_as(_SHAPE)}" if run.view.structured else _LINES
     walk, news = Walk(run), ""
     yield from walk.begin()
     while True:

@@ -17,7 +17,7 @@ def react(run: Run) -> Proposals:
     """Think, act, and observe the verifier's state, in one conversation (Yao et al.)."""
     walk, question = Walk(run), run.question
     yield from walk.begin()
-    request = _REQUEST.format(question.step_form, question.reply_as(_SHAPE) or _LINES)
+    request = _REQUEST.format(run.view.step_form, run.view.reply_as(_SHAPE) or _LINES)
     messages = question.messages(paragraphs(request, unreachable(run), str(walk)))
     while True:
         schema = ReplySchema(run)

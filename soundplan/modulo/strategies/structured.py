@@ -9,7 +9,7 @@ from soundplan.modulo.run import Run
 from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose import Answer
-from soundplan.questions.question import Question
+from soundplan.questions import Question
 from soundplan.questions.schemas import Schema, array, or_null, request_fields
 from soundplan.verifier import State
 
@@ -22,7 +22,7 @@ class ReplySchema:
     """The schema of one reply, built from parts. Under text output, nothing is built."""
 
     def __init__(self, run: Run) -> None:
-        self._run, self._schemas = run, run.question.step_schemas()
+        self._run, self._schemas = run, run.view.step_schemas()
 
     def choices(
         self, state: State, most: int, *, or_none: bool = True, among: Sequence[Step] | None = None
@@ -31,7 +31,7 @@ class ReplySchema:
 
         Null, for "no plan exists", is then left for a state that has no legal step.
         """
-        if not self._run.question.structured:
+        if not self._run.view.structured:
             return {}
         legal = among or self._run.states.legal(state)
         step = self._schemas.any_step() if legal is None else self._schemas.one_of(legal)
@@ -44,7 +44,7 @@ class ReplySchema:
         return self._schemas.define("block", part)
 
     def fields(self, properties: Mapping[str, Schema]) -> dict[str, Any]:
-        if not self._run.question.structured:
+        if not self._run.view.structured:
             return {}
         return request_fields(self._run.options.output, self._schemas.document(properties))
 
@@ -61,7 +61,7 @@ def data_of(reply: Reply) -> dict[str, Any] | None:
 
 def answer_in(question: Question, reply: Reply) -> Answer:
     """A reply as a whole. One whose every list of steps is null says that no plan exists."""
-    data = data_of(reply) if question.structured else None
+    data = data_of(reply) if question.view.structured else None
     blocks = [block for block in (data, *(data or {}).values()) if isinstance(block, dict)]
     lists = [block[key] for block in blocks for key in ("plan", "options") if key in block]
     is_claim = lists and all(steps is None for steps in lists)

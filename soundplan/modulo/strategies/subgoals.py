@@ -18,7 +18,7 @@ def subgoals(run: Run) -> Proposals:
         return [goal for goal in goals if run.states.holds(goal, walk.state)]
 
     def said(some: list[Formula]) -> str:
-        return " and ".join(map(run.question.voice.condition, some)) or "the goal"
+        return " and ".join(map(run.view.voice.condition, some)) or "the goal"
 
     yield from walk.begin()
     while True:
@@ -40,8 +40,8 @@ def subgoals(run: Run) -> Proposals:
 
 
 def _request(run: Run, wanted: str) -> str:
-    place, form = run.question.plan_place, run.question.step_form
-    if not run.question.structured:
+    place, form = run.view.plan_place, run.view.step_form
+    if not run.view.structured:
         ask = f"End your answer with just the further steps that do it, {place}, one step per line"
     elif run.options.hints:
         ask = f"Give just the one step to take now, {place}"

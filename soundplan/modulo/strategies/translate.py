@@ -10,17 +10,15 @@ from soundplan.pddl import Task, write_problem
 from soundplan.pddl.source import Source
 from soundplan.prose import Phrasing
 from soundplan.prose.writing.statement import describe_problem, paragraphs
-from soundplan.questions.question import no_answer
-from soundplan.questions.view import opening
+from soundplan.questions import no_answer
 
 
 def translate(run: Run) -> Proposals:
     """The model writes the PDDL problem from English, and the planner solves that (LLM+P)."""
-    question, phrasing = run.question, run.question.phrasing
-    domain = Source("domain", question.domain_pddl, lenient=run.task.lenient)
-    examples = [
-        (_english(e.task, phrasing), write_problem(e.task.problem)) for e in question.examples
-    ]
+    question, phrasing = run.question, run.view.phrasing
+    domain = Source("domain", run.view.domain_pddl, lenient=run.task.lenient)
+    stated = (other.view.stated for other, _ in question.examples)
+    examples = [(_english(task, phrasing), write_problem(task.problem)) for task in stated]
     draft_of = partial(read_draft, domain, meter=run.meter, strict=run.options.strict)
 
     def turn(reply: Reply) -> Turn:
@@ -40,7 +38,7 @@ def translate(run: Run) -> Proposals:
         return user(f"{reasons}\n{REWRITE}")
 
     asked = request(domain.text, _english(run.task, phrasing), examples, question.further_rules)
-    return converse(run, opening(asked, run.options), turn)
+    return converse(run, run.options.opening(asked), turn)
 
 
 def _english(task: Task, phrasing: Phrasing) -> str:

@@ -19,7 +19,7 @@ from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer
 from soundplan.prose.writing.statement import paragraphs
-from soundplan.questions.question import no_answer
+from soundplan.questions import no_answer
 from soundplan.questions.schemas import record
 from soundplan.search import Limits, Result
 from soundplan.verifier import Flaw, State
@@ -104,9 +104,7 @@ class Tree:
 
         A schema cannot keep options from repeating, so a search soon runs dry without this.
         """
-        if self._claim is not None or not (
-            self._run.question.structured and self._run.options.hints
-        ):
+        if self._claim is not None or not (self._run.view.structured and self._run.options.hints):
             return False
         fresh = ((state, self._fresh_steps(state)) for state in self._expanded)
         among = dict(islice((pair for pair in fresh if pair[1]), self._most))
@@ -177,14 +175,14 @@ class Tree:
         return schema.fields(dict(zip(block_keys("state", len(states)), blocks, strict=True)))
 
     def _how_to_claim(self) -> str:
-        if not self._run.question.structured:
+        if not self._run.view.structured:
             return 'If the goal cannot be reached, answer "No plan exists."'
         hints = self._run.options.hints
         return "" if hints else 'If the goal cannot be reached, give null for "options".'
 
     def _show(self, number: int, state: State, among: Sequence[Step] | None) -> str:
         path = self._paths[state]
-        way = f"Reached by:\n{self._run.question.write(path)}" if path else "The initial state."
+        way = f"Reached by:\n{self._run.view.write(path)}" if path else "The initial state."
         return f"State {number}\n{way}\n{self._run.states.show(state, among)}"
 
     def _request(self) -> str:
@@ -196,11 +194,11 @@ class Tree:
             else f"Then give {counted(branches, 'option')}, or fewer, for the single step to "
             "take from it, best first. They are alternatives, not steps to take one after another."
         )
-        shape = self._run.question.reply_as(_SHAPE)
+        shape = self._run.view.reply_as(_SHAPE)
         return (
             "For each state above, rate how near it is to the goal, from 1 (far) to 10 (almost "
             f"there), or 0 if the goal cannot be reached from it. {options} Steps are written "
-            f"{self._run.question.step_form}. {f'Answer {shape}' if shape else _LINES}"
+            f"{self._run.view.step_form}. {f'Answer {shape}' if shape else _LINES}"
         )
 
 

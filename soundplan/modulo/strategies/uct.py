@@ -17,7 +17,7 @@ def uct(run: Run) -> Proposals:
         return _TRUST * (tree.rate(state) or 0) + (1 - _TRUST) * tree.support[state]
 
     def reflect(path: tuple[Step, ...], state: State) -> float:
-        failed = f"This attempt did not reach the goal:\n{run.question.write(path)}"
+        failed = f"This attempt did not reach the goal:\n{run.view.write(path)}"
         request = paragraphs(failed, run.states.show(state), REFLECT)
         tree.lessons.reflect(run, run.question.messages(request), otherwise=failed)
         tree.forget()

@@ -10,7 +10,7 @@ from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Answer
 from soundplan.prose.writing.statement import paragraphs
-from soundplan.questions.question import no_answer
+from soundplan.questions import no_answer
 from soundplan.verifier import Flaw
 
 RESTARTED = "You are back to the initial state."
@@ -29,7 +29,7 @@ class Walk:
 
     def __str__(self) -> str:
         """Where the attempt stands, for a model that does not see the earlier turns."""
-        taken = f"Steps taken so far:\n{self._run.question.write(self.plan)}" if self.plan else ""
+        taken = f"Steps taken so far:\n{self._run.view.write(self.plan)}" if self.plan else ""
         return paragraphs(self.setback, taken, self._run.states.show(self.state))
 
     def begin(self) -> Generator[Proposal, Round[Plan], None]:
@@ -72,9 +72,9 @@ def choice(run: Run, reply: Reply, steps: Plan) -> Proposal:
 
 def unreachable(run: Run, what: str = "the goal cannot be reached") -> str:
     """How to say that there is no way on. A schema that lists the legal steps leaves no room."""
-    if run.question.structured and run.options.hints:
+    if run.view.structured and run.options.hints:
         return ""
-    return f"If {what} from here, {run.question.no_plan}"
+    return f"If {what} from here, {run.view.no_plan}"
 
 
 def failure(run: Run, rejected: Round[Plan]) -> str:

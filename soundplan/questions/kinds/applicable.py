@@ -5,9 +5,9 @@ from random import Random
 
 from soundplan.pddl import Task
 from soundplan.prose import Answer
+from soundplan.questions.answers.quiz import StepQuiz
+from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given
-from soundplan.questions.question import Unaskable
-from soundplan.questions.quiz import StepQuiz
 from soundplan.questions.searches import Steps
 from soundplan.questions.walks import random_walk
 from soundplan.verifier import applicable_steps, initial_state
@@ -30,17 +30,17 @@ class ApplicableQuestion(StepQuiz):
     def request(self) -> str:
         return (
             f"{self.asks} End your reply with all of them, in any order, between [PLAN] and "
-            f"[PLAN END], one step per line, written {self.step_form}."
+            f"[PLAN END], one step per line, written {self.view.step_form}."
         )
 
     @property
     def solution(self) -> str:
-        return self.plan_reply(self._right)
+        return self.view.plan_reply(self._right)
 
     def guess(self, rng: Random) -> str:
-        task = self.original
+        task = self.task
         _, elsewhere = random_walk(task, initial_state(task), rng.randint(*_GUESSED_WALK), rng)
-        return self.plan_reply(tuple(applicable_steps(task, elsewhere)))
+        return self.view.plan_reply(tuple(applicable_steps(task, elsewhere)))
 
     def objection(self, answer: Answer) -> str | None:
         said, right = self.steps_of(answer), {*self._right}
@@ -48,10 +48,9 @@ class ApplicableQuestion(StepQuiz):
             if step not in right:
                 return f"{words} cannot be taken"
         if missing := [step for step in self._right if step not in said]:
-            shown = self.renaming.plan(missing[:1]) if self.renaming else missing[:1]
-            return f"{self.write(shown)} is missing"
+            return f"{self.view.write(self.view.rename((missing[0],)))} is missing"
         return None
 
     @cached_property
     def _right(self) -> Steps:
-        return tuple(applicable_steps(self.original, initial_state(self.original)))
+        return tuple(applicable_steps(self.task, initial_state(self.task)))

@@ -6,11 +6,11 @@ from random import Random
 from soundplan.pddl import Task
 from soundplan.pddl.writer import write_formula
 from soundplan.prose import Answer
-from soundplan.prose.reading.items import NONE, FactReader, Literal, read_items
+from soundplan.prose.reading.items import NONE, Literal
 from soundplan.prose.writing.clauses import DENIAL
+from soundplan.questions.answers.quiz import Quiz, answer_format, answer_reply
+from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given, renamed_literal
-from soundplan.questions.question import Unaskable
-from soundplan.questions.quiz import Quiz, answer_format, answer_reply
 from soundplan.questions.walks import after_given, net_change, random_walk
 from soundplan.verifier import initial_state
 
@@ -38,31 +38,31 @@ class ExecuteQuestion(Quiz):
 
     @property
     def request(self) -> str:
-        domain = self.task.domain
+        domain = self.view.stated.domain
         others = [*["numbers"] * bool(domain.functions), *["derived facts"] * bool(domain.rules)]
         aside = f" Leave out {' and '.join(others)}." if others else ""
         gained, lost = (
             ("with the wording above", f'as "{DENIAL}" and then that wording')
-            if self.english
+            if self.view.english
             else ("as (predicate object ...)", "as (not (predicate object ...))")
         )
         return (
-            f"{self.given_steps}\n\n{self.asks}{aside} {answer_format('all of them')}, one per "
-            f"line. Write a fact that has become true {gained}, and one that has become false "
-            f"{lost}."
+            f"{self.view.given_steps}\n\n{self.asks}{aside} {answer_format('all of them')}, one "
+            f"per line. Write a fact that has become true {gained}, and one that has become "
+            f"false {lost}."
         )
 
     @property
     def solution(self) -> str:
-        return answer_reply(map(self.say, self._change))
+        return answer_reply(map(self.view.say, self._change))
 
     def guess(self, rng: Random) -> str:
-        start = initial_state(self.task)
-        _, end = random_walk(self.task, start, len(self.given.steps or ()), rng)
-        return answer_reply(map(self.say, net_change(start, end)))
+        start = initial_state(self.view.stated)
+        _, end = random_walk(self.view.stated, start, len(self.given.steps or ()), rng)
+        return answer_reply(map(self.view.say, net_change(start, end)))
 
     def read_text(self, text: str) -> Answer:
-        return read_items(text, FactReader(self.task, self.phrasing), strict=self.options.strict)
+        return self.view.read_facts(text)
 
     def objection(self, answer: Answer) -> str | None:
         right = [*map(write_formula, self._change)]
@@ -74,6 +74,6 @@ class ExecuteQuestion(Quiz):
     @cached_property
     def _change(self) -> tuple[Literal, ...]:
         """In the names that the model sees."""
-        task, renaming = self.original, self.renaming
+        task, renaming = self.task, self.view.renaming
         change = net_change(initial_state(task), after_given(task, self.given.steps or ()))
         return tuple(renamed_literal(one, renaming) for one in change) if renaming else change

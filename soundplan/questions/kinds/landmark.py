@@ -1,12 +1,14 @@
 """The question `landmark`: name a fact that every plan makes true on its way to the goal."""
 
 from dataclasses import replace
+from random import Random
 
 from soundplan.pddl import Task
 from soundplan.pddl.formulas import And, Atom, Equal, Fact, Not, Or
 from soundplan.pddl.task import Action, memoised
 from soundplan.pddl.trees import conjuncts
-from soundplan.questions.facts import FactQuiz
+from soundplan.questions.answers.facts import FactQuiz
+from soundplan.questions.given import Given
 from soundplan.questions.searches import Steps, needed_plan, plan_of
 from soundplan.questions.walks import atom as atom_from
 from soundplan.questions.walks import states_along
@@ -21,19 +23,24 @@ class LandmarkQuestion(FactQuiz):
     )
 
     @classmethod
+    def draw(cls, task: Task, rng: Random) -> Given:
+        needed_plan(task)
+        return super().draw(task, rng)
+
+    @classmethod
     def candidates(cls, task: Task, predicates: tuple[str, ...]) -> list[Atom]:
         return [atom_from(fact) for fact in sorted(_suspects(task)) if fact[0] in predicates]
 
     @classmethod
-    def refutation(cls, task: Task, atom: Atom) -> str | None:
+    def refutation(cls, task: Task, atom: Atom, patient: bool) -> str | None:
         compiled = compile_task(task)
         if compiled.holds(atom, compiled.start()):
             return "is true in the initial state"
         if atom in conjuncts(task.problem.goal):
             return "is one of the goal's facts"
-        suspects, proven = _suspects(task), task.memo.setdefault("landmarks", set())
+        suspects, proven = _suspects(task), _proven(task)
         if atom not in proven and (atom.fact in suspects or atom.predicate in task.domain.derived):
-            plan = plan_of(_avoiding(task, atom), like=task)
+            plan = plan_of(_avoiding(task, atom), like=task, patient=patient)
             if plan is None:
                 proven.add(atom)
             else:
@@ -44,7 +51,13 @@ class LandmarkQuestion(FactQuiz):
 @memoised
 def _suspects(task: Task) -> set[Fact]:
     """The facts that each plan found so far makes true. A landmark is among them."""
-    return _made_true(task, needed_plan(task))
+    return _made_true(task, needed_plan(task, patient=True))
+
+
+@memoised
+def _proven(task: Task) -> set[Atom]:
+    """The landmarks that are known so far."""
+    return set()
 
 
 def _made_true(task: Task, plan: Steps) -> set[Fact]:

@@ -1,16 +1,12 @@
 """The question `replan`: some steps were taken and the world then changed; go on from there."""
 
-from dataclasses import replace
-from functools import cached_property
 from random import Random
-from typing import Any
 
 from soundplan.pddl import Task
-from soundplan.prose import Answer
 from soundplan.prose.writing.statement import paragraphs
+from soundplan.questions.answers.plans import Planning
+from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given
-from soundplan.questions.kinds.plan import PlanQuestion
-from soundplan.questions.question import RETRIES, Judgement, Unaskable
 from soundplan.questions.searches import needed_plan, plan_of
 from soundplan.questions.walks import after_given, changed, net_change, random_walk, states_along
 from soundplan.verifier import restart, validate
@@ -20,13 +16,11 @@ _TRIES = 40
 _LONGEST_UPSET = 4  # steps
 
 
-class ReplanQuestion(PlanQuestion):
+class ReplanQuestion(Planning):
     kind = "replan"
     asks = "Find the further steps that lead from the state that results to the goal."
     needs = ("steps",)
     allows = ("change",)
-    strategies = RETRIES
-    hints = False
     about_facts = True
 
     @classmethod
@@ -43,33 +37,20 @@ class ReplanQuestion(PlanQuestion):
                 return Given(plan[:taken], change)
         raise Unaskable("no change was found that spoils a plan and leaves another")
 
-    def settle(self) -> None:
-        _ = self._rest
+    @classmethod
+    def task_to_judge(cls, stated: Task, given: Given) -> Task:
+        return restart(stated, changed(after_given(stated, given.steps or ()), given.change or ()))
 
     @property
     def request(self) -> str:
-        lines = [f"- {self.say(literal)}" for literal in self.shown.change or ()]
+        lines = [f"- {self.view.say(literal)}" for literal in self.view.given.change or ()]
         change = "\n".join([CHANGE_HEADING, *lines]) if lines else ""
         ask = f"{self.asks} Do not repeat the steps that were taken. {self.plan_format}"
-        return paragraphs(self.given_steps, change, ask)
+        return paragraphs(self.view.given_steps, change, ask)
 
     @property
     def solution(self) -> str:
-        return self.plan_reply(plan_of(self.to_plan))
+        return self.view.plan_reply(plan_of(self.task, patient=True))
 
-    @property
-    def to_plan(self) -> Task:
-        return self._rest.original
-
-    def judge(self, answer: Answer, **options: Any) -> Judgement:
-        rest = self._rest
-        if answer.claims_unsolvable:
-            rest = replace(rest, unsolvable=plan_of(rest.original) is None)
-        return rest.judge(answer, **options)
-
-    @cached_property
-    def _rest(self) -> PlanQuestion:
-        """The question of a plan from the changed world."""
-        state = changed(after_given(self.original, self.given.steps or ()), self.given.change or ())
-        task = restart(self.original, state)
-        return PlanQuestion(task, self.phrasing, self.options, self.renaming)
+    def has_no_plan(self) -> bool:
+        return plan_of(self.task, patient=True) is None

@@ -6,9 +6,10 @@ from typing import Any
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose import Answer
+from soundplan.questions.answers.plans import Planning
+from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given
-from soundplan.questions.kinds.plan import PlanQuestion
-from soundplan.questions.question import RETRIES, Judgement, Unaskable
+from soundplan.questions.judgement import Judgement
 from soundplan.questions.searches import Steps, needed_plan
 from soundplan.questions.walks import random_walk, states_along
 from soundplan.verifier import Flaw, validate
@@ -17,12 +18,10 @@ _TRIES = 300
 _LONGEST_DETOUR = 4  # steps
 
 
-class ShortenQuestion(PlanQuestion):
+class ShortenQuestion(Planning):
     kind = "shorten"
     asks = "They reach the goal, but not all of them are needed."
     needs = ("steps",)
-    strategies = RETRIES
-    hints = False
 
     @classmethod
     def draw(cls, task: Task, rng: Random) -> Given:
@@ -38,14 +37,14 @@ class ShortenQuestion(PlanQuestion):
         raise Unaskable("no steps were found that can be added to a plan")
 
     def settle(self) -> None:
-        if not (verdict := validate(self.original, self._plan)):
+        if not (verdict := validate(self.task, self._plan)):
             raise InputError(f"'given' must be a valid plan, but {verdict.flaws[0]}")
 
     @property
     def request(self) -> str:
         return (
-            f"{self.given_steps}\n\n{self.asks} Leave out one or more, and keep the order of the "
-            f"others, so that what remains still reaches the goal. {self.plan_format}"
+            f"{self.view.given_steps}\n\n{self.asks} Leave out one or more, and keep the order "
+            f"of the others, so that what remains still reaches the goal. {self.plan_format}"
         )
 
     @property
@@ -53,14 +52,17 @@ class ShortenQuestion(PlanQuestion):
         plan = self._plan
         for size in range(1, len(plan) + 1):
             for at in range(len(plan) - size + 1):
-                if validate(self.original, shorter := plan[:at] + plan[at + size :]):
-                    return self.plan_reply(shorter)
+                if validate(self.task, shorter := plan[:at] + plan[at + size :]):
+                    return self.view.plan_reply(shorter)
         raise Unaskable("no run of steps can be left out")
 
     def guess(self, rng: Random) -> str:
         plan = self._plan
         at = rng.randrange(len(plan) or 1)
-        return self.plan_reply(plan[:at] + plan[at + rng.randint(1, _LONGEST_DETOUR) :])
+        return self.view.plan_reply(plan[:at] + plan[at + rng.randint(1, _LONGEST_DETOUR) :])
+
+    def has_no_plan(self) -> bool:
+        return False
 
     def judge(self, answer: Answer, **options: Any) -> Judgement:
         judgement = super().judge(answer, **options)

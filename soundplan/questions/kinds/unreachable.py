@@ -9,10 +9,10 @@ from random import Random
 from soundplan.pddl import Task
 from soundplan.pddl.formulas import Atom, Fact, Not
 from soundplan.pddl.task import memoised
-from soundplan.questions.facts import FactQuiz
+from soundplan.questions.answers.facts import FactQuiz
+from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given
-from soundplan.questions.question import Unaskable
-from soundplan.questions.searches import may_hold, plan_of, to_draw_from, with_goal
+from soundplan.questions.searches import may_hold, plan_of, with_goal
 from soundplan.questions.walks import atom as atom_from
 from soundplan.questions.walks import changed, states_along
 from soundplan.verifier import initial_state, state_space
@@ -37,13 +37,13 @@ class UnreachableQuestion(FactQuiz):
             return super().draw(task, rng)
         facts = sorted(task.problem.facts)
         changes = [(Not(atom_from(fact)),) for fact in rng.sample(facts, min(len(facts), _TRIES))]
-        variants = {one: to_draw_from(cls.subject(task, Given(change=one))) for one in changes}
+        variants = {one: cls.task_to_state(task, Given(change=one)) for one in changes}
         lost = {one: len(cls.facts_with_property(variants[one])) for one in changes}
         change = min(filter(lost.get, changes), key=lost.__getitem__, default=None)
         return replace(super().draw(variants[change] if change else task, rng), change=change)
 
     @classmethod
-    def subject(cls, task: Task, given: Given) -> Task:
+    def task_to_state(cls, task: Task, given: Given) -> Task:
         if not given.change:
             return task
         facts = changed(initial_state(task), given.change).facts
@@ -59,11 +59,11 @@ class UnreachableQuestion(FactQuiz):
         return [*map(atom_from, sorted(facts, key=lambda fact: may_hold(task, fact)))]
 
     @classmethod
-    def refutation(cls, task: Task, atom: Atom) -> str | None:
-        seen, never = _seen(task), task.memo.setdefault("unreachable", set())
+    def refutation(cls, task: Task, atom: Atom, patient: bool) -> str | None:
+        seen, never = _seen(task), _never(task)
         is_open = atom.predicate in task.domain.derived or may_hold(task, atom.fact)
         if is_open and atom.fact not in seen and atom not in never:
-            plan = plan_of(with_goal(task, atom), like=task)
+            plan = plan_of(with_goal(task, atom), like=task, patient=patient)
             if plan is None:
                 never.add(atom)
             else:
@@ -78,6 +78,12 @@ def _facts(task: Task, predicates: tuple[str, ...]) -> Iterator[Fact]:
             if prod(map(len, members)) > _MOST_FACTS:
                 raise Unaskable(f"a predicate has more than {_MOST_FACTS:,} facts")
             yield from ((name, *objects) for objects in product(*members))
+
+
+@memoised
+def _never(task: Task) -> set[Atom]:
+    """The facts that a search has proved so far to be out of reach."""
+    return set()
 
 
 @memoised

@@ -9,9 +9,9 @@ from soundplan.pddl import Task
 from soundplan.pddl.plans import untimed
 from soundplan.prose import Answer
 from soundplan.prose.reading.items import read_items
+from soundplan.questions.answers.quiz import Quiz, answer_format, answer_reply
+from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given
-from soundplan.questions.question import Unaskable
-from soundplan.questions.quiz import Quiz, answer_format, answer_reply
 from soundplan.questions.searches import Steps, needed_plan
 from soundplan.questions.walks import random_walk, states_along
 from soundplan.verifier import applicable_steps, is_goal, validate
@@ -44,8 +44,8 @@ class VerifyQuestion(Quiz):
     @property
     def request(self) -> str:
         return (
-            f"{self.given_steps}\n\n{self.asks} {answer_format('one item')}: the number of the "
-            'first step that cannot be taken; or "goal", if all can be taken but the goal does '
+            f"{self.view.given_steps}\n\n{self.asks} {answer_format('one item')}: the number of "
+            'the first step that cannot be taken; or "goal", if all can be taken but the goal does '
             'not hold after the last; or else "valid".'
         )
 
@@ -58,14 +58,14 @@ class VerifyQuestion(Quiz):
         return answer_reply([rng.choice(["valid", "goal", number, number])])
 
     def read_text(self, text: str) -> Answer:
-        return read_items(text, _read_line, strict=self.options.strict)
+        return read_items(text, _read_line, strict=self.view.options.strict)
 
     def objection(self, answer: Answer) -> str | None:
         return None if {*answer.items} == {self._right} else f"the right answer is {self._right}"
 
     @cached_property
     def _right(self) -> str:
-        verdict = validate(self.original, untimed(self.given.steps or ()))
+        verdict = validate(self.task, untimed(self.given.steps or ()))
         return "valid" if verdict else str(verdict.flaws[0].step or "goal")
 
 

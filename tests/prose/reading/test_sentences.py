@@ -15,9 +15,9 @@ from soundplan.models.replies import Reply
 from soundplan.pddl import read_plan
 from soundplan.prose import phrasing_of
 from soundplan.prose.writing.statement import describe_domain
+from soundplan.questions import judge_reply
 from soundplan.questions.options import Options
 from soundplan.questions.posing import pose, wording_settings
-from soundplan.questions.question import judge_reply
 from soundplan.questions.readback import question_asked
 from tests.corpus import corpus
 from tests.tasks import domain_text, ipc_cases, problem_text, small
@@ -54,7 +54,7 @@ def files(tmp_path, monkeypatch):
 
 def test_classic_has_the_wording_of_planbench():
     theirs = json.loads(corpus("planbench/tasks/mystery_blocksworld/phrasing.json").read_text())
-    ours = pose(SUSSMAN, ENGLISH, "classic").phrasing
+    ours = pose(SUSSMAN, ENGLISH, "classic").view.phrasing
     assert (ours.actions, ours.predicates) == (theirs["actions"], theirs["predicates"])
 
 
@@ -62,7 +62,7 @@ def test_classic_has_the_wording_of_planbench():
 def test_a_renamed_task_has_sentences_with_no_name_of_the_original(domain):
     suite = load_suite(domain)
     question = pose(suite.task(next(iter(suite.problems))), ENGLISH, "deceptive")
-    names, words = question.renaming.names, question.phrasing
+    names, words = question.view.renaming.names, question.view.phrasing
     own = " ".join(name for kind in ("actions", "predicates", "types") for name in names[kind])
     templates = [*words.actions.values(), *words.predicates.values()]
     assert not {*re.findall("[a-z]+", own)} & {*" ".join(templates).split()} - {"of", "is"}
@@ -118,7 +118,7 @@ def test_a_task_that_is_read_back_from_english_judges_plans_alike(naming):
                 back = question_asked(question.messages()[0]["content"])
                 questions[case["problem"]] = question, back
             question, back = questions[case["problem"]]
-            reply = Reply(question.plan_reply(read_plan(case["plan"])))
+            reply = Reply(question.view.plan_reply(read_plan(case["plan"])))
             assert judge_reply(back, reply).valid == case["valid"], case["id"]
             judged += 1
     assert judged > 100

@@ -12,11 +12,9 @@ from soundplan.domains.generation.builtin import GENERATORS
 from soundplan.models.replies import Reply
 from soundplan.modulo import Baseline
 from soundplan.prose import phrasing_of
-from soundplan.questions import searches
-from soundplan.questions.given import Given
+from soundplan.questions import Given, Unaskable, judge_reply, searches
 from soundplan.questions.options import Options
 from soundplan.questions.posing import kinds, pose, question_of
-from soundplan.questions.question import Unaskable, judge_reply
 from soundplan.verifier import validate
 from tests.tasks import SUSSMAN_PLAN, small
 
@@ -233,7 +231,8 @@ def test_a_task_with_object_fluents_is_not_asked_about_facts_or_in_english():
 
 def example(kind):
     question = pose(SUSSMAN, Options(example_kind=kind))
-    ((task, plan),) = question.examples
+    ((other, plan),) = question.examples
+    task = other.task
     assert validate(task, plan).valid
     assert (task.problem.facts, task.problem.goal != SUSSMAN.problem.goal) == (
         SUSSMAN.problem.facts,

@@ -11,11 +11,11 @@ from soundplan.pddl import Task
 from soundplan.pddl.formulas import Atom
 from soundplan.pddl.writer import write_signature
 from soundplan.prose import Answer
-from soundplan.prose.reading.items import NONE, FactReader, is_well_formed, literal_in, read_items
+from soundplan.prose.reading.items import NONE, is_well_formed, literal_in
 from soundplan.prose.writing.statement import describe_signature
+from soundplan.questions.answers.quiz import Quiz, answer_format, answer_reply
+from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given
-from soundplan.questions.question import Unaskable
-from soundplan.questions.quiz import Quiz, answer_format, answer_reply
 
 FORMS_HEADING = "Only facts of these forms count:"
 ABOUT = "It must name {}, and may name no object twice."
@@ -40,8 +40,8 @@ class FactQuiz(Quiz):
 
     @classmethod
     @abstractmethod
-    def refutation(cls, task: Task, atom: Atom) -> str | None:
-        """Words to follow a fact that lacks the property. None if it has it."""
+    def refutation(cls, task: Task, atom: Atom, patient: bool) -> str | None:
+        """Words to follow a fact that lacks the property. None if it has it. See `plan_of`."""
 
     @classmethod
     def draw(cls, task: Task, rng: Random) -> Given:
@@ -62,23 +62,26 @@ class FactQuiz(Quiz):
     def facts_with_property(cls, task: Task) -> list[Atom]:
         """All that a drawn question could count. Raises `Unaskable` unless each is decided."""
         candidates = filter(_has_no_repeat, cls.candidates(task, changing(task)))
-        return [atom for atom in candidates if not cls.refutation(task, atom)]
+        return [atom for atom in candidates if not cls.refutation(task, atom, patient=False)]
 
     def settle(self) -> None:
         _ = self._witness
 
     @property
     def request(self) -> str:
-        counted = self.shown.predicates or changing(self.task)
+        view = self.view
+        counted = view.given.predicates or changing(view.stated)
         forms = [
-            f"- {describe_signature(one, self.phrasing) if self.english else write_signature(one)}"
-            for one in self.task.domain.predicates
+            f"- {describe_signature(one, view.phrasing) if view.english else write_signature(one)}"
+            for one in view.stated.domain.predicates
             if one.name in counted
         ]
-        written = "with the wording above" if self.english else "as (predicate object ...)"
+        written = "with the wording above" if self.view.english else "as (predicate object ...)"
         limit = ""
-        if about := self.shown.about:
-            limit = " " + ABOUT.format(self.phrasing.term(about) if self.english else about)
+        if about := self.view.given.about:
+            limit = " " + ABOUT.format(
+                self.view.phrasing.term(about) if self.view.english else about
+            )
         return (
             "\n".join([FORMS_HEADING, *forms])
             + f"\n\n{self.asks}{limit} {answer_format('that one fact')}, written {written}. "
@@ -90,19 +93,23 @@ class FactQuiz(Quiz):
         atom = self._witness
         if atom is None:
             return answer_reply([NONE])
-        return answer_reply([self.say(self.renaming.atom(atom) if self.renaming else atom)])
+        return answer_reply(
+            [self.view.say(self.view.renaming.atom(atom) if self.view.renaming else atom)]
+        )
 
     def guess(self, rng: Random) -> str:
-        task, atoms = self.task, list[Atom]()
+        task, atoms = self.view.stated, list[Atom]()
         for name, parameters in task.domain.predicates:
             members = [task.members(types) for _, types in parameters]
-            if name in (self.shown.predicates or changing(task)) and all(members):
+            if name in (self.view.given.predicates or changing(task)) and all(members):
                 tries = (Atom(name, tuple(map(rng.choice, members))) for _ in range(_GUESSES))
-                atoms += islice((atom for atom in tries if _is_about(atom, self.shown.about)), 1)
-        return answer_reply([rng.choice([NONE, *map(self.say, atoms)])])
+                atoms += islice(
+                    (atom for atom in tries if _is_about(atom, self.view.given.about)), 1
+                )
+        return answer_reply([rng.choice([NONE, *map(self.view.say, atoms)])])
 
     def read_text(self, text: str) -> Answer:
-        return read_items(text, FactReader(self.task, self.phrasing), strict=self.options.strict)
+        return self.view.read_facts(text)
 
     def objection(self, answer: Answer) -> str | None:
         if len({*answer.items}) != 1:
@@ -110,25 +117,30 @@ class FactQuiz(Quiz):
         if (item := answer.items[0]) == NONE:
             return "there is such a fact" if self._witness else None
         atom = literal_in(item)
-        if not (isinstance(atom, Atom) and is_well_formed(self.task, atom)):
+        if not (isinstance(atom, Atom) and is_well_formed(self.view.stated, atom)):
             return f"{item} is not a fact of this task"
-        if self.shown.predicates is not None and atom.predicate not in self.shown.predicates:
+        if (
+            self.view.given.predicates is not None
+            and atom.predicate not in self.view.given.predicates
+        ):
             return f"{item} is not of a form that counts"
-        if not _is_about(atom, self.shown.about):
-            return f"{item} does not name {self.shown.about}, or names an object twice"
-        own = self.renaming.inverse.atom(atom) if self.renaming else atom
-        reason = self.refutation(self.original, own)
+        if not _is_about(atom, self.view.given.about):
+            return f"{item} does not name {self.view.given.about}, or names an object twice"
+        own = self.view.renaming.inverse.atom(atom) if self.view.renaming else atom
+        reason = self.refutation(self.task, own, patient=True)
         return reason and f"{item} {reason}"
 
     @cached_property
     def _witness(self) -> Atom | None:
         """A fact with the property. None is a proof that there is none."""
-        task, counted, undecided = self.original, self.given.predicates, None
+        task, counted, undecided = self.task, self.given.predicates, None
         if task.domain.derived.intersection(counted or ()):
             raise Unaskable("it asks about a derived predicate")
         for atom in self.candidates(task, changing(task) if counted is None else counted):
             try:
-                if _is_about(atom, self.given.about) and not self.refutation(task, atom):
+                if _is_about(atom, self.given.about) and not self.refutation(
+                    task, atom, patient=True
+                ):
                     return atom
             except Unaskable as error:
                 undecided = error

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from soundplan.pddl import Step, Unreadable
-from soundplan.prose import Answer, read_answer
+from soundplan.prose import Answer
 from soundplan.prose.reading.items import MARK
-from soundplan.questions.question import Judgement, Question
+from soundplan.questions.judgement import Judgement
+from soundplan.questions.question import Question
 from soundplan.verifier import Flaw
 from soundplan.wording import quote
 
@@ -17,7 +18,6 @@ class Quiz(Question):
 
     strategies = ("once",)
     outputs = ("text",)
-    hints = False
 
     @abstractmethod
     def objection(self, answer: Answer) -> str | None:
@@ -34,7 +34,7 @@ class StepQuiz(Quiz):
     """It is answered with steps."""
 
     def read_text(self, text: str) -> Answer:
-        return read_answer(self.task, text, self.phrasing, strict=self.options.strict)
+        return self.view.read_plan(text)
 
     def judge(self, answer: Answer, **options: Any) -> Judgement:
         if not (answer.flaws or answer.has_plan):
@@ -47,8 +47,8 @@ class StepQuiz(Quiz):
 
     def steps_of(self, answer: Answer) -> dict[Step, str]:
         """Each step that the answer has, in the original names, with the model's words for it."""
-        pairs = zip(self.restore(answer.steps), answer.steps, strict=True)
-        return {own: self.write([said]) for own, said in pairs if isinstance(own, Step)}
+        pairs = zip(self.view.restore(answer.steps), answer.steps, strict=True)
+        return {own: self.view.write([said]) for own, said in pairs if isinstance(own, Step)}
 
 
 def answer_format(what: str) -> str:
