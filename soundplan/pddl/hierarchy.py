@@ -10,7 +10,6 @@ class TypeHierarchy:
     """Only the types that are asked about are expanded, as a long chain's closure is quadratic."""
 
     def __init__(self, declared: Sequence[Typed]) -> None:
-        self._parents = dict(declared)
         self._children: defaultdict[str, list[str]] = defaultdict(list)
         self._under: dict[tuple[str, ...], set[str]] = {}
         for name, parents in declared:
@@ -26,9 +25,6 @@ class TypeHierarchy:
         if self.fits(first, second) or self.fits(second, first):
             return True
         return not self._subtypes(first).isdisjoint(self._subtypes(second))
-
-    def supertypes(self, types: tuple[str, ...]) -> set[str]:
-        return _closure((*types, "object"), self._parents)
 
     def _subtypes(self, types: tuple[str, ...]) -> set[str]:
         if (found := self._under.get(types)) is None:

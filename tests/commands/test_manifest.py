@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 from soundplan import validate
 from soundplan.cli import main
 from soundplan.domains import generate, load_suite, survey
+from soundplan.domains.manifest import Finding
 from soundplan.planner import PlanResult
 
 RELEASED = Path(__file__).parents[1] / "domains" / "released" / "keys"  # as 0.1.0 wrote it
@@ -132,3 +134,12 @@ def test_worked_examples_are_the_kept_plans(folder):
     (folder / "manifest.json").write_text(json.dumps({"format": 2, "plans": {"a": detour}}))
     for words in ([], ["--examples", folder]):
         assert "\\n".join(detour) in run("prompts", folder, *words, "--shots", 1).stdout
+
+
+def test_workers_end_in_mid_search_when_their_results_are_no_longer_wanted():
+    suite = generate("blocksworld", size=[3, 60], count=2, optimal=False)
+    known = dict.fromkeys(suite.problems, Finding())
+    results = survey.survey(suite, known, survey.Effort(seconds=None), workers=2)
+    assert next(results)[0] == "p3-1"
+    results.close()
+    assert multiprocessing.active_children() == []

@@ -1,5 +1,5 @@
 -- Format 2. Every release must go on reading each format: see migrations.py, and the stores
--- tests/evaluation/format-*.db, which are the check.
+-- tests/evaluation/store/format-*.db, which are the check.
 -- A key is a digest of all that identifies its row; see trials.py.
 
 -- Each distinct text once: task files, messages, replies, renamings.
