@@ -15,12 +15,12 @@ from soundplan.execution.policies import Policy
 from soundplan.execution.records import Execution, Interrupted, Record
 from soundplan.execution.scheduling import valid_sequence
 from soundplan.pddl.errors import InputError
+from soundplan.pddl.features import has_hard_constraints
 from soundplan.pddl.formulas import TOTAL_COST
 from soundplan.pddl.plans import PlanLike, Step
 from soundplan.pddl.task import Task
 from soundplan.planner import find_plan
 from soundplan.verifier import Flaw, State, initial_state, is_goal, restart, successor
-from soundplan.verifier.trajectory import has_hard_constraints
 from soundplan.wording import counted
 
 Outcome = Literal[

@@ -16,8 +16,14 @@ from soundplan.pddl.writer import write_fact
 from soundplan.prose.writing.statement import describe_facts, paragraphs
 from soundplan.questions import Question
 from soundplan.semantics.compiled import compile_task
-from soundplan.verifier import State, applicable_steps, initial_state, is_goal, successor
-from soundplan.verifier.states import step_flaws
+from soundplan.verifier import (
+    State,
+    applicable_steps,
+    initial_state,
+    is_goal,
+    step_flaws,
+    successor,
+)
 from soundplan.verifier.validation import failing_state
 from soundplan.wording import shorten
 

@@ -7,12 +7,12 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.planner.coverage import require_classical, step_costs
+from soundplan.planner.explain.reasons import goal_obstacles, goals_never_met
 from soundplan.planner.greedy import any_path, relaxed_plan
 from soundplan.planner.ground_task import GroundTask
 from soundplan.planner.lifted import lifted_path
 from soundplan.planner.optimal import CheapestPath
 from soundplan.planner.pruning import relevant
-from soundplan.planner.reasons import goal_obstacles, goals_never_met
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.planner.result import PlanResult
 from soundplan.space.choosing import small_grounding

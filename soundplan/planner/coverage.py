@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from soundplan.pddl.errors import InputError
+from soundplan.pddl.features import has_hard_constraints, timed_parts
 from soundplan.pddl.formulas import TOTAL_TIME, TRUE, And, Fluent, Update
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
@@ -11,9 +12,7 @@ from soundplan.pddl.trees import conjuncts, effect_leaves
 from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.constancy import is_constant
 from soundplan.semantics.operators import Operator, Schema
-from soundplan.semantics.transitions import timed_parts
 from soundplan.semantics.world import EffectError
-from soundplan.verifier.trajectory import has_hard_constraints
 
 
 class UnsupportedTask(InputError):
@@ -44,14 +43,16 @@ def step_costs(task: Task) -> Callable[[Step], Number]:
         case Metric("minimize", measure) if measure == TOTAL_TIME:
             return lambda step: 1
         case Metric("minimize", Fluent() as total):
-            charges = {action.key: _charge(task, action, total) for action in task.domain.actions}
+            schemas = {
+                action.key: _cost_schema(task, action, total) for action in task.domain.actions
+            }
         case _:
             raise UnsupportedTask("optimal plans under a metric that is not a sum of action costs")
     world = compile_task(task).start()
 
     def cost(step: Step) -> Number:
         try:
-            change = Operator(charges[step.name, len(step.arguments)], step.arguments).change(world)
+            change = Operator(schemas[step.name, len(step.arguments)], step.arguments).change(world)
         except EffectError:  # the step can never be taken
             return 0
         amount = sum(value for _, fluent, value in change.assignments if fluent == total.fact)
@@ -62,7 +63,7 @@ def step_costs(task: Task) -> Callable[[Step], Number]:
     return cost
 
 
-def _charge(task: Task, action: Action, total: Fluent) -> Schema:
+def _cost_schema(task: Task, action: Action, total: Fluent) -> Schema:
     """The part of `action` that raises `total`."""
     updates = []
     for part in conjuncts(action.effect):

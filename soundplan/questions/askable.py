@@ -1,7 +1,7 @@
 """When a question is not asked."""
 
 from soundplan.pddl import InputError, Task
-from soundplan.verifier.trajectory import has_hard_constraints
+from soundplan.pddl.features import has_hard_constraints
 
 
 class Unaskable(InputError):

@@ -1,4 +1,4 @@
-"""A task made ready to run. Nothing is grounded until a step asks for it."""
+"""A task made ready to run, and the steps that it allows. A step is grounded when it is needed."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -6,11 +6,14 @@ from itertools import product
 from math import prod
 
 from soundplan.pddl.cache import Cache
+from soundplan.pddl.errors import InputError
+from soundplan.pddl.features import timed_parts
 from soundplan.pddl.formulas import (
     TOTAL_COST,
     TRUE,
     And,
     Expression,
+    Fact,
     Formula,
     Measure,
     Modal,
@@ -25,7 +28,7 @@ from soundplan.semantics.compiler.conditions import compile_condition
 from soundplan.semantics.compiler.expressions import Value, compile_expression
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.operators import Operator, Schema, grounding
-from soundplan.semantics.world import Lookup, State, StaticIndexes, World
+from soundplan.semantics.world import Change, EffectError, Lookup, State, StaticIndexes, World
 
 NEVER = Operator(Schema(Domain(""), (), Or()))
 """The operator of a malformed step, which is never allowed."""
@@ -107,6 +110,27 @@ class CompiledTask:
 @memoised
 def compile_task(task: Task) -> CompiledTask:
     return CompiledTask(task)
+
+
+def transitions(
+    compiled: CompiledTask, world: World
+) -> Iterator[tuple[Step, Change, dict[Fact, Number]]]:
+    """Each step that can be taken, with its change and the new values of its fluents."""
+    for action in compiled.domain.actions:
+        world.work = 0
+        for arguments in sorted(compiled.schema(action).candidates(world)):
+            step, world.work = Step(action.name, arguments), 0
+            try:
+                change = compiled.operators[step].change(world)
+                yield step, change, world.settle(change.assignments)
+            except EffectError:
+                continue
+
+
+def compile_untimed(task: Task) -> CompiledTask:
+    if task.temporal:
+        raise InputError(f"a task with {timed_parts(task)} has no step-by-step states")
+    return compile_task(task)
 
 
 @memoised

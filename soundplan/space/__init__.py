@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task, memoised
-from soundplan.semantics.transitions import compile_untimed
+from soundplan.semantics.compiled import compile_untimed
 from soundplan.semantics.world import State
 
 

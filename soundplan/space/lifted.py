@@ -7,9 +7,8 @@ from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
-from soundplan.semantics.compiled import compile_task
+from soundplan.semantics.compiled import compile_task, transitions
 from soundplan.semantics.constancy import tallies_of
-from soundplan.semantics.transitions import transitions
 from soundplan.semantics.world import State, World
 
 

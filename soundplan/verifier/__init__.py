@@ -1,4 +1,9 @@
-"""The verifier: the effect of a step on a state, and the verdict on a plan."""
+"""A task and a plan to a verdict.
+
+Start with `validation`. It runs a plain plan in a short loop that keeps no records, and any other,
+or one whose flaws are wanted, in a `simulation`. That calls on `time` for timed plans, `trajectory`
+for constraints and `explain` for flaws; `hybrid` extends it to PDDL+. `states` offers single steps.
+"""
 
 from soundplan.semantics.flaws import Flaw
 from soundplan.semantics.world import State

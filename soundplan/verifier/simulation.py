@@ -31,6 +31,8 @@ _MOST_BREACHES = 5  # reported for one constraint
 
 
 class Simulation:
+    """One run of one plan. `flaws` takes the happenings in turn, as far as its caller reads."""
+
     def __init__(
         self,
         compiled: CompiledTask,

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from soundplan.pddl.plans import Step, Unreadable, read_plan
 from soundplan.pddl.task import Task
+from soundplan.semantics.compiled import compile_untimed, transitions
 from soundplan.semantics.flaws import Flaw
-from soundplan.semantics.transitions import compile_untimed, transitions
 from soundplan.semantics.world import EffectError, State
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.time import timeline

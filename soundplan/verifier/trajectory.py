@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from soundplan.pddl.formulas import TRUE, And, Fact, Modal, Preference, Typed
+from soundplan.pddl.formulas import TRUE, Fact, Modal, Preference, Typed
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Domain, Task, memoised
 from soundplan.pddl.trees import quantified
@@ -24,7 +24,7 @@ from soundplan.verifier.incremental.satisfiers import Binding, Query, Satisfiers
 
 # These look for the bindings that fail, and the others for those that hold.
 _UNIVERSAL = ("at end", "always", "hold-during", "hold-after")
-_CLOCKED = ("hold-during", "hold-after", "always-within")  # time alone can break these
+_TIMED = ("hold-during", "hold-after", "always-within")  # time alone can break these
 
 
 class Span(NamedTuple):
@@ -132,7 +132,7 @@ class Trajectory:
         self._clocked = []
         for number, monitor in enumerate(self._monitors):
             self._readers.add(number, monitor.constraint.keys)
-            if monitor.constraint.modal.operator in _CLOCKED:
+            if monitor.constraint.modal.operator in _TIMED:
                 self._clocked.append(number)
         self._due = set(range(len(self._monitors)))
 
@@ -173,12 +173,6 @@ class Trajectory:
 def constraints_of(task: Task) -> list[Constraint]:
     """The hard constraints, and the preferences that the metric counts."""
     return list(_constraints(compile_task(task)))
-
-
-def has_hard_constraints(task: Task) -> bool:
-    """Whether a plan can be invalid for breaking a trajectory constraint."""
-    parts = quantified(And((task.domain.constraints, task.problem.constraints)))
-    return not all(isinstance(part, Preference) for _, part in parts)
 
 
 @memoised

@@ -91,7 +91,7 @@ def _simulation(
 def _timing(compiled: CompiledTask, plan: Plan) -> tuple[Plan, bool, bool]:
     """The plan, whether it is timed, and whether its numbers rise like those of a list."""
     is_timed, rising = compiled.task.temporal, False
-    if not is_timed and {*map(_time, plan)} != _UNSTAMPED:
+    if not is_timed and {*map(_time, plan)} != _NO_TIMES:
         # Rising numbers only count the steps, unless a constraint asks when each is taken.
         rising = times_rise(plan)
         is_timed = bool(plan) and (not rising or compiled.has_deadlines)
@@ -156,4 +156,4 @@ def _value(compiled: CompiledTask, world: World, steps: int) -> Number | None:
     return exact(value) if isinstance(value, int | Fraction) else plain(value)
 
 
-_UNSTAMPED = {None}
+_NO_TIMES = {None}

@@ -13,6 +13,7 @@ from soundplan.domains.generation.goals import GoalShape, merit
 from soundplan.domains.generation.reach import Reach
 from soundplan.domains.suite import Suite
 from soundplan.pddl.errors import InputError
+from soundplan.pddl.features import has_hard_constraints
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import conjuncts
@@ -20,7 +21,6 @@ from soundplan.planner import find_plan
 from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.world import EffectError, World
 from soundplan.verifier import State, restart, state_space
-from soundplan.verifier.trajectory import has_hard_constraints
 
 # All limits are counts, so that a seed gives the same problems on every machine.
 _PATIENCE = 80

@@ -19,7 +19,7 @@ from soundplan.planner.coverage import reason_of
 from soundplan.prose import Answer, phrasing_of
 from soundplan.questions.options import Options
 from soundplan.questions.posing import question_of
-from soundplan.semantics.transitions import compile_untimed
+from soundplan.semantics.compiled import compile_untimed
 from soundplan.verifier import (
     Flaw,
     Verdict,

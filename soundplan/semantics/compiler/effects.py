@@ -25,7 +25,7 @@ def compile_effect(effect: Formula, scope: Scope) -> Test:
         case Forall(variables, When(condition, body)):
             return _each(variables, condition, body, scope)
         case Forall(variables, body):
-            if len(parts := conjuncts(body)) > 1:  # apart, each `when` can steer its own search
+            if len(parts := conjuncts(body)) > 1:  # apart, each `when` can narrow its own search
                 return compile_effect(And(tuple(Forall(variables, part) for part in parts)), scope)
             return _each(variables, TRUE, body, scope)
         case When(condition, body):

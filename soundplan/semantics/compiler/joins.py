@@ -44,7 +44,7 @@ def alternatives(
     """Searches of which one succeeds exactly if some binding satisfies `parts`.
 
     Directly nested quantifiers become one. A disjunction among literals is split where each of its
-    branches has a static atom to steer by.
+    branches has a static atom to narrow its search.
     """
     match parts:
         case [(Exists(inner, body), True) | (Forall(inner, body), False)]:
@@ -83,9 +83,9 @@ def plan_join(
         return best
 
     def selectivity(slot: int) -> tuple[int, int, int]:
-        steered = len(narrowest(slot, static).lookup.known)
+        narrowed = len(narrowest(slot, static).lookup.known)
         completed = sum(needs == {slot} for _, needs in waiting)
-        return steered, completed, sum(slot in needs for _, needs in waiting)
+        return narrowed, completed, sum(slot in needs for _, needs in waiting)
 
     def take_ready() -> list[Signed]:
         ready = [part for part, needs in waiting if not needs]

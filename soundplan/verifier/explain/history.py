@@ -20,7 +20,7 @@ class History:
         self._counts = Counter[Fact]()
 
     def note(self, source: Event | Cause, change: Change, world: World) -> None:
-        """Call it before `change` is applied: a write that alters no fact takes no blame."""
+        """Call it before `change` is applied: a write that alters no fact is no cause."""
         for fact in change.deletes:
             if fact in world.facts:
                 self._facts[fact] = source

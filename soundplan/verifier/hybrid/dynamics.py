@@ -41,7 +41,7 @@ class Instance(NamedTuple):
         return Step(action.name, self.binding[: len(action.parameters)])
 
 
-class Applying:
+class Applicable:
     """The events or processes that apply, looked at again only after a write that they read."""
 
     def __init__(self, task: Task, schemas: list[EventOrProcess]) -> None:

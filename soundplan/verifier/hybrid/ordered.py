@@ -5,7 +5,7 @@ from typing import Any
 
 
 class Ordered:
-    """`functools.total_ordering` would compare twice, and each comparison here may be dear."""
+    """`functools.total_ordering` would compare twice, and each comparison here may be slow."""
 
     __slots__ = ()
 

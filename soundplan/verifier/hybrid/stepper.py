@@ -17,7 +17,7 @@ from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.flaws import Cause, Flaw, plain, show_number
 from soundplan.semantics.world import Change, EffectError
 from soundplan.verifier.hybrid.curves import Curve
-from soundplan.verifier.hybrid.dynamics import Applying, Instance, events_of, processes_of
+from soundplan.verifier.hybrid.dynamics import Applicable, Instance, events_of, processes_of
 from soundplan.verifier.hybrid.firing import Pace, check_firing
 from soundplan.verifier.hybrid.flow import Flow, RateSource, Undefined, midway
 from soundplan.verifier.hybrid.inexact import Inexact, Real, TooClose, Zeros, digits, simplified
@@ -32,14 +32,16 @@ Flaws = Iterator[list[Flaw]]
 
 
 class Stepper(Simulation):
+    """Each wait goes from stop to stop: the instants at which some condition may change."""
+
     _concurrency: Concurrency
 
     def __init__(
         self, compiled: CompiledTask, timeline: Timeline, tolerance: Tolerance, record: bool = False
     ) -> None:
         super().__init__(compiled, timeline, tolerance, record)
-        self._events = Applying(compiled.task, events_of(compiled.task))
-        self._processes = Applying(compiled.task, processes_of(compiled.task))
+        self._events = Applicable(compiled.task, events_of(compiled.task))
+        self._processes = Applicable(compiled.task, processes_of(compiled.task))
         self._fired: set[Step] = set()  # since time last passed, or the plan did something
         self._last_event: Step | None = None
         self._zeros: Zeros = set()
@@ -54,9 +56,9 @@ class Stepper(Simulation):
     def flaws(self) -> Flaws:
         try:
             for flaws in super().flaws():
-                yield [flaw if flaw.kind in _UNSTAMPED else self._stamp(flaw) for flaw in flaws]
+                yield [flaw if flaw.kind in _TIMELESS else self._with_time(flaw) for flaw in flaws]
         except Undefined as undefined:
-            yield [self._stamp(undefined.flaw)]
+            yield [self._with_time(undefined.flaw)]
         except LimitError as error:
             moving = [*map(write_fact, self._moving)][:3] if isinstance(error, TooClose) else []
             hint = f", after continuous change to {', '.join(moving)}" if moving else ""
@@ -179,7 +181,7 @@ class Stepper(Simulation):
         flaws = self._concurrency.breaches([holder for holder in broken if holder in already])
         self._observe(Span(self._now, self._now), self._latest)
         wait = midway(self._now, length)
-        self._blame(flow)
+        self._note_causes(flow)
         with flow.showing({f: simplified(value) for f, value in flow.after(wait).items()}):
             then = show_number(plain(self._now + wait))
             reason = f"its invariant fails from then on; at time {then} it needs"
@@ -191,7 +193,7 @@ class Stepper(Simulation):
     def _advance(self, flow: Flow, length: Real, until: Real) -> None:
         values = self.world.values
         flow.put({f: simplified(values[f]) for f in self._moving if f not in flow.curves})
-        self._blame(flow)
+        self._note_causes(flow)
         if self.trace is not None:
             if [*self._unrecorded] != [*flow.writes]:
                 self._record()
@@ -207,7 +209,7 @@ class Stepper(Simulation):
         self._now, self._moving = until, dict.fromkeys(after)
         self._fired.clear()
 
-    def _blame(self, flow: Flow) -> None:
+    def _note_causes(self, flow: Flow) -> None:
         for cause, fluents in flow.writes.items():
             for fluent in fluents:
                 self._history.note_fluent(cause, fluent)
@@ -232,18 +234,18 @@ class Stepper(Simulation):
         self._processes.note(facts)
 
     def _goal_flaws(self, reason: str) -> list[Flaw]:
-        return [*map(self._stamp, super()._goal_flaws(reason))]
+        return [*map(self._with_time, super()._goal_flaws(reason))]
 
     def _breach(
         self, constraint: Constraint, objects: tuple[str, ...], sources: Sequence[Event | Cause]
     ) -> Flaw:
-        return self._stamp(super()._breach(constraint, objects, sources))
+        return self._with_time(super()._breach(constraint, objects, sources))
 
-    def _stamp(self, flaw: Flaw) -> Flaw:
+    def _with_time(self, flaw: Flaw) -> Flaw:
         return replace(flaw, time=plain(self._now)) if flaw.time is None else flaw
 
 
-_UNSTAMPED = (
+_TIMELESS = (
     "unreadable",
     "unknown-action",
     "wrong-arity",

@@ -42,7 +42,7 @@ class Clash(NamedTuple):
 
 
 def clash_flaw(clash: Clash, cause: Cause, other: Cause, tolerance: Number) -> Flaw:
-    """`other` is the cause of `clash.other`. Whichever of the two is a step takes the blame."""
+    """`other` is the cause of `clash.other`. The flaw names whichever of the two is a step."""
     verb, other_verb = clash.verb, clash.other_verb
     if not cause.step:
         cause, other, verb, other_verb = other, cause, other_verb, verb
@@ -112,7 +112,7 @@ class MutexWindow:
     def __init__(self, width: int, static: StaticIndexes) -> None:
         self._width = max(width, 1)
         self._patterns = Patterns(static)
-        # The latest event to make each use, and the fact of a write. It is filed under its fact,
+        # The latest event to make each use, and the fact of a write. It is kept under its fact,
         # and under each pattern that the fact fits.
         self._users: dict[tuple[str, Key], tuple[Event, Fact]] = {}
         self._crowded = 1000
@@ -122,7 +122,7 @@ class MutexWindow:
         uses: list[tuple[str, Key, Fact, tuple[str, ...]]] = []
         for use, key in read:
             if self._patterns.learn(key):
-                self._refile()
+                self._reindex()
             uses.append((use, key, (), _CLASHES[use]))
         for use, fact in writes(change):
             uses.append((use, fact, fact, _CLASHES[use]))
@@ -150,8 +150,8 @@ class MutexWindow:
                         verbs = _VERBS.get(use, use), _VERBS.get(rival, rival)
                         yield Clash(*verbs, fact or other_fact, other)
 
-    def _refile(self) -> None:
-        """File the earlier writes under a pattern that has only now come up."""
+    def _reindex(self) -> None:
+        """Index the earlier writes under a pattern that has only now come up."""
         earlier = [(use, user) for (use, key), user in self._users.items() if key == user[1]]
         for use, user in sorted(earlier, key=lambda entry: entry[1][0].tick):
             self._users.update({(use, key): user for key in self._patterns.keys(user[1])})

@@ -10,8 +10,8 @@ from soundplan.pddl.formulas import And, Atom, Formula, Not
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import conjuncts, substitute
 from soundplan.pddl.writer import write_fact, write_formula, write_type
-from soundplan.planner.achievers import Achiever, Binding, achievers, near_misses
-from soundplan.planner.possibility import Possibility, options
+from soundplan.planner.explain.achievers import Achiever, Binding, achievers, near_misses
+from soundplan.planner.explain.possibility import Possibility, options
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.constancy import is_constant
