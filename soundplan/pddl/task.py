@@ -71,8 +71,8 @@ class Action:
 
 class _Memoised:
     @cached_property
-    def memo(self) -> dict[Any, Any]:
-        """A cache for what other packages compile from this value. It is never pickled."""
+    def _memo(self) -> dict[Any, Any]:
+        """The results of `memoised` functions of this value. It is never pickled."""
         return {}
 
     def __getstate__(self: Any) -> dict[str, Any]:
@@ -94,9 +94,9 @@ def memoised(compute: Callable[[M, *A], V]) -> Callable[[M, *A], V]:
     @wraps(compute)
     def cached(owner: M, *arguments: *A) -> V:
         key = (compute, *arguments) if arguments else compute
-        value: V = owner.memo.get(key, _ABSENT)
+        value: V = owner._memo.get(key, _ABSENT)
         if value is _ABSENT:
-            value = owner.memo.setdefault(key, compute(owner, *arguments))
+            value = owner._memo.setdefault(key, compute(owner, *arguments))
         return value
 
     return cached
