@@ -11,8 +11,8 @@ from tests.verifier.reference import Interpreter
 
 STRIPS = frozenset()
 CLASSICAL = STRIPS | {"costs"}
-RICH = CLASSICAL | {"adl", "rules", "numbers", "vars"}  # all that the built-in planner takes
-EVERYTHING = RICH | {"unbounded", "constraints"}
+RICH = CLASSICAL | {"adl", "rules", "numbers", "vars"}
+EVERYTHING = RICH | {"unbounded", "preferences", "constraints"}
 
 OBJECTS = ["a", "b", "c"]
 ACTIONS = ["act0", "act1", "act2", "act3"]
@@ -34,7 +34,8 @@ class _Writer:
     numbers      fluents that stay within bounds, some of them unset
     vars         actions with :vars
     unbounded    any update and any cost, so that the states may have no end
-    constraints  trajectory constraints and preferences
+    preferences  in preconditions, the goal and :constraints, with a metric that counts them
+    constraints  hard trajectory constraints
     """
 
     def __init__(self, rng, features):
@@ -139,7 +140,7 @@ class _Writer:
             local = f":vars ({self.variable('?v')})"
             precondition = self.pick("(p ?v)", "(not (q ?v))", "(link ?x ?v)", "(link ?v ?y)")
         precondition += self.several(0 if local else 1, 2, self.condition, terms)
-        if not local and self.uses("constraints", 0.3):
+        if not local and self.uses("preferences", 0.3):
             precondition += self.preference(terms, self.condition)
         effect = self.several(1, 3, self.effect, terms)
         if "costs" in self.features:
@@ -189,18 +190,17 @@ class _Writer:
         """The problem's goal, constraints and metric."""
         goal += self.several(0, 1, self.condition, OBJECTS)
         metric = self.pick("", "(total-cost)") if "costs" in self.features else ""
-        constraints = ""
-        if "constraints" in self.features:
+        constraints = self.constraint(OBJECTS) if self.uses("constraints", 0.5) else ""
+        if "preferences" in self.features:
             goal += self.several(0, 2, self.preference, OBJECTS, self.condition)
-            soft = self.several(1, 4, self.preference, OBJECTS, self.constraint)
-            constraints = (
-                f"(:constraints (and {self.several(0, 1, self.constraint, OBJECTS)} {soft}))"
-            )
+            constraints += self.several(1, 4, self.preference, OBJECTS, self.constraint)
             # Weights that are far apart, so that no two mistakes cancel.
             names = sorted({*self.preferences} - {""})
             counts = [f"(* {100 ** (n + 1)} (is-violated {name}))" for n, name in enumerate(names)]
             metric = f"(+ {metric or 0} {self.pick('0', '(total-time)')} {' '.join(counts)})"
-        return f"(:goal (and {goal}))\n{constraints}\n{metric and f'(:metric minimize {metric})'}"
+        constraints = constraints and f"(:constraints (and {constraints}))"
+        metric = metric and f"(:metric minimize {metric})"
+        return f"(:goal (and {goal}))\n{constraints}\n{metric}"
 
 
 def random_texts(rng, features):

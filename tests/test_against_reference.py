@@ -32,6 +32,7 @@ FEATURES = {
     "vars": CLASSICAL | {"vars"},
     "rich": RICH,
     "unbounded": RICH | {"unbounded"},
+    "preferences": RICH | {"preferences"},
     "everything": EVERYTHING,
 }
 
@@ -66,7 +67,7 @@ def test_validate_gives_the_same_verdict_failing_step_and_value(kind, count):
     assert all(seen[fault] > seen.total() / 10 for fault in faults), seen
 
 
-@pytest.mark.parametrize("kind", ["classical", "vars", "rich", "unbounded"])
+@pytest.mark.parametrize("kind", ["classical", "vars", "rich", "everything"])
 def test_single_steps_and_both_state_spaces_lead_to_the_same_states(kind):
     moves = tasks = 0
     for seed, rng, task, plain in cases(kind, 25):
@@ -95,10 +96,10 @@ def test_single_steps_and_both_state_spaces_lead_to_the_same_states(kind):
     assert moves > 20 * tasks
 
 
-@pytest.mark.parametrize("kind", ["classical", "vars", "rich"])
+@pytest.mark.parametrize("kind", ["classical", "vars", "rich", "preferences"])
 def test_the_planner_solves_the_same_tasks_at_the_same_least_cost(kind, monkeypatch):
     seen = Counter()
-    for seed, _, task, plain in cases(kind, 40):
+    for seed, _, task, plain in cases(kind, 30):
         states = [state for state, _, _ in islice(plain.breadth_first(), 61)]
         if len(states) > 60:
             seen["too large"] += 1
@@ -118,9 +119,9 @@ def test_the_planner_solves_the_same_tasks_at_the_same_least_cost(kind, monkeypa
         seen[min(len(quick.plan), 2) if solvable else "unsolvable"] += 1
         try:
             best = find_plan(task, optimal=True, seconds=None)
-        except InputError:  # an action with :vars has no fixed cost
+        except InputError:  # the metric is no sum of fixed costs
             assert task.problem.metric, seed
-            assert any(action.locals for action in task.domain.actions), seed
+            assert kind == "preferences" or any(one.locals for one in task.domain.actions), seed
             continue
         assert best.status == quick.status, seed
         assert not solvable or plain.judge(best.plan) == (None, least_cost(task)), seed

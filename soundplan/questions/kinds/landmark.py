@@ -70,9 +70,10 @@ def _avoiding(task: Task, atom: Atom) -> Task:
 
     def guarded(action: Action) -> Action:
         # The inequalities are implied, but grounding uses them, and so most proofs need no search.
+        # With :vars they could rule out one of two bindings, and so allow an ambiguous step.
         inequalities = [
             Or(tuple(Not(Equal(*pair)) for pair in zip(effect.terms, atom.terms, strict=True)))
-            for effect in conjuncts(action.effect)
+            for effect in (() if action.locals else conjuncts(action.effect))
             if isinstance(effect, Atom) and effect.predicate == atom.predicate
         ]
         return replace(action, precondition=And((action.precondition, Not(atom), *inequalities)))
