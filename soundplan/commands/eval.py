@@ -15,9 +15,7 @@ from soundplan.evaluation.cluster import ClusterError
 from soundplan.evaluation.driver import TrialCounts
 from soundplan.evaluation.experiment import Experiment, design
 from soundplan.evaluation.forecast import Forecast, forecast_of
-from soundplan.evaluation.roster import EVERY_MODEL
-from soundplan.evaluation.totals import TotalBudget
-from soundplan.models.protocol import Model
+from soundplan.models.protocol import EVERY_MODEL, Model
 from soundplan.modulo import Endpoint, ModelError
 from soundplan.modulo.baselines import model_named
 from soundplan.modulo.strategies import STRATEGIES
@@ -113,9 +111,6 @@ def command(store: Path, as_json: bool, html: Path | None, **given: Any) -> None
         --strategy once --strategy backprompt --store runs.db --html report.html
     """
     budget = asking.budget_of(given)
-    total = TotalBudget(
-        budget, *(given[f"total_{unit}"] for unit in ("calls", "tokens", "dollars"))
-    )
     if html and html.resolve() == store.resolve():
         raise InputError.at(html, "this is the store; choose another place for the page")
     folders = [Path(folder) for folder in (*given["suites"], given["examples"]) if folder]
@@ -128,6 +123,7 @@ def command(store: Path, as_json: bool, html: Path | None, **given: Any) -> None
         strategies=given["strategies"] or None,
         grid=grid.grid_of(given),
         budget=budget,
+        totals=(given["total_calls"], given["total_tokens"], given["total_dollars"]),
         prices=pricing.prices_by_name(given["prices"]),
         same_as=_by_model(given["same_as"], [*given["names"], EVERY_MODEL], "--same-as"),
         lenient=is_lenient(),
@@ -136,19 +132,19 @@ def command(store: Path, as_json: bool, html: Path | None, **given: Any) -> None
     if given["dry_run"]:
         forecast = forecast_of(experiment)
         return say_json(forecast.to_json()) if as_json else _show_forecast(forecast)
-    counts, stop = _run(experiment, total, given["workers"], given["scheduler"])
+    counts, stop = _run(experiment, given["workers"], given["scheduler"])
     if not stop or counts.judged + counts.reused:
         report.show(store, as_json, html)
     _conclude(counts, stop)
 
 
 def _run(
-    experiment: Experiment, total: TotalBudget, workers: int | None, scheduler: str | None
+    experiment: Experiment, workers: int | None, scheduler: str | None
 ) -> tuple[TrialCounts, str]:
     """The counts, and why the run had to stop, if it did."""
     with closing(_ProgressBar()) as bar:
         try:
-            return experiment.run(total, workers, scheduler, bar.update), ""
+            return experiment.run(workers, scheduler, bar.update), ""
         except (ModelError, ClusterError) as error:
             if bar.counts is None:
                 raise ServiceFailure(printable(str(error))) from None

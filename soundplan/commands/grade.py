@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import click
 
@@ -13,9 +13,8 @@ from soundplan.commands.inputs import is_lenient, lenient_option, strict_option
 from soundplan.commands.pricing import price_for, price_option, prices_by_name
 from soundplan.commands.terminal import ServiceFailure, say
 from soundplan.evaluation.cluster import ClusterError
+from soundplan.evaluation.grading.bulk import Tally, importer_for, recorded_verdict, records_in
 from soundplan.evaluation.grading.judging import PLAN_FIELD, Graded, Grader, Unjudged
-from soundplan.evaluation.grading.records import AnswerRecord, read_records
-from soundplan.evaluation.grading.tally import Tally, recorded_verdict
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.prose.reading.answers import plan_lines
 from soundplan.questions import Judgement
@@ -101,13 +100,10 @@ def command(
         if value == "" or (value and store is None):
             fault = "is for the answers in a store; give --store too" if value else "is empty"
             raise click.UsageError(f"--{name.removesuffix('s')} {fault}")
-    grader, records = Grader(field, phrasing, strict, is_lenient()), _read(files, root)
-    if responses:
-        from soundplan.evaluation.grading.batches import with_responses  # and with it, the loop
-
-        if field == PLAN_FIELD:
-            raise click.UsageError("--responses holds replies, which are not plan files")
-        records = with_responses(records, _read(responses, root), field)
+    if responses and field == PLAN_FIELD:
+        raise click.UsageError("--responses holds replies, which are not plan files")
+    grader = Grader(field, phrasing, strict, is_lenient())
+    records = records_in(_opened(files), _opened(responses), root, field)
     graded = grader.judge_all(_with_progress(records), scheduler)
     show = partial(_show_all, against=against, as_json=as_json)
     tally = show(graded) if store is None else _store(graded, show, store, grader, **cell)
@@ -118,9 +114,8 @@ def command(
     click.get_current_context().exit(2 if tally.broken else 3 if tally.unanswered else 0)
 
 
-def _read(files: Iterable[str], root: str | None) -> Iterator[AnswerRecord | Diagnostic]:
-    for file in files:
-        yield from read_records(sys.stdin.buffer if file == "-" else file, root)
+def _opened(files: Iterable[str]) -> list[str | BinaryIO]:
+    return [sys.stdin.buffer if file == "-" else file for file in files]
 
 
 def _store(
@@ -132,13 +127,12 @@ def _store(
     settings: tuple[str, ...],
     **names: str | None,
 ) -> Tally:
-    from soundplan.commands.asking import key_value  # late, as all three bring the loop
-    from soundplan.evaluation.grading.labels import AnswerLabels
-    from soundplan.evaluation.store.importing import Importer
+    from soundplan.commands.asking import key_value  # late, as it brings the loop
 
     prices_by_name(prices)
-    labels = AnswerLabels(**names, settings=dict(key_value(text, "--setting") for text in settings))
-    with closing(Importer(store, grader, labels, partial(price_for, prices))) as importer:
+    chosen = dict(key_value(text, "--setting") for text in settings)
+    importer = importer_for(store, grader, partial(price_for, prices), settings=chosen, **names)
+    with closing(importer):
         tally = show(importer.store(graded))
     added = f"{counted(importer.added, 'answer')} added, {importer.known:,} there already"
     nulls = f", {importer.unanswered:,} left unjudged" if importer.unanswered else ""

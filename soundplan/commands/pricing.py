@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import click
 
 from soundplan.models.prices import Price, checked_price
+from soundplan.models.protocol import EVERY_MODEL
 from soundplan.pddl.errors import InputError
 
 price_option = click.option(
@@ -20,7 +21,7 @@ price_option = click.option(
 def price_for(prices: Sequence[str], model: str) -> Price | None:
     """The model's own price among the values of `--price`, or else the one for all models."""
     given = prices_by_name(prices)
-    return given.get(model, given.get(""))
+    return given.get(model, given.get(EVERY_MODEL))
 
 
 def prices_by_name(prices: Sequence[str]) -> dict[str, Price]:

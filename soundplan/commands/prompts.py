@@ -8,9 +8,7 @@ import click
 from soundplan.commands import asking, grid
 from soundplan.commands.inputs import is_lenient, lenient_option
 from soundplan.commands.terminal import say, say_json
-from soundplan.evaluation.grading.batches import batch_request
 from soundplan.evaluation.prompts import Prompt, Prompter
-from soundplan.evaluation.trials import endpoint_settings
 from soundplan.modulo import Endpoint
 from soundplan.wording import counted
 
@@ -49,11 +47,11 @@ def command(
     endpoint = Endpoint(batch or "", **asking.endpoint_arguments(given))
     skipped = Counter[str]()
     prompter = Prompter(
-        *(namings, grid.grid_of(given), samples, endpoint_settings(endpoint), given["examples"]),
+        *(namings, grid.grid_of(given), samples, endpoint, given["examples"]),
         *(fresh_names, is_lenient(), lambda name, reason: skipped.update([reason])),
     )
     for prompt in prompter.prompts(suites):
-        say_json(batch_request(prompt, endpoint) if batch else _line(prompt, dataset, gold))
+        say_json(prompt.batch_request(endpoint) if batch else _line(prompt, dataset, gold))
     for reason, count in skipped.most_common():
         say(f"{counted(count, 'question')} not asked: {reason}", err=True)
 

@@ -12,7 +12,7 @@ from soundplan.commands import asking
 from soundplan.commands.inputs import lenient_option, task_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.domains.examples import examples_for
-from soundplan.models.settings import public_settings
+from soundplan.models.endpoint import public_settings
 from soundplan.modulo import Endpoint, Round, critics, solve
 from soundplan.modulo.baselines import model_named
 from soundplan.modulo.critics import PlanCritic

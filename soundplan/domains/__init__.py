@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from soundplan.domains.catalogue import builtin_task, load_suite
-    from soundplan.domains.generation.suites import generate
+    from soundplan.domains.generating import generate
     from soundplan.domains.isomorphism import fingerprint
     from soundplan.domains.suite import Suite
 

@@ -15,8 +15,8 @@ from soundplan.domains.folder import (
     read_problems,
     suite_files,
 )
+from soundplan.domains.generating import drawn, effort_for
 from soundplan.domains.generation.builtin import GENERATORS
-from soundplan.domains.generation.suites import drawn, effort_for
 from soundplan.domains.generation.supplies import Numbers, Request, completed, numbers, source_named
 from soundplan.domains.manifest import Finding, Manifest, checksum, with_findings, write_manifest
 from soundplan.domains.suite import Suite

@@ -8,14 +8,13 @@ from functools import partial
 from itertools import groupby, product
 from typing import Any
 
-from soundplan.domains.suite import Suite
+from soundplan.domains import Suite
 from soundplan.evaluation.driver import Dispatcher, TrialCounts
 from soundplan.evaluation.grid import grid_settings, option_grid
 from soundplan.evaluation.jobs import Job, Method, run_job
 from soundplan.evaluation.pools import open_pool
 from soundplan.evaluation.report.summary import Report, read_report
 from soundplan.evaluation.roster import (
-    EVERY_MODEL,
     Critics,
     ModelEntry,
     Several,
@@ -39,7 +38,7 @@ from soundplan.evaluation.trials import (
 )
 from soundplan.models.endpoint import Endpoint, api_key
 from soundplan.models.prices import Price, Pricing, checked_price
-from soundplan.models.protocol import Model
+from soundplan.models.protocol import EVERY_MODEL, Model
 from soundplan.modulo import Baseline, Budget
 from soundplan.modulo.critics import PlanCritic
 from soundplan.modulo.run import Strategy
@@ -74,6 +73,7 @@ class Experiment:
     stored: StoreContents
     cells: Sequence[PlannedCell]
     samples: int
+    total: TotalBudget
 
     @property
     def size(self) -> int:
@@ -87,14 +87,13 @@ class Experiment:
 
     def run(
         self,
-        total: TotalBudget,
         workers: int | None = None,
         scheduler: str | None = None,
         on_progress: Callable[[TrialCounts], object] = lambda counts: None,
     ) -> TrialCounts:
         """Run the trials that the store lacks. Raises `ModelError` for an outage that is fatal."""
         for cell in self.cells:
-            total.check(cell.setup.model, cell.method)
+            self.total.check(cell.setup.model, cell.method)
             # A cluster's workers have their own keys.
             if isinstance(cell.method.model, Endpoint) and scheduler is None:
                 api_key(cell.method.model)
@@ -107,7 +106,7 @@ class Experiment:
                     if price := cell.method.pricing.given:
                         writer.set_price(cell.setup, price)
             counts = TrialCounts(self.size, reused=self.size - len(jobs))
-            Dispatcher(jobs, pool, writer, total, counts).run(on_progress)
+            Dispatcher(jobs, pool, writer, self.total, counts).run(on_progress)
             return counts
 
     def _every_job(self) -> Iterator[Job]:
@@ -161,7 +160,6 @@ def evaluate(
     one value, or a mapping from models' names. A fatal outage raises `ModelError`; any other, and a
     critic that raises, is counted in the `errors` of its cell.
     """
-    total = TotalBudget(budget, total_calls, total_tokens, total_dollars)
     experiment = design(
         [suites] if isinstance(suites, Suite | str | os.PathLike) else suites,
         models,
@@ -171,13 +169,14 @@ def evaluate(
         samples=samples,
         grid=option_grid(**options),
         budget=budget,
+        totals=(total_calls, total_tokens, total_dollars),
         prices={name: checked_price(amounts) for name, amounts in _by_model(price).items()},
         same_as=_by_model(same_as),
         examples=examples,
         lenient=lenient,
         critics=critics,
     )
-    experiment.run(total, workers, scheduler)
+    experiment.run(workers, scheduler)
     return read_report(store)
 
 
@@ -191,6 +190,7 @@ def design(
     samples: int,
     grid: Sequence[Options],
     budget: Budget,
+    totals: tuple[int | None, int | None, float | None],  # calls, tokens and dollars
     prices: Mapping[str, Price],
     same_as: Mapping[str, str],
     examples: Examples,
@@ -198,6 +198,7 @@ def design(
     critics: Critics = (),
 ) -> Experiment:
     """Raises `InputError` for whatever cannot work. No model is called, and nothing is written."""
+    total = TotalBudget(budget, *totals)
     if not isinstance(samples, int) or samples < 1:
         raise InputError(f"the number of samples must be 1 or more, not {samples}")
     stored, namings = contents_of(store), list(dict.fromkeys(namings))
@@ -242,7 +243,7 @@ def design(
         for cell in _planned(suite, list(methods(suite, options)), stored)
     ]
     _warn_of_unasked(cells)
-    return Experiment(store, stored, cells, samples)
+    return Experiment(store, stored, cells, samples, total)
 
 
 def _by_model(given: Any) -> Mapping[str, Any]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,6 +18,7 @@ from soundplan.questions.posing import question_of
 
 if TYPE_CHECKING:
     from soundplan.evaluation.suites import Examples, SuiteLike
+    from soundplan.models.endpoint import Endpoint
 
 FORMAT = 1
 _DAMAGED = "its 'trial' is not as `soundplan prompts` wrote it"
@@ -54,6 +55,13 @@ class Prompt(NamedTuple):
             **{name: "\n".join(shown.get(name) or ()) for name in GIVEN_FIELDS},
         }
 
+    def batch_request(self, endpoint: "Endpoint") -> dict[str, Any]:
+        """A line of OpenAI's batch input."""
+        from soundplan.models.endpoint import request_body
+
+        body = request_body(endpoint, self.question.messages(), **self.question.view.fields)
+        return {"custom_id": self.id, "method": "POST", "url": "/v1/chat/completions", "body": body}
+
     def _task(self) -> dict[str, Any]:
         return {
             "question": self.question.kind,
@@ -66,7 +74,7 @@ class Prompt(NamedTuple):
 
 @dataclass(frozen=True)
 class Prompter:
-    """What is asked of each problem. `sampling` has the model's settings, which are only recorded.
+    """What is asked of each problem. The settings of `endpoint` are only recorded.
 
     With `fresh_names`, each prompt has a renaming of its own. `skipped` is told of each question
     that is not asked, and why.
@@ -75,7 +83,7 @@ class Prompter:
     namings: Sequence[str]
     grid: Sequence[Options]
     samples: int = 1
-    sampling: Mapping[str, Any] = field(default_factory=dict)
+    endpoint: "Endpoint | None" = None
     examples: "Examples" = None
     fresh_names: bool = False
     lenient: bool = False
@@ -84,7 +92,7 @@ class Prompter:
     def prompts(self, suites: Sequence["SuiteLike"]) -> Iterator[Prompt]:
         # Late, because `grade` reads these records and must start without the loop.
         from soundplan.evaluation.suites import read_suites
-        from soundplan.evaluation.trials import key_of, posed
+        from soundplan.evaluation.trials import endpoint_settings, key_of, posed
 
         namings = list(dict.fromkeys(self.namings))
         if self.fresh_names and namings == ["original"]:
@@ -94,9 +102,10 @@ class Prompter:
             for options in self.grid
             for suite in read_suites(suites, namings, options, self.examples, lenient=self.lenient)
         ]
+        sampling = endpoint_settings(self.endpoint) if self.endpoint else {}
         for suite, options in read:
             texts = {"domain": suite.domain, "phrasing": json.loads(suite.phrasing)}
-            own = {**self.sampling, **({"fresh_names": True} if self.fresh_names else {})}
+            own = {**sampling, **({"fresh_names": True} if self.fresh_names else {})}
             chosen = {naming: suite.settings(naming, options) | own for naming in namings}
             usual = {naming: suite.settings(naming, Options()) for naming in namings}
             for problem, naming, sample in product(suite.problems, namings, range(self.samples)):

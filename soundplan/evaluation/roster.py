@@ -9,7 +9,7 @@ from soundplan.evaluation.store.contents import StoreContents
 from soundplan.evaluation.trials import endpoint_settings
 from soundplan.models.endpoint import Endpoint, url_of
 from soundplan.models.prices import Price, Pricing
-from soundplan.models.protocol import Model
+from soundplan.models.protocol import EVERY_MODEL, Model
 from soundplan.modulo import Baseline
 from soundplan.modulo.baselines import model_named
 from soundplan.modulo.critics import PlanCritic, description_of
@@ -22,9 +22,6 @@ T = TypeVar("T")
 Several: TypeAlias = str | T | Iterable[str | T] | Mapping[str, str | T]
 """One, a list, or a mapping from the names to record."""
 Critics: TypeAlias = Iterable[PlanCritic] | Mapping[str, PlanCritic]
-
-EVERY_MODEL = ""
-"""In a mapping by the names of models, the key of the value for those that it does not name."""
 
 _OPENAI = "https://api.openai.com/v1"
 _log = logging.getLogger(__name__)

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from soundplan.domains import Suite
 from soundplan.domains.catalogue import load_suite
 from soundplan.domains.examples import examples_in, examples_of
-from soundplan.domains.suite import Suite
 from soundplan.evaluation.trials import (
     ORIGINAL,
     SuiteProblem,

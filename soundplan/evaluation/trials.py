@@ -11,9 +11,8 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, Self
 
-from soundplan import __version__
-from soundplan.models.credentials import address, public_query
-from soundplan.models.settings import public_settings
+from soundplan.domains.tasks import stored_task
+from soundplan.models.endpoint import public_settings, public_url
 from soundplan.modulo import Endpoint, Result
 from soundplan.modulo.meter import Exchange, Used
 from soundplan.pddl import parse, write_plan
@@ -22,6 +21,7 @@ from soundplan.prose import Phrasing
 from soundplan.questions import Question
 from soundplan.questions.options import Options
 from soundplan.questions.posing import pose
+from soundplan.version import __version__
 
 ORIGINAL = "original"
 """The naming that renames nothing."""
@@ -133,14 +133,14 @@ def posed(
 ) -> Question:
     """Raises `Unaskable`. The texts were accepted when their suite was read, perhaps leniently."""
     # A task remembers the searches that other kinds need. For a plan it is not worth its memory.
-    read = _read if options.question == "plan" else _read_once
+    read = (
+        partial(parse, lenient=True)
+        if options.question == "plan"
+        else partial(stored_task, most=512)
+    )
     examples = [(read(domain, text), plan) for text, plan in problem.examples]
     task = read(domain, problem.text)
     return pose(task, options, naming, examples, _phrasing(phrasing), problem.unsolvable)
-
-
-_read = partial(parse, lenient=True)
-_read_once = lru_cache(maxsize=512)(_read)
 
 
 @lru_cache(maxsize=32)
@@ -172,8 +172,9 @@ def endpoint_settings(endpoint: Endpoint) -> dict[str, Any]:
     del settings["base_url"], settings["timeout"]
     if url := endpoint.base_url:
         # A query may choose the deployment or hold a key, so it counts, but only by a digest.
-        digest = f"?[{key_of(query)[:6]}]" if (query := public_query(url)) else ""
-        settings["endpoint"] = address(url).rstrip("/") + digest
+        address, query = public_url(url)
+        digest = f"?[{key_of(query)[:6]}]" if query else ""
+        settings["endpoint"] = address.rstrip("/") + digest
     params = {f"param {key}": value for key, value in settings.pop("params").items()}
     settings = {key: number(value) for key, value in settings.items()} | params
     return {key: value for key, value in settings.items() if value is not None}

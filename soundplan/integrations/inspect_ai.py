@@ -8,7 +8,6 @@ from typing import Any
 
 from soundplan.evaluation.grid import option_grid
 from soundplan.evaluation.prompts import Prompter, question_in
-from soundplan.evaluation.trials import ORIGINAL
 from soundplan.integrations.extras import require
 from soundplan.models.replies import Reply
 from soundplan.pddl import InputError, write_plan
@@ -39,7 +38,7 @@ _log = logging.getLogger(__name__)
 @task
 def plans(
     suite: str = "blocksworld",
-    naming: str | list[str] = ORIGINAL,
+    naming: str | list[str] = "original",
     form: str = "pddl",
     shots: int = 0,
     seed: int = 0,

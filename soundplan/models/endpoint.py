@@ -13,7 +13,7 @@ from uuid import uuid4
 from soundplan.models import bridge
 from soundplan.models.backoff import BackOff
 from soundplan.models.client import client_for, is_openai, post
-from soundplan.models.credentials import address, hide, secrets_in
+from soundplan.models.credentials import address, hide, public_params, public_query, secrets_in
 from soundplan.models.protocol import ContextFull, ModelError
 from soundplan.models.replies import Message, Reply
 from soundplan.pddl.errors import InputError
@@ -137,6 +137,23 @@ def url_of(endpoint: Endpoint) -> str | None:
         _check_url(url, "OPENAI_BASE_URL")
         return url
     return endpoint.base_url
+
+
+def public_settings(endpoint: Endpoint) -> dict[str, Any]:
+    """The settings as results record them, with no credential."""
+    url = url_of(endpoint)
+    return {
+        "base_url": url and address(url),
+        "temperature": endpoint.temperature,
+        "max_tokens": endpoint.max_tokens,
+        "timeout": endpoint.timeout,
+        "params": public_params(endpoint.params),
+    }
+
+
+def public_url(url: str) -> tuple[str, list[tuple[str, str]]]:
+    """The address and the query, with no credential."""
+    return address(url), public_query(url)
 
 
 def api_key(endpoint: Endpoint) -> str:

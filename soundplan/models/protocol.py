@@ -8,6 +8,9 @@ from soundplan.models.replies import Message, Reply
 
 Model = Callable[[list[Message]], "str | Reply"]
 
+EVERY_MODEL = ""
+"""In a mapping from the names of models, the key of what holds for any other."""
+
 _LONGEST_WAIT = 120  # seconds
 
 

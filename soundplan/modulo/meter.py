@@ -14,7 +14,7 @@ from soundplan.models.endpoint import Endpoint
 from soundplan.models.protocol import ContextFull, Model, fields_for
 from soundplan.models.replies import Message, Reply
 from soundplan.pddl.errors import InputError
-from soundplan.wording import counted
+from soundplan.wording import counted, encodable
 
 _CHARACTERS_PER_TOKEN = 4  # stands in where a model does not report its tokens
 _log = logging.getLogger(__name__)
@@ -180,8 +180,7 @@ def _as_reply(answer: object) -> Reply:
     reply = answer if isinstance(answer, Reply) else Reply(answer)  # type: ignore[arg-type]
     if not isinstance(text := reply.text or "", str):
         raise TypeError(f"a model must return text or a Reply, not {type(reply.text).__name__}")
-    # Half of a surrogate pair could not be sent back, printed or stored.
-    return replace(reply, text=text.encode("utf-8", "replace").decode("utf-8"))
+    return replace(reply, text=encodable(text))
 
 
 def _left(limit: float | None, used: float) -> float:

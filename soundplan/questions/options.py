@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from soundplan.models.replies import Message, user
 from soundplan.pddl.errors import InputError
-from soundplan.wording import quote
+from soundplan.wording import encodable, quote
 
 FORMS = ("pddl", "english")
 FEEDBACK_LEVELS = ("bare", "first", "state", "all")
@@ -48,7 +48,7 @@ class Options:
         for what, limit in (("the depth", self.depth), ("the patience", self.patience)):
             if limit is not None:
                 _at_least(1, what, limit)
-        if any("\ud800" <= character <= "\udfff" for character in self.system or ""):
+        if self.system and encodable(self.system) != self.system:
             raise InputError("the system message has bytes that are not UTF-8")
         if not 0 <= self.min_gain < math.inf:
             raise InputError(f"the least gain must be a number, 0 or more, not {self.min_gain}")

@@ -11,12 +11,12 @@ from soundplan.semantics.compiled import NEVER, CompiledTask
 from soundplan.semantics.flaws import Cause, Flaw
 from soundplan.semantics.operators import Operator
 from soundplan.semantics.world import Change, EffectError, State, together
+from soundplan.verifier.concurrency import Concurrency
 from soundplan.verifier.explain.breaches import breach_flaw
 from soundplan.verifier.explain.failures import Explainer
 from soundplan.verifier.explain.history import History
 from soundplan.verifier.explain.malformed import malformed
 from soundplan.verifier.incremental.mentions import written
-from soundplan.verifier.time.concurrency import Concurrency
 from soundplan.verifier.time.timeline import EXACT, Event, Timeline, Tolerance
 from soundplan.verifier.trace import Trace
 from soundplan.verifier.trajectory import (

@@ -7,9 +7,9 @@ from email.utils import formatdate
 import pytest
 
 from soundplan import Budget, ModelError, solve
+from soundplan.models.endpoint import public_settings
 from soundplan.models.protocol import ContextFull, PassingOutage
 from soundplan.models.responses import read_response
-from soundplan.models.settings import public_settings
 from soundplan.modulo import Endpoint
 from tests.corpus import corpus, records
 from tests.models.test_endpoint import HELLO, KEY, error

@@ -1,13 +1,10 @@
-"""OpenAI's batch files, which vLLM's offline runner shares: requests out, and replies in."""
+"""OpenAI's batch files, which vLLM's offline runner shares: reading their replies."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from soundplan.evaluation.grading.judging import Unjudged
 from soundplan.evaluation.grading.records import AnswerRecord
-from soundplan.evaluation.prompts import Prompt
-from soundplan.models.endpoint import Endpoint, request_body
 from soundplan.models.protocol import ContextFull, ModelError
 from soundplan.models.replies import Reply
 from soundplan.models.responses import read_response
@@ -15,11 +12,6 @@ from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.wording import counted, quote
 
 Records = Iterable[AnswerRecord | Diagnostic]
-
-
-def batch_request(prompt: Prompt, endpoint: Endpoint) -> dict[str, Any]:
-    body = request_body(endpoint, prompt.question.messages(), **prompt.question.view.fields)
-    return {"custom_id": prompt.id, "method": "POST", "url": "/v1/chat/completions", "body": body}
 
 
 def with_responses(

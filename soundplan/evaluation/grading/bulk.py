@@ -1,12 +1,42 @@
-"""Running counts over grades."""
+"""Grading whole files: their records in, a running count, and the way into a store."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from soundplan.evaluation.grading.judging import Unjudged
+from soundplan.evaluation.grading.judging import Grader, Unjudged
+from soundplan.evaluation.grading.records import AnswerRecord, read_records
+from soundplan.models.prices import Price
+from soundplan.pddl.errors import Diagnostic
 from soundplan.questions import Judgement
 
+if TYPE_CHECKING:
+    from soundplan.evaluation.grading.importing import Importer
+
 _PASSED = {"true": True, "valid": True, "1": True, "false": False, "invalid": False, "0": False}
+
+
+def records_in(
+    files: Iterable[str | BinaryIO], responses: Sequence[str | BinaryIO], root: str | None, key: str
+) -> Iterator[AnswerRecord | Diagnostic]:
+    """With `responses`, the output of a batch, each record gets its reply under `key`."""
+    records = (record for file in files for record in read_records(file, root))
+    if not responses:
+        return records
+    from soundplan.evaluation.grading.batches import with_responses  # late, for a quick start
+
+    return with_responses(records, records_in(responses, (), root, key), key)
+
+
+def importer_for(
+    store: str, grader: Grader, price: Callable[[str], Price | None], **labels: Any
+) -> "Importer":
+    """`labels` are the fields of `AnswerLabels`."""
+    from soundplan.evaluation.grading.importing import Importer
+    from soundplan.evaluation.grading.labels import AnswerLabels  # late, as both bring the loop
+
+    return Importer(store, grader, AnswerLabels(**labels), price)
 
 
 @dataclass
