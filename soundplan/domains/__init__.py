@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from soundplan.domains.suite import Suite
 
 __all__ = ["Suite", "builtin_task", "fingerprint", "generate", "load_suite"]
-_MODULES = {"Suite": "suite", "fingerprint": "isomorphism", "generate": "generation.suites"}
+_MODULES = {"Suite": "suite", "fingerprint": "isomorphism", "generate": "generating"}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,18 +4,11 @@
 shown, and a task, by which the answer is judged.
 """
 
-from soundplan.questions.askable import Unaskable
-from soundplan.questions.given import GIVEN_FIELDS, Given
-from soundplan.questions.judgement import Judgement, failing_place, no_answer
-from soundplan.questions.question import Question, judge_reply
-
-__all__ = [
-    "GIVEN_FIELDS",
-    "Given",
-    "Judgement",
-    "Question",
-    "Unaskable",
-    "failing_place",
-    "judge_reply",
-    "no_answer",
-]
+from soundplan.questions.askable import Unaskable as Unaskable
+from soundplan.questions.given import GIVEN_FIELDS as GIVEN_FIELDS
+from soundplan.questions.given import Given as Given
+from soundplan.questions.judgement import Judgement as Judgement
+from soundplan.questions.judgement import failing_place as failing_place
+from soundplan.questions.judgement import no_answer as no_answer
+from soundplan.questions.question import Question as Question
+from soundplan.questions.question import judge_reply as judge_reply
