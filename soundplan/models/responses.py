@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC
@@ -11,7 +11,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from soundplan.models.protocol import ContextFull, ModelError, PassingOutage
-from soundplan.models.replies import Reply, message_reply, token_count
+from soundplan.models.replies import Message, Reply, message_reply, token_count
 
 # Providers have no codes in common, so these go by what a message speaks of.
 _INTERRUPTED = re.compile(r"error|abort|cancel|insufficient|interrupt|overload|time.?out", re.I)
@@ -30,12 +30,17 @@ _FILTERED = re.compile(
     r"|usage polic|safety (system|filter|reason|polic)|content exists risk",
     re.I,
 )
+_OUT_OF_TOKENS = re.compile(r"(max\w*_tokens|output limit)\b.{0,60}\b(was |been )?reached", re.I)
+
+_MOST_CHARACTERS_PER_TOKEN = 8  # twice what English takes
+_LEAST_CONTEXT = 32  # tokens; a smaller count is a server's placeholder
 
 
 def read_response(status: int, body: Any, headers: Mapping[str, str] | None = None) -> Reply:
     """The reply in a chat completion's JSON `body`, or else its outage as a `ModelError`.
 
-    A refused or filtered request has a reply, which fails as `refused`.
+    An error that is the model's own doing is a reply, which fails: one that was refused or
+    filtered, that met the token limit, or that the provider could not parse.
     """
     if isinstance(body, list) and len(body) == 1:  # Gemini wraps an error in a list
         body = body[0]
@@ -56,6 +61,21 @@ def read_response(status: int, body: Any, headers: Mapping[str, str] | None = No
     raise PassingOutage("the response holds no chat completion; does the base URL end in /v1?")
 
 
+def check_prompt_was_read(messages: Iterable[Message], reply: Reply) -> None:
+    """Raises `ContextFull` if the server counts too few tokens to have read all of `messages`."""
+    words = [word for message in messages for word in str(message.get("content")).split()]
+    size, read = len(" ".join(words)), reply.input_tokens or 0
+    if read < _LEAST_CONTEXT:
+        return
+    # A word takes a token or more, and a context's size is mostly a power of two.
+    at_a_limit = read.bit_count() == 1 and 512 <= read < len(words)
+    if at_a_limit or read + (reply.cached_tokens or 0) < size / _MOST_CHARACTERS_PER_TOKEN:
+        raise ContextFull(
+            f"the server read {read:,} tokens of a prompt of {size:,} characters, so it cut the "
+            "prompt; raise its context size (for Ollama, OLLAMA_CONTEXT_LENGTH)"
+        )
+
+
 def _read_choice(choice: dict[str, Any]) -> Reply | None:
     reason, message = choice.get("finish_reason"), choice.get("message")
     if isinstance(reason, str) and _INTERRUPTED.search(reason):
@@ -72,12 +92,19 @@ def _read_error(status: int, body: Any, headers: Mapping[str, str]) -> Reply:
     message = f"HTTP {status}: {' '.join(str(detail or 'no details').split())}"
     said = json.dumps(error, default=str)[:20_000]
     wait = _wait(headers, said)
+    match error:  # first, since the model's own words are among what is said
+        case {"failed_generation": text} if status < 500:
+            return Reply(text if isinstance(text, str) else "", finish_reason="malformed")
+        case {"code": "tool_use_failed"}:
+            return Reply("", finish_reason="malformed")
     if status in (401, 402) or _ACCOUNT.search(said):
         raise ModelError(message, fatal=True)
     if status == 429 or _RATE.search(said):
         raise PassingOutage(message, wait, general=status != 413)  # 413 is about this request
     if status == 413 or _TOO_LONG.search(said):
         raise ContextFull(message)
+    if status < 500 and _OUT_OF_TOKENS.search(said):
+        return Reply("", finish_reason="length")
     if status < 500 and _FILTERED.search(said):
         return Reply("", finish_reason="content_filter")
     if status in (200, 408, 409) or status >= 500:
