@@ -67,9 +67,9 @@ def run_job(job: Job, keep: Callable[[PaidCall], bool] = lambda call: True) -> T
     result = solve_question(
         question, model, method.budget, method.strategy, method.critics, meter=meter
     )
-    # A critic that raised is no fault of the model's, so the trial waits for one that works.
+    # Neither a critic that raised nor a limit of ours is the model's fault, so the trial waits.
     errors = (flaw for each in result.rounds for flaw in each.flaws if flaw.kind == CRITIC_ERROR)
-    if not result.error and (error := next(errors, None)):
+    if not result.error and (error := next(errors, result.undecided)):
         result = replace(result, outcome="model-error", plan=None, reason=str(error))
     return TrialResult.of(result, question, WORDING)
 

@@ -111,6 +111,8 @@ def _sample(record: Mapping[str, Any]) -> Sample:
 
 
 def _score(judgement: Judgement, kind: str) -> Score:
+    if limit := judgement.undecided:
+        return Score.unscored(answer=write_plan(judgement.plan), explanation=str(limit))
     if judgement.valid and judgement.answer.claims_unsolvable:
         explanation = "the answer says that no plan exists, and none does"
     else:

@@ -12,6 +12,7 @@ from soundplan.models.protocol import ModelError
 from soundplan.modulo.meter import BudgetSpent, Exchange, Meter, Used
 from soundplan.prose import Answer
 from soundplan.questions import failing_place
+from soundplan.semantics.flaws import undecided_by
 from soundplan.verifier import Flaw, Verdict
 
 C = TypeVar("C")
@@ -74,6 +75,12 @@ class Result(Generic[C]):
     @property
     def solved(self) -> bool:
         return self.outcome == "solved"
+
+    @property
+    def undecided(self) -> Flaw | None:
+        """In a run that is not solved, the limit of ours that alone stopped some candidate."""
+        limits = (undecided_by(round_.flaws) for round_ in self.rounds)
+        return None if self.solved else next(filter(None, limits), None)
 
     def __bool__(self) -> bool:
         return self.solved

@@ -25,6 +25,11 @@ class Judgement(NamedTuple):
         return self.valid
 
     @property
+    def undecided(self) -> Flaw | None:
+        """The limit of ours that judging met. Such an answer counts neither as right nor wrong."""
+        return None if self.valid else self.original.undecided
+
+    @property
     def flaws(self) -> tuple[Flaw, ...]:
         return () if self.valid else self.verdict.flaws
 

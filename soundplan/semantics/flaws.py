@@ -22,6 +22,9 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact, write_formula
 from soundplan.wording import counted, printable, shorten
 
+LIMIT = "limit"
+"""The kind of flaw that says nothing of the plan: judging it met a limit of ours."""
+
 _MOST_SHOWN = 25
 _WIDTH = 400
 _SIDES = ("left", "right")
@@ -242,6 +245,11 @@ class Flaw:
         if self.other:
             found["other"] = self.other
         return found
+
+
+def undecided_by(flaws: Sequence[Flaw]) -> Flaw | None:
+    """The limit that kept an answer from passing, if nothing else is known against it."""
+    return flaws[0] if flaws and all(flaw.kind == LIMIT for flaw in flaws) else None
 
 
 def show_number(number: Number) -> str:

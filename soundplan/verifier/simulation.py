@@ -48,7 +48,7 @@ class Simulation:
         self._explainer = Explainer(compiled, self.world, self._history)
         constrained = not compiled.plain and constraints_of(compiled.task)
         self._trajectory = Trajectory(compiled) if constrained else None
-        self._breaches: list[Flaw] = []
+        self.breaches: list[Flaw] = []
         self._violations: defaultdict[str, int] = defaultdict(int)
         self._concurrency = None
         if timeline.per_unit:
@@ -72,7 +72,7 @@ class Simulation:
             if following and following[0].tick > end and (not events or events[0].tick <= end):
                 early = self._goal_flaws("when the plan ends, the goal needs")
             yield from self._wait(events, following)
-        if flaws := self._breaches + (self._goal_flaws("the goal needs") or early):
+        if flaws := self.breaches + (self._goal_flaws("the goal needs") or early):
             yield flaws
 
     def measures(self) -> dict[Measure, Number]:
@@ -145,7 +145,7 @@ class Simulation:
     def _observe(self, span: Span, sources: Sequence[Event | Cause]) -> None:
         if self._trajectory:
             for constraint, binding in self._trajectory.observe(self.world, span, _MOST_BREACHES):
-                self._breaches.append(self._breach(constraint, binding, sources))
+                self.breaches.append(self._breach(constraint, binding, sources))
 
     def _breach(
         self, constraint: Constraint, objects: tuple[str, ...], sources: Sequence[Event | Cause]

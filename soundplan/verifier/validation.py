@@ -10,7 +10,7 @@ from soundplan.pddl.numbers import Number, exact
 from soundplan.pddl.plans import Plan, PlanLike, read_plan, times_rise, untimed, waits_until
 from soundplan.pddl.task import Task
 from soundplan.semantics.compiled import CompiledTask, compile_task
-from soundplan.semantics.flaws import plain
+from soundplan.semantics.flaws import Flaw, plain
 from soundplan.semantics.world import EffectError, State, World
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.time import timeline
@@ -107,16 +107,26 @@ def _judge(
 
     def simulate() -> Verdict:
         simulation = _simulation(compiled, given, plan, is_timed, tolerance, states)
-        found = simulation.flaws()
-        flaws = tuple(
-            islice(chain.from_iterable(found if all_flaws else islice(found, 1)), MOST_FLAWS)
-        )
+        found, flaws = simulation.flaws(), list[Flaw]()
+        try:
+            flaws += islice(
+                chain.from_iterable(found if all_flaws else islice(found, 1)), MOST_FLAWS
+            )
+        except LimitError:
+            if not (flaws := flaws + simulation.breaches):  # one flaw decides, whatever follows
+                raise
         value = None
         if not flaws:
             length = {TOTAL_TIME: len(plan)} if rising else {}
             simulation.world.measures = simulation.measures() | length
             value = _value(compiled, simulation.world, len(plan))
         return Verdict(len(plan), flaws, value, simulation.trace or ())
+
+    def explain() -> tuple[Flaw, ...]:
+        try:
+            return simulate().flaws
+        except (LimitError, RecursionError):
+            return (Flaw("unexplained", "the plan is invalid, and the reason is past a limit"),)
 
     if is_timed or states or not compiled.plain:
         return simulate()
@@ -128,7 +138,7 @@ def _judge(
         if compiled.metric:
             world.measures[TOTAL_TIME] = len(plan)
         return Verdict(len(plan), (), _value(compiled, world, len(plan)))
-    return Verdict(len(plan), lambda: simulate().flaws)
+    return Verdict(len(plan), explain)
 
 
 def _run(compiled: CompiledTask, plan: Plan) -> World | None:

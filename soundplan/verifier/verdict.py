@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from soundplan.pddl.numbers import Number, approximate
-from soundplan.semantics.flaws import Flaw
+from soundplan.semantics.flaws import Flaw, undecided_by
 from soundplan.verifier.trace import Snapshot
 
 
@@ -34,6 +34,11 @@ class Verdict:
         return self._valid
 
     @property
+    def undecided(self) -> Flaw | None:
+        """The limit of ours that judging met, if the plan is not known to be valid or invalid."""
+        return None if callable(self._flaws) else undecided_by(self._flaws)
+
+    @property
     def flaws(self) -> tuple[Flaw, ...]:
         flaws = self._flaws
         if callable(flaws):
@@ -55,6 +60,7 @@ class Verdict:
     def to_json(self) -> dict[str, Any]:
         return {
             "valid": self.valid,
+            **({"undecided": True} if self.undecided else {}),
             "steps": self.steps,
             "value": None if self.value is None else approximate(self.value),
             "flaws": [flaw.to_json() for flaw in self.flaws],

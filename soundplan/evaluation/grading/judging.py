@@ -21,7 +21,7 @@ from soundplan.prose import Answer, Phrasing, phrasing_of
 from soundplan.questions import Given, Judgement, Question, Unaskable, no_answer
 from soundplan.questions.options import Options
 from soundplan.questions.posing import question_of
-from soundplan.verifier import Flaw
+from soundplan.semantics.flaws import LIMIT, Flaw
 from soundplan.wording import quote
 
 PLAN_FIELD = "plan"
@@ -31,7 +31,10 @@ _options = cache(Options)
 
 
 class Unjudged(NamedTuple):
-    """Why a sound record has no verdict: its request failed, or its question is `undecided`."""
+    """Why a sound record has no verdict.
+
+    Its request failed, judging it met a limit of ours, or its whole question is `undecided`.
+    """
 
     reason: str
     undecided: bool = False
@@ -116,11 +119,12 @@ class Grader:
         if isinstance(failure := record.fields.get(self.field), Unjudged):
             return record, failure
         try:
-            return record, self.judge(record)
+            judgement = self.judge(record)
         except Unaskable as error:
             return record, Unjudged(str(error), undecided=True)
         except InputError as error:
             return record.fault(error)
+        return record, Unjudged(str(limit)) if (limit := judgement.undecided) else judgement
 
     def _phrasing(self, record: AnswerRecord, task: Task) -> Phrasing:
         if own := record.fields.get("phrasing"):
@@ -153,4 +157,4 @@ def _plan_file(plan: Any) -> Answer:
     try:
         return no_answer() if plan is None else Answer(read_plan(plan), reading="declared")
     except LimitError as error:
-        return no_answer(Flaw("limit", str(error)))
+        return no_answer(Flaw(LIMIT, str(error)))

@@ -61,6 +61,8 @@ class Explainer:
         except EffectError as error:
             return operator.fixed, flaws or [error.flaw(number, step)]
         except LimitError as error:
+            if flaws:
+                return operator.fixed, flaws
             raise LimitError(
                 str(Flaw("", self._past_limit(operator, error), number, step))
             ) from None
