@@ -36,7 +36,7 @@ def rest_of(condition: Condition) -> Check | None:
                         break
                 else:
                     return False
-        for test, frame in comparisons:  # noqa: SIM110 - a generator would take twice as long
+        for test, frame, _ in comparisons:  # noqa: SIM110 - a generator would take twice as long
             if not test(world, frame):
                 return False
         return True

@@ -89,7 +89,7 @@ class Numbers:
                 shifted[place] += amount
             return tuple(shifted)
         assignments = []
-        for operator, fluent, value, frame in updates:
+        for operator, fluent, value, frame, _ in updates:
             if (number := value(world, frame)) is None:
                 return None
             assignments.append((operator, fluent, number))

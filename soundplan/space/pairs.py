@@ -3,12 +3,54 @@
 This is reachability under h², with each set of literals as the bits of a number.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from soundplan.space.grounding.ground import Condition, Grounding, Literals, atoms_of, bits_of
+from soundplan.space.grounding.ground import Condition, Grounding, Literals, Move, atoms_of, bits_of
 
 _MOST_PAIRED = 1000  # literals; past this, the pairs cost more time than they save
+
+
+class Transition(NamedTuple):
+    """A move, by the literals that it needs, that it may give, and that it surely takes away."""
+
+    needs: Sequence[int]
+    gives: Sequence[int]
+    takes: Sequence[int]
+
+
+def partners_of(
+    size: int, start: Sequence[int], moves: Iterable[Transition], check: Callable[[], None]
+) -> list[int]:
+    """For each of `size` literals, those that may hold beside it; none if it never holds.
+
+    `check` is called as the pairs grow, and may raise to stop that.
+    """
+    reached = bits_of(start)
+    partners = [reached * (reached >> one & 1) for one in range(size)]
+    masks = [(n, g, bits_of(n), bits_of(g), ~bits_of(takes)) for n, g, takes in moves]
+    grown = True
+    while grown:
+        grown = False
+        for needs, gives, needed, given, spared in masks:
+            before = reached
+            for literal in needs:
+                before &= partners[literal]
+            if needed & ~before:
+                continue
+            reached |= given
+            after, new = before & spared | given, 0
+            for literal in gives:
+                if more := after & ~partners[literal]:
+                    partners[literal] |= more
+                    new |= more
+            if new:
+                grown = True
+                check()
+                for other in atoms_of(new):
+                    partners[other] |= given
+    return partners
 
 
 class Pairs:
@@ -16,12 +58,11 @@ class Pairs:
 
     def __init__(self, grounding: Grounding, each_round: Callable[[], None] = lambda: None) -> None:
         self._grounding, self._literals = grounding, Literals(grounding)
-        size = self._literals.size
-        paired = len(grounding.numbers) + len(self._literals.negations) <= _MOST_PAIRED
-        self._reached = bits_of(self._literals.holding(grounding.start)) if paired else -1
-        self._partners = [self._reached * (self._reached >> one & 1) for one in range(size)]
-        if paired:
-            self._grow(each_round)
+        literals, self._reached = self._literals, -1
+        if len(grounding.numbers) + len(literals.negations) <= _MOST_PAIRED:
+            start, moves = literals.holding(grounding.start), map(self._transition, grounding.moves)
+            self._partners = partners_of(literals.size, start, moves, each_round)
+            self._reached = bits_of(one for one, others in enumerate(self._partners) if others)
 
     def possible(self) -> Grounding:
         """Only the moves whose needs can hold together."""
@@ -51,25 +92,7 @@ class Pairs:
             others &= self._partners[literal]
         return others
 
-    def _grow(self, each_round: Callable[[], None]) -> None:
-        literals, partners, masks = self._literals, self._partners, []
-        for _, effect, conditional in self._grounding.moves:
-            needs = self._needs(effect.condition)
-            gives = [literal for one in (effect, *conditional) for literal in literals.gives(one)]
-            spared = ~bits_of(literals.takes(effect))
-            masks.append((needs, gives, bits_of(needs), bits_of(gives), spared))
-        grown = True
-        while grown:
-            grown = False
-            for needs, gives, needed, given, spared in masks:
-                if needed & ~(before := self._beside(needs)):
-                    continue
-                self._reached |= given
-                after = before & spared | given
-                for literal in gives:
-                    if new := after & ~partners[literal]:
-                        grown = True
-                        partners[literal] |= new
-                        for other in atoms_of(new):
-                            partners[other] |= 1 << literal
-            each_round()
+    def _transition(self, move: Move) -> Transition:
+        literals, effect = self._literals, move.effect
+        gives = [literal for one in (effect, *move.conditional) for literal in literals.gives(one)]
+        return Transition(self._needs(effect.condition), gives, literals.takes(effect))

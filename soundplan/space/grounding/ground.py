@@ -1,14 +1,17 @@
 """What a ground task is made of. An atom is a number: first each fact, then each derived fact."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from soundplan.pddl.formulas import Fact
+from soundplan.pddl.formulas import Fact, Node
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.semantics.compiler.expressions import Value
 from soundplan.semantics.compiler.scope import Frame, Test
+
+Source = Callable[[Frame], Node]
+"""What a closure was compiled from, with the objects of a frame for its variables."""
 
 
 class Condition(NamedTuple):
@@ -17,7 +20,7 @@ class Condition(NamedTuple):
     needs: tuple[int, ...] = ()
     forbids: tuple[int, ...] = ()
     choices: tuple[tuple["Condition", ...], ...] = ()  # one option of each must hold
-    comparisons: tuple[tuple[Test, Frame], ...] = ()  # as `compile_condition` gives them
+    comparisons: tuple[tuple[Test, Frame, Source], ...] = ()  # as `compile_condition` gives them
 
 
 ALWAYS = Condition()
@@ -28,6 +31,7 @@ class GroundUpdate(NamedTuple):
     fluent: Fact
     value: Value
     frame: Frame
+    source: Source  # of the value
 
 
 class Effect(NamedTuple):
@@ -68,7 +72,7 @@ def all_of(parts: Iterable[Condition | None]) -> Condition | None:
     needs: list[int] = []
     forbids: list[int] = []
     choices: list[tuple[Condition, ...]] = []
-    comparisons: list[tuple[Test, Frame]] = []
+    comparisons: list[tuple[Test, Frame, Source]] = []
     for part in parts:
         if part is None:
             return None

@@ -15,6 +15,7 @@ from soundplan.pddl.formulas import (
     Forall,
     Formula,
     Imply,
+    Node,
     Not,
     Or,
     Typed,
@@ -23,7 +24,7 @@ from soundplan.pddl.formulas import (
 from soundplan.pddl.plans import Step
 from soundplan.pddl.strata import rules_by_predicate, stratify
 from soundplan.pddl.task import Action, Domain, Rule, Task, memoised
-from soundplan.pddl.trees import EffectBranch, branches, required
+from soundplan.pddl.trees import EffectBranch, branches, required, substitute
 from soundplan.semantics.compiler.conditions import compile_condition, compile_search
 from soundplan.semantics.compiler.expressions import compile_expression
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
@@ -37,6 +38,7 @@ from soundplan.space.grounding.ground import (
     Grounding,
     GroundUpdate,
     Move,
+    Source,
     all_of,
     any_of,
     options,
@@ -153,9 +155,8 @@ def _effect(domain: Domain, branch: EffectBranch, scope: Scope) -> Instance[Effe
             case Not(Atom() as atom):
                 deletes.append(scope.fact(atom.fact))
             case Update(operator, fluent, value):
-                updates.append(
-                    (operator, scope.fact(fluent.fact), compile_expression(value, scope))
-                )
+                amount, source = compile_expression(value, scope), _source(value, scope)
+                updates.append((operator, scope.fact(fluent.fact), amount, source))
 
     def effect(numbering: _Numbering, frame: Frame) -> Effect | None:
         if (condition := condition_of(numbering, frame)) is None:
@@ -164,7 +165,7 @@ def _effect(domain: Domain, branch: EffectBranch, scope: Scope) -> Instance[Effe
         number = numbering.facts.get
         added: set[Any] = {number(fact(frame)) for fact in adds} - {None}
         deleted: set[Any] = {number(fact(frame)) for fact in deletes} - {None} - added
-        bound = [GroundUpdate(op, f(frame), value, frame.copy()) for op, f, value in updates]
+        bound = [GroundUpdate(op, f(frame), v, frame.copy(), s) for op, f, v, s in updates]
         return Effect(condition, tuple(added), tuple(deleted), tuple(bound))
 
     return effect
@@ -205,8 +206,8 @@ def _part(
         case Atom():
             return _literal(scope.fact(part.fact), positive, part.predicate in domain.derived)
         case Compare():
-            test = compile_condition(signed(part), scope)
-            return lambda numbering, frame: Condition(comparisons=((test, frame.copy()),))
+            test, source = compile_condition(signed(part), scope), _source(signed(part), scope)
+            return lambda numbering, frame: Condition(comparisons=((test, frame.copy(), source),))
         case Imply(premise, body):
             return _part(domain, Or((Not(premise), body)), positive, scope)
         case And(parts) | Or(parts):
@@ -222,6 +223,10 @@ def _part(
             join = any_of if some else all_of
             return lambda numbering, frame: join(each(numbering, frame))
     return lambda numbering, frame: None  # a negated preference
+
+
+def _source(node: Node, scope: Scope) -> Source:
+    return lambda frame: substitute(node, {name: frame[n] for name, n in scope.variables.items()})
 
 
 def _literal(
