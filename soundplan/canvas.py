@@ -2,10 +2,11 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+FORMATS = (".png", ".svg", ".pdf")
 INK = "#010203"  # stands for the colour of a page's text
 _STYLE = {
     "svg.fonttype": "none",
@@ -44,16 +45,11 @@ def svg_of(figure: Any, inline: bool = False) -> str:
     return svg[svg.index("<svg") :].replace(f": {INK}", ": currentColor") if inline else svg
 
 
-def pdf_of(figure: Any) -> bytes:
+def picture_of(figure: Any, suffix: str, maker: str) -> bytes:
+    """A PDF or a PNG, whose metadata name the program that made it."""
     drawn = io.BytesIO()
-    figure.savefig(drawn, format="pdf", metadata={"CreationDate": None})
+    if suffix == ".png":
+        figure.savefig(drawn, format="png", dpi=150, metadata={"Software": maker})
+    else:
+        figure.savefig(drawn, format="pdf", metadata={"Creator": maker, "CreationDate": None})
     return drawn.getvalue()
-
-
-def png_of(figure: Any) -> bytes:
-    drawn = io.BytesIO()
-    figure.savefig(drawn, format="png", dpi=150)
-    return drawn.getvalue()
-
-
-FORMATS: dict[str, Callable[[Any], str | bytes]] = {".png": png_of, ".svg": svg_of, ".pdf": pdf_of}

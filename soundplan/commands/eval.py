@@ -10,6 +10,7 @@ import click
 
 from soundplan.commands import asking, grid, pricing, report
 from soundplan.commands.inputs import is_lenient, lenient_option
+from soundplan.commands.outputs import force_option, is_forced
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.evaluation.cluster import ClusterError
 from soundplan.evaluation.driver import TrialCounts
@@ -20,7 +21,7 @@ from soundplan.modulo import Endpoint, ModelError
 from soundplan.modulo.baselines import model_named
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.pddl.errors import InputError
-from soundplan.pddl.files import check_places
+from soundplan.pddl.files import Writer
 from soundplan.wording import counted, printable, quote
 
 _COUNT = click.IntRange(min=0)
@@ -79,6 +80,7 @@ _INPUTS = (".pddl", ".plan", ".json")  # of a suite or a folder of examples
 )
 @report.json_option
 @report.html_option
+@force_option
 @asking.budget_options
 @grid.grid_options
 @lenient_option
@@ -115,7 +117,7 @@ def command(store: Path, as_json: bool, html: Path | None, **given: Any) -> None
         raise InputError.at(html, "this is the store; choose another place for the page")
     folders = [Path(folder) for folder in (*given["suites"], given["examples"]) if folder]
     inputs = [path for f in folders for path in f.glob("*") if path.suffix.lower() in _INPUTS]
-    check_places([html] if html else [], inputs)
+    Writer("report", inputs, is_forced()).check([html] if html else [])
     experiment = design(
         given["suites"],
         _models(given),

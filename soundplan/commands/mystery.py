@@ -1,17 +1,16 @@
 """soundplan mystery"""
 
-import json
 from pathlib import Path
 
 import click
 
 from soundplan.commands.inputs import in_order, lenient_option, other_than, tasks_of, text_of
+from soundplan.commands.outputs import force_option, is_forced
 from soundplan.commands.terminal import say
+from soundplan.domains.renamed import KEY, Originals, write_renamed
 from soundplan.mystery.schemes import SCHEMES, make_renaming
-from soundplan.mystery.sentences import renamed_phrasing
-from soundplan.pddl import InputError, read_plan, write_domain, write_plan, write_problem
-from soundplan.pddl.files import write_files
-from soundplan.pddl.plans import write_wait
+from soundplan.pddl import InputError, read_plan
+from soundplan.pddl.files import Writer
 from soundplan.prose.writing.phrasing import FILE_NAME
 
 
@@ -22,6 +21,7 @@ from soundplan.prose.writing.phrasing import FILE_NAME
 @click.option("--scheme", type=click.Choice(SCHEMES), default="deceptive", show_default=True)
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--plan", "plans", multiple=True, metavar="FILE", help="A plan to rename as well.")
+@force_option
 @lenient_option
 def command(
     domain: str,
@@ -47,36 +47,25 @@ def command(
         renaming = make_renaming(tasks, scheme, seed)
     except InputError as error:
         raise InputError.at(domain, str(error)) from None
-    renamed = [renaming.task(task) for task in tasks]
-    texts = {
-        out / "domain.pddl": write_domain(renamed[0].domain),
-        out / "renaming.json": json.dumps(renaming.to_json(), indent=2) + "\n",
-    }
-    if not _keeps_phrasing(out, texts[out / "domain.pddl"]):
-        sentences = renamed_phrasing(renamed[0].domain, renaming)
-        texts[out / FILE_NAME] = json.dumps(sentences, indent=2) + "\n"
+    taken = {"domain.pddl", KEY, FILE_NAME}
 
-    def add(argument: str, default: str, text: str) -> None:
-        path = out / (Path(argument).name if Path(argument).is_file() else default)
-        if path in texts:
-            raise InputError.at(argument, f"two files would be written as {path}; rename one")
-        texts[path] = text
+    def file_name(argument: str, default: str) -> str:
+        name = Path(argument).name if Path(argument).is_file() else default
+        if name in taken:
+            raise InputError.at(argument, f"two files would be written as {out / name}; rename one")
+        taken.add(name)
+        return name
 
-    for problem, task in zip(problems, renamed, strict=True):
-        stem = problem if problem != "-" and "/" not in problem else "problem"
-        add(problem, f"{stem}.pddl", write_problem(task.problem))
-    for plan in plans:
-        text = text_of(plan)
-        steps = read_plan(text, tasks[0])
-        for number, name in renaming.strangers(steps):
+    stems = [
+        problem if problem != "-" and "/" not in problem else "problem" for problem in problems
+    ]
+    originals = Originals(
+        {file_name(p, f"{s}.pddl"): t for p, s, t in zip(problems, stems, tasks, strict=True)},
+        {file_name(plan, "plan.txt"): text_of(plan) for plan in plans},
+    )
+    for plan, text in zip(plans, originals.plans.values(), strict=True):
+        for number, name in renaming.strangers(read_plan(text, tasks[0])):
             say(f"{plan}: warning: step {number}: {name!r} is no name of the task", err=True)
-        add(plan, "plan.txt", write_plan(renaming.plan(steps)) + write_wait(text))
-    write_files(texts, inputs=(domain, *problems, *plans))
-    for path in texts:
+    writer = Writer("mystery", (domain, *problems, *plans), is_forced())
+    for path in write_renamed(originals, renaming, out, writer):
         say(str(path))
-
-
-def _keeps_phrasing(out: Path, domain: str) -> bool:
-    """One that is there may be the user's work, so it goes only with the domain that it is for."""
-    old = out / "domain.pddl"
-    return (out / FILE_NAME).exists() and (not old.is_file() or old.read_bytes() == domain.encode())

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from soundplan.commands.inputs import domain_source, lenient_option, other_than, tasks_of
+from soundplan.commands.outputs import force_option, is_forced
 from soundplan.commands.terminal import say
-from soundplan.pddl import InputError
-from soundplan.pddl.files import write_files
+from soundplan.pddl.files import Writer
 from soundplan.pddl.reader.texts import checked_domain
 from soundplan.prose.writing.phrasing import FILE_NAME, phrasing_of
 from soundplan.prose.writing.statement import require_english
@@ -25,11 +25,12 @@ from soundplan.prose.writing.templates import improved
     metavar="FILE",
     help=f"Where to write, or - to print.  [default: {FILE_NAME} beside the domain]",
 )
+@force_option
 @lenient_option
 def command(domain: str, problems: tuple[str, ...], out: Path | None) -> None:
     """Write a first phrasing.json, the English of a domain, for you to edit.
 
-    With problems, it lists their objects too. It never replaces a file.
+    With problems, it lists their objects too.
 
     \b
     Example:
@@ -46,7 +47,5 @@ def command(domain: str, problems: tuple[str, ...], out: Path | None) -> None:
         out = Path(domain).with_name(FILE_NAME)
     if out is None or out == Path("-"):
         return say(text)
-    if out.is_file():
-        raise InputError.at(out, "this file exists; delete it, or name another with --out")
-    write_files({out: text + "\n"})
+    Writer("phrasing", (domain, *problems), is_forced()).write({out: text + "\n"})
     say(str(out))

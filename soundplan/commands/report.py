@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from soundplan.commands.outputs import force_option, is_forced
 from soundplan.commands.terminal import say, say_json
 from soundplan.wording import counted
 
@@ -33,6 +34,7 @@ html_option = click.option(
     metavar="N",
     help="Of the bootstrap, which is used with several samples.",
 )
+@force_option
 def command(store: Path, as_json: bool, html: Path | None, seed: int, **more: Path | None) -> None:
     """Print the pass rates and comparisons of a store. It may be in use, and is only read.
 
@@ -56,7 +58,7 @@ def show(
     from soundplan.evaluation.report.exports import export_report
 
     report, files, drawn = export_report(
-        store, seed, csv=csv, html=html, latex=latex, figures=figures
+        store, seed, force=is_forced(), csv=csv, html=html, latex=latex, figures=figures
     )
     if as_json:
         say_json(report.to_json())

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from soundplan.commands.inputs import label, lenient_option, task_of, text_of
-from soundplan.commands.plotting import plot_option, write_plot
+from soundplan.commands.outputs import plot_option, write_plot
 from soundplan.commands.terminal import say, say_json
 from soundplan.execution import graphviz, timeline
 from soundplan.execution.plots import schedule_figure

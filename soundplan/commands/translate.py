@@ -7,12 +7,13 @@ import click
 
 from soundplan.commands import asking
 from soundplan.commands.inputs import domain_source, label, lenient_option, text_of
+from soundplan.commands.outputs import force_option, is_forced
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.modulo import Round, translate
 from soundplan.modulo.baselines import model_named
 from soundplan.modulo.drafts import WrittenProblem
 from soundplan.pddl import InputError
-from soundplan.pddl.files import check_places, write_files
+from soundplan.pddl.files import PDDL, Writer
 from soundplan.wording import counted
 
 _MOST_BYTES = 2**20
@@ -37,6 +38,7 @@ _MOST_BYTES = 2**20
     metavar="FILE",
     help="Save the model's PDDL problem here.",
 )
+@force_option
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 @click.option("--transcript", is_flag=True, help="Print JSON, with every prompt and reply.")
 @asking.budget_options
@@ -63,7 +65,8 @@ def command(
       soundplan translate domain.pddl statement.txt --model NAME --out problem.pddl
     """
     inputs = [domain, statement, *(name for pair in examples for name in pair)]
-    check_places([out] if out else [], inputs)
+    writer = Writer("translate", inputs, is_forced())
+    writer.check([out] if out else [])
     result = translate(
         domain_source(domain),
         _text(statement),
@@ -80,7 +83,7 @@ def command(
         say(f"the model's translation:\n{result.problem}", err=True)
         say(result.english or "Nothing needs to be done: the goal holds already.")
     if out and result.problem:
-        write_files({out: result.problem + "\n"}, inputs)
+        writer.write({out: writer.signed(result.problem, PDDL)})
     if result.outcome == "model-error":
         raise ServiceFailure(result.reason)
     calls = counted(result.used.calls, "call")

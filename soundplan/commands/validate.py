@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from soundplan.commands.inputs import label, lenient_option, strict_option, task_of, text_of
-from soundplan.commands.plotting import plot_option, write_plot
+from soundplan.commands.outputs import plot_option, write_plot
 from soundplan.commands.terminal import say, say_json
 from soundplan.pddl import InputError, Task, read_plan
 from soundplan.pddl.numbers import approximate, write_number

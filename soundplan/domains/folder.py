@@ -39,19 +39,23 @@ def manifest_of(folder: Path, suite: Suite) -> Manifest:
     return Manifest()
 
 
-def suite_files(suite: Suite, folder: Path) -> dict[Path, str]:
-    """The files of a generated suite, but for its manifest."""
-    files = {folder / "domain.pddl": suite.domain.text}
+def missing_files(suite: Suite, folder: Path) -> dict[Path, str]:
+    """Those of a generated suite that `folder` lacks. The domain is the last."""
+    return {path: text for path, text in _files(suite, folder).items() if not path.exists()}
+
+
+def _files(suite: Suite, folder: Path) -> dict[Path, str]:
+    files = {folder / f"{name}.pddl": source.text for name, source in suite.problems.items()}
     if suite.domain.path and (phrasing := Path(suite.domain.path).with_name(PHRASING)).is_file():
         files[folder / PHRASING] = read_text(phrasing)
-    return files | {folder / f"{name}.pddl": source.text for name, source in suite.problems.items()}
+    return files | {folder / "domain.pddl": suite.domain.text}
 
 
 def earlier_manifest(suite: Suite, folder: Path, origin: object) -> Manifest:
     """What `folder` has from generating `suite` before. Refuses a folder with any other suite."""
     if not folder.exists():
         return Manifest()
-    files, manifest = suite_files(suite, folder), manifest_of(folder, suite)
+    files, manifest = _files(suite, folder), manifest_of(folder, suite)
     others = [folder / PLANBENCH] + [folder / MANIFEST] * (manifest.origin != origin)
     for path in filter(Path.exists, (*_pddl_files(folder).values(), *files, *others)):
         if path not in files or read_text(path) != files[path]:

@@ -12,8 +12,8 @@ from soundplan.domains.folder import (
     MANIFEST,
     earlier_manifest,
     manifest_of,
+    missing_files,
     read_problems,
-    suite_files,
 )
 from soundplan.domains.generating import drawn, effort_for
 from soundplan.domains.generation.builtin import GENERATORS
@@ -21,7 +21,7 @@ from soundplan.domains.generation.supplies import Numbers, Request, completed, n
 from soundplan.domains.manifest import Finding, Manifest, checksum, with_findings, write_manifest
 from soundplan.domains.suite import Suite
 from soundplan.domains.survey import Effort, open_problems, survey, usable_cores
-from soundplan.pddl.files import write_files
+from soundplan.pddl.files import Writer
 
 ALL = "all"
 
@@ -69,15 +69,18 @@ def write_suites(
     jobs = [(source, completed(source, asked), folder) for source, asked, folder in jobs]
     # Nothing is written until every suite has been drawn, and its folder has been found free.
     files, results = dict[Path, str](), []
+    own = {folder / MANIFEST for _, _, folder in jobs if (folder / MANIFEST).exists()}
     for source, asked, folder in jobs:
         with progress.bar("drawing", asked.count) as tick:
             made = drawn(source, asked, tick)
         origin = _origin(source, asked)
         earlier = earlier_manifest(made.suite, folder, origin).about(made.suite)
         manifest = Manifest(made.findings | earlier, origin)
-        files |= suite_files(made.suite, folder) | {folder / MANIFEST: write_manifest(manifest)}
+        # The domain goes in last, and a folder with none is no suite, so none is ever half there.
+        files[folder / MANIFEST] = write_manifest(manifest)
+        files |= missing_files(made.suite, folder)
         results.append((made, manifest))
-    write_files(files)
+    Writer("generate").write(files, own)
     for (source, asked, folder), (made, manifest) in zip(jobs, results, strict=True):
         suite = with_findings(made.suite, manifest.findings)
         if effort := effort_for(source, asked, made.suite, optimal):
@@ -112,7 +115,8 @@ def _record(
 
     def save() -> None:
         findings = {name: known[name] for name in suite.problems if name in known} | absent
-        write_files({folder / MANIFEST: write_manifest(manifest._replace(findings=findings))})
+        texts = {folder / MANIFEST: write_manifest(manifest._replace(findings=findings))}
+        Writer("manifest").write(texts, own=texts)
 
     due, unsaved = 0.0, False
     try:

@@ -123,7 +123,7 @@ def test_translate_prints_english_and_saves_the_problem(chat_server, served, tmp
     result = soundplan("translate", "blocksworld", "-", *served, "--out", out, input="Stack them.")
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "stack block a on block b")
     assert "valid only for the model's translation" in result.stderr
-    assert out.read_text() == PROBLEM
+    assert out.read_text().startswith(f"{PROBLEM}; Written by soundplan translate")
     assert "Stack them." in chat_server.requests[0]["messages"][0]["content"]
 
 

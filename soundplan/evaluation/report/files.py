@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from soundplan.canvas import canvas, pdf_of, svg_of
+from soundplan.canvas import canvas, picture_of, svg_of
 from soundplan.evaluation.report.overview import rankings_of, side_by_side
 from soundplan.evaluation.report.plots import PLOTS, colours_of
 from soundplan.evaluation.report.summary import Report
 from soundplan.evaluation.report.table import latex_of
 from soundplan.evaluation.report.tables import cautions_of, tables_of
+from soundplan.pddl.files import MARKUP, Writer
 
 _LONGEST = 100  # characters of a file's name
 
@@ -29,14 +30,14 @@ class FileNames:
         return name
 
 
-def figure_files(report: Report) -> Iterator[tuple[str, str | bytes]]:
+def figure_files(report: Report, writer: Writer) -> Iterator[tuple[str, str | bytes]]:
     names, rankings = FileNames(), rankings_of(report)
     with canvas():
         for plot in PLOTS:
             for subject, figure in plot.figures(rankings, colours_of(rankings)):
                 name = names.new(plot.name, subject)
-                yield f"{name}.pdf", pdf_of(figure)
-                yield f"{name}.svg", svg_of(figure)
+                yield f"{name}.pdf", picture_of(figure, ".pdf", writer.maker)
+                yield f"{name}.svg", writer.signed(svg_of(figure), MARKUP)
 
 
 def latex_file(report: Report) -> str:

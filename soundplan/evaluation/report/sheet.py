@@ -1,7 +1,9 @@
 """Every trial as a row of CSV."""
 
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.replay import TrialReplay
@@ -18,13 +20,22 @@ _HEADER = (
     *("reason", "plan", "last_reply", "reading"),
     *("question", "answer", "plan_length", "plan_cost", "excess", *_SPENT),
 )
+_FIRST_LINE = ",".join(_HEADER) + "\r\n"
 
 
 def sheet_of(report: Report, groups: Sequence[CellTrials], database: sqlite3.Connection) -> str:
     replay = TrialReplay(database)
     cells = zip(report.cells, groups, strict=True)
     rows = (row for cell, group in cells for row in _rows(cell, group, database, replay))
-    return ",".join(_HEADER) + "\r\n" + csv_of(rows)
+    return _FIRST_LINE + csv_of(rows)
+
+
+def is_sheet(path: Path) -> bool:
+    """CSV has no comments to sign it with, so a sheet is known by its columns."""
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_FIRST_LINE)) == _FIRST_LINE.encode()
 
 
 def _rows(
