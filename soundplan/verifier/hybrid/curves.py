@@ -10,8 +10,8 @@ from typing import Any
 from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import quotient
-from soundplan.verifier.hybrid.inexact import Real, sign
-from soundplan.verifier.hybrid.ordered import Ordered
+from soundplan.semantics.inexact import Real, sign
+from soundplan.semantics.ordered import Ordered
 from soundplan.verifier.hybrid.polynomials import (
     Polynomial,
     at,

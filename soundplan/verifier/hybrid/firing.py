@@ -9,9 +9,9 @@ from soundplan.pddl.errors import LimitError
 from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
 from soundplan.semantics.compiled import CompiledTask
+from soundplan.semantics.inexact import DIGITS, Real, digits
 from soundplan.semantics.world import Change
 from soundplan.verifier.hybrid.dynamics import Instance
-from soundplan.verifier.hybrid.inexact import DIGITS, Real, digits
 from soundplan.verifier.time.mutexes import MutexWindow, read_keys
 from soundplan.verifier.time.timeline import Event
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from soundplan.pddl.formulas import DURATION, Fact
 from soundplan.pddl.numbers import Number, checked
 from soundplan.semantics.flaws import Cause, Flaw
+from soundplan.semantics.inexact import Real, Zeros, bounded, digits
 from soundplan.semantics.operators import Operator
 from soundplan.semantics.world import Assignment, EffectError, World
 from soundplan.verifier.hybrid.curves import Curve
 from soundplan.verifier.hybrid.dynamics import Instance
-from soundplan.verifier.hybrid.inexact import Real, Zeros, bounded, digits
 from soundplan.verifier.hybrid.polynomials import at
 from soundplan.verifier.hybrid.roots import first_root
 from soundplan.verifier.hybrid.series import solve

@@ -4,7 +4,7 @@ from functools import reduce
 from itertools import dropwhile, zip_longest
 
 from soundplan.pddl.numbers import quotient
-from soundplan.verifier.hybrid.inexact import Real, is_zero
+from soundplan.semantics.inexact import Real, is_zero
 
 Polynomial = tuple[Real, ...]
 

@@ -11,8 +11,7 @@ from itertools import pairwise
 from math import isqrt
 
 from soundplan.pddl.numbers import Number, checked, quotient
-from soundplan.verifier.hybrid.curves import Curve
-from soundplan.verifier.hybrid.inexact import (
+from soundplan.semantics.inexact import (
     DIGITS,
     Inexact,
     Real,
@@ -22,6 +21,7 @@ from soundplan.verifier.hybrid.inexact import (
     is_zero,
     sign,
 )
+from soundplan.verifier.hybrid.curves import Curve
 from soundplan.verifier.hybrid.polynomials import (
     Polynomial,
     at,

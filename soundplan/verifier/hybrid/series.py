@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number, checked, quotient
-from soundplan.verifier.hybrid.inexact import DIGITS, Inexact, Real, Zeros, digits, is_zero
+from soundplan.semantics.inexact import DIGITS, Inexact, Real, Zeros, digits, is_zero
 from soundplan.verifier.hybrid.polynomials import Polynomial, at, derivative, trimmed
 
 _ORDER = 28

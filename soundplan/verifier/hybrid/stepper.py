@@ -15,13 +15,13 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
 from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.flaws import Cause, Flaw, plain, show_number
+from soundplan.semantics.inexact import Inexact, Real, TooClose, Zeros, digits, simplified
 from soundplan.semantics.world import Change, EffectError
 from soundplan.verifier.concurrency import Concurrency
 from soundplan.verifier.hybrid.curves import Curve
 from soundplan.verifier.hybrid.dynamics import Applicable, Instance, events_of, processes_of
 from soundplan.verifier.hybrid.firing import Pace, check_firing
 from soundplan.verifier.hybrid.flow import Flow, RateSource, Undefined, midway
-from soundplan.verifier.hybrid.inexact import Inexact, Real, TooClose, Zeros, digits, simplified
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.time.invariants import Holder
 from soundplan.verifier.time.timeline import DURING, Event, Timeline, Tolerance

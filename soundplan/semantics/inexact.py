@@ -19,7 +19,7 @@ from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number, checked
 from soundplan.semantics.flaws import Rounded
-from soundplan.verifier.hybrid.ordered import Ordered
+from soundplan.semantics.ordered import Ordered
 
 DIGITS = Context(prec=34, Emin=MIN_EMIN, Emax=MAX_EMAX)
 _SHOWN, _SHORT = 15, Context(prec=24)
