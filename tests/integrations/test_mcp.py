@@ -198,6 +198,26 @@ def test_one_step_is_checked_in_a_state(call):
     assert "'holding'" in call("check_step", **SUSSMAN, step="(put-down a)", state=["(holdin a)"])
 
 
+def test_both_tools_take_a_state_a_prefix_or_both(call):
+    held = ["(holding a)", "(clear b)", "(on b c)", "(ontable c)"]
+    for where in ({"prefix": "(unstack c a)"}, {"state": held}):
+        legal = call("legal_actions", **SUSSMAN, **where)["actions"]
+        assert "(pick-up b)" not in legal
+        assert all(call("check_step", **SUSSMAN, **where, step=step)["allowed"] for step in legal)
+        assert not call("check_step", **SUSSMAN, **where, step="(pick-up b)")["allowed"]
+    assert call("legal_actions", **SUSSMAN, state=held, prefix="(stack a b)")["solved"]
+    faulty = call("check_step", **SUSSMAN, prefix="(pick-up a)", step="(pick-up b)")
+    assert (faulty["allowed"], faulty["flaws"][0]["step"]) == (False, 1)
+
+
+def test_every_tool_refuses_an_argument_that_it_does_not_take():
+    server = make_server()
+    server.add_tool(lambda: "ran", name="added_later")
+    for tool in asyncio.run(server.list_tools()):
+        assert tool.input_schema["additionalProperties"] is False
+        assert f"{tool.name} has no argument 'stat'" in caller(server)(tool.name, stat=[])
+
+
 def test_a_prefix_keeps_the_times_that_a_deadline_needs(call):
     hurry = problem_text("(:init) (:goal (lit)) (:constraints (within 0.5 (lit)))")
     found = [

@@ -27,15 +27,15 @@ _PATHS = "A domain, a problem or a plan may be text, or the path of a file in th
 def make_server(root: PathLike | None = None, *, lenient: bool = False) -> "MCPServer":
     """A server whose `run()` serves standard input and output. It reads files only in `root`."""
     require("mcp", "mcp")
-    from mcp.server import MCPServer
     from mcp.types import ToolAnnotations
 
+    from soundplan.integrations.mcp.strict import StrictServer
     from soundplan.integrations.mcp.tools import Tools
 
     instructions = _INSTRUCTIONS.format(
         _TEXT_ONLY if root is None else _PATHS, ", ".join(builtin_units())
     )
-    server = MCPServer(
+    server = StrictServer(
         "soundplan", instructions=instructions, version=__version__, log_level="WARNING"
     )
     harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)

@@ -22,9 +22,9 @@ from soundplan.questions.posing import question_of
 from soundplan.semantics.compiled import compile_untimed
 from soundplan.verifier import (
     Flaw,
+    State,
     Verdict,
     applicable_steps,
-    initial_state,
     is_goal,
     restart,
     step_flaws,
@@ -45,6 +45,13 @@ Steps = Annotated[
     Field(
         description="Steps written (action object ...), one to a line or list item. "
         "A durative step is written 0.5: (action object ...) [2]."
+    ),
+]
+Start = Annotated[
+    list[str] | None,
+    Field(
+        description="The state to start from: everything that holds, unchanging facts too, as in "
+        ":init: (on a b) or (= (fuel t) 3). By default, the problem's initial state."
     ),
 ]
 
@@ -152,28 +159,25 @@ class Tools:
         skip: Annotated[
             int, Field(ge=0, description="Leave out this many, to see later ones.")
         ] = 0,
+        state: Start = None,
     ) -> LegalActions:
         """List the steps whose preconditions hold after the first steps of a plan, and that state.
 
         If a step of `prefix` fails, `flaws` says why, and the rest is about the state before it.
         `solved` means that `prefix` is a valid plan already. Not for durative actions.
         """
-        task = self._inputs.task(domain, problem)
-        compile_untimed(task)
+        task = self._started(domain, problem, state)
         only = _action(task, action)
-        verdict = validate(task, self._inputs.plan(prefix), states=True)
-        assert isinstance(verdict.states, Trace), "they were asked for"
-        taken = sum(len(difference.causes) for difference in verdict.states.differences)
-        state = verdict.states[-1].state
-        legal = [step for step in applicable_steps(task, state) if only in ("", step.name)][skip:]
-        facts = write_values(state.values)
+        verdict, taken, now = self._after(task, prefix)
+        legal = [step for step in applicable_steps(task, now) if only in ("", step.name)][skip:]
+        facts = write_values(now.values)
         # What steps can change comes first, as the end of a long list is left out.
-        by_interest = sorted(state.facts, key=lambda fact: (fact[0] in task.domain.static, fact))
+        by_interest = sorted(now.facts, key=lambda fact: (fact[0] in task.domain.static, fact))
         facts += map(write_fact, by_interest)
         actions, shown = fitting(map(str, legal)), fitting(facts)
         return LegalActions(
             steps_taken=taken,
-            flaws=fitting(_fault(flaw) for flaw in verdict.flaws if flaw.step or flaw.other),
+            flaws=fitting(map(_fault, _of_steps(verdict))),
             solved=verdict.valid,
             actions=actions,
             actions_left_out=len(legal) - len(actions),
@@ -186,22 +190,17 @@ class Tools:
         domain: Domain,
         problem: Problem,
         step: Annotated[str, Field(description="One step, written (action object ...).")],
-        state: Annotated[
-            list[str] | None,
-            Field(
-                description="Everything that holds, unchanging facts too, as in :init: (on a b) or "
-                "(= (fuel t) 3). By default, the problem's initial state."
-            ),
-        ] = None,
+        state: Start = None,
+        prefix: Steps = "",
     ) -> StepChecked:
-        """Say whether one step can be taken in a state: if so what it changes, and if not why.
+        """Say whether one step can be taken after `prefix`: if so what it changes, and if not why.
 
-        `goal_holds` is about the state after the step. Not for durative actions, and trajectory
-        constraints are not looked at.
+        If a step of `prefix` fails, `flaws` is about that step. `goal_holds` is about the state
+        after `step`. Not for durative actions, and trajectory constraints are not looked at.
         """
-        task = self._inputs.task(domain, problem)
-        before = initial_state(task if state is None else restart(task, read_state(state)))
-        if flaws := step_flaws(task, before, step):
+        task = self._started(domain, problem, state)
+        verdict, _, before = self._after(task, prefix)
+        if flaws := _of_steps(verdict) or step_flaws(task, before, step):
             faults = fitting(map(_fault, flaws))
             return StepChecked(
                 allowed=False, flaws=faults, changes=[], changes_left_out=0, goal_holds=None
@@ -255,6 +254,23 @@ class Tools:
         name = problem.strip()
         text = problem_source(domain, name, None).text if name and "(" not in name else None
         return Builtin(domain=suite.domain.text, problem=text, problems=[*suite.problems])
+
+    def _started(self, domain: str, problem: str, state: list[str] | None) -> Task:
+        task = self._inputs.task(domain, problem)
+        compile_untimed(task)
+        return task if state is None else restart(task, read_state(state))
+
+    def _after(self, task: Task, prefix: str | list[str]) -> tuple[Verdict, int, State]:
+        """The verdict on `prefix`, how many of its steps could be taken, and the state then."""
+        verdict = validate(task, self._inputs.plan(prefix), states=True)
+        assert isinstance(verdict.states, Trace), "they were asked for"
+        taken = sum(len(difference.causes) for difference in verdict.states.differences)
+        return verdict, taken, verdict.states[-1].state
+
+
+def _of_steps(verdict: Verdict) -> list[Flaw]:
+    """The flaws that no further step can mend."""
+    return [flaw for flaw in verdict.flaws if flaw.step or flaw.other]
 
 
 def _action(task: Task, given: str) -> str:
