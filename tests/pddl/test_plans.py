@@ -89,6 +89,12 @@ LOGS = {
     "older TFD": "Plan:\n0.1: (rough) [1]\nnew Plan:\n0.01: ({} a b) [1]\n1.02: (stop) [1]\n"
     "Solution with original makespan 2 found\n",
     "Madagascar": "PLAN FOUND: 1 steps\nSTEP 0: {}(a,b) stop()\n2 actions in the plan.\n",
+    "OPTIC, cut": "Solution Found\n; Cost: 2\n0.000: ({} a b)  [1.000]\n1.001: (stop)  [1.000]\n",
+    "TFD and its file": "Rescheduled Plan:\n0.01: ({0} a b) [1]\n1.02: (stop) [1]\n"
+    "Plan length: 2 step(s).\n0.01: ({0} a b) [1]\n1.02: (stop) [1]\n",
+    "BFWS": "Plan found with cost: 2\n1. ({} A B)\n2. (STOP)\nTime: 0.1\nGenerated: 4\n",
+    "unified-planning": "SequentialPlan:\n    {}(a, b)\n    stop\n",
+    "unified-planning, timed": "TimeTriggeredPlan:\n    0.0: {}(a, b) [2.0]\n    2.01: stop\n",
     "ENHSP": "Found Plan:\n0: ({} a b)\n0: -----waiting---- [4.0]\n4.0: (stop)\n\nPlan-Length:3\n",
 }
 
