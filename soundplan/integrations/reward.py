@@ -10,6 +10,7 @@ from soundplan.evaluation.grading.records import AnswerRecord
 from soundplan.models.replies import Reply, reply_of
 from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.task import Task
+from soundplan.planner.coverage import UnsupportedTask
 from soundplan.planner.distance import distance
 from soundplan.questions import GIVEN_FIELDS, Judgement
 from soundplan.questions.options import one_of
@@ -19,6 +20,7 @@ from soundplan.verifier.validation import failing_state
 __all__ = ["reward"]
 
 _MOST_PARTIAL = 0.5
+_LEAST_VALID = 0.51  # still above that in the 16-bit numbers of a trainer
 _log = logging.getLogger(__name__)
 
 
@@ -29,7 +31,7 @@ def reward(
     *,
     phrasing: Any = None,
     partial_credit: bool = False,
-    strict: bool = False,
+    strict: bool = True,
     shaping: str | None = None,
     unsolvable: Any = None,
     length_cost: float = 0.0,
@@ -42,9 +44,10 @@ def reward(
     completions; so are `question` and what it shows, as in a record for `grade`.
 
     An invalid plan earns up to 0.5: with `shaping="distance"` for how much nearer to the goal its
-    valid prefix ends, and with `partial_credit` for the goals that it closes. Each step over the
-    optimum takes the share `length_cost` of what a valid plan earns above 0.5. With `strict`, a
-    completion must end with its one declared answer.
+    valid prefix ends, and with `partial_credit` for the goals that it closes. A known dead end
+    earns nothing. Each step over the optimum takes the share `length_cost` of what a valid plan
+    earns above 0.5, down to 0.51. A completion must end with its one declared answer, unless
+    `strict` is false.
     """
     scale = _Scale(partial_credit, shaping, length_cost)
     grader = Grader(strict=strict, lenient=lenient)
@@ -102,12 +105,14 @@ class _Scale:
             if not self.length_cost or judgement.answer.claims_unsolvable:
                 return 1.0
             excess = max(0, len(judgement.plan) - distance(task).value)
-            return _MOST_PARTIAL + (1 - _MOST_PARTIAL) * float((1 - self.length_cost) ** excess)
+            kept = float((1 - self.length_cost) ** excess)
+            return max(_LEAST_VALID, _MOST_PARTIAL + (1 - _MOST_PARTIAL) * kept)
         if judgement.answer.flaws or not judgement.plan:
             return 0.0
         if self.shaping:
             return _MOST_PARTIAL * _distance_closed(task, judgement)
-        return _MOST_PARTIAL * _goals_closed(task, judgement.original) if self.partial_credit else 0
+        share = _goals_closed(task, judgement.original) if self.partial_credit else 0.0
+        return 0.0 if share and _is_dead_end(task, judgement) else _MOST_PARTIAL * share
 
 
 def _distance_closed(task: Task, judgement: Judgement) -> float:
@@ -117,6 +122,13 @@ def _distance_closed(task: Task, judgement: Judgement) -> float:
     state = failing_state(task, judgement.plan)
     left = 0 if state is None else distance(task, state).value
     return float(max(0, start.value - left) / start.value)
+
+
+def _is_dead_end(task: Task, judgement: Judgement) -> bool:
+    try:
+        return distance(task, failing_state(task, judgement.plan)).dead_end
+    except UnsupportedTask:  # so no dead end is known
+        return False
 
 
 def _goals_closed(task: Task, verdict: Verdict) -> float:

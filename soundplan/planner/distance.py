@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -96,8 +96,7 @@ class _Distances:
         except GaveUp:
             if node in self._table:
                 return Distance(self._table[node], True)
-            goal = self._grounding.goal
-            if goal and node == self.space.start and Pairs(self._grounding).clash(goal):
+            if self._goals_clash(node):
                 return _DEAD_END
             return Distance(exact(Fraction(search.bound, task.scale)), False)
         finally:
@@ -105,6 +104,12 @@ class _Distances:
         if path is None:
             return _DEAD_END
         return Distance(exact(Fraction(sum(task.costs[move] for move in path), task.scale)), True)
+
+    def _goals_clash(self, node: Any) -> bool:
+        """Whether two of the goals can never hold together after `node`."""
+        task, goal = self._grounding.task, self._grounding.goal
+        onward = replace(self._grounding, task=restart(task, self.space.state(node)))
+        return bool(goal and Pairs(onward).clash(goal))
 
 
 @memoised

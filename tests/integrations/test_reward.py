@@ -72,15 +72,48 @@ def test_distance_pays_for_each_step_nearer_and_for_nothing_else():
     assert rewards([SUSSMAN_PLAN + "\n(fly)"], shaping="distance") == [0.5]
 
 
-def test_an_unfinished_or_undeclared_answer_earns_nothing_under_strict():
+def test_an_unfinished_or_undeclared_answer_earns_nothing():
     block = f"[PLAN]\n{STEPS[0]}\n[PLAN END]"
     given = [block, f"{block}\nOr not.", f"<think>{block}"]
-    assert rewards(given, shaping="distance", strict=True) == pytest.approx([1 / 12, 0, 0])
+    assert rewards(given, shaping="distance") == pytest.approx([1 / 12, 0, 0])
 
 
 def test_length_costs_but_a_valid_plan_stays_above_any_other():
     plans = [SUSSMAN_PLAN, IDLE + SUSSMAN_PLAN]
     assert rewards(plans, length_cost=0.1) == pytest.approx([1, 0.5 + 0.5 * 0.9**2])
+
+
+def test_free_text_is_read_only_on_request():
+    chatty = f"My plan:\n{SUSSMAN_PLAN}"
+    assert rewards([chatty]) + rewards([chatty], strict=False) == [0, 1]
+
+
+DENSE = [{"shaping": "distance"}, {"partial_credit": True}]
+
+
+@pytest.mark.parametrize("dense", [{}, *DENSE])
+@pytest.mark.parametrize("length_cost", [0, 0.5, 0.999])
+def test_every_valid_plan_earns_more_than_any_invalid_one(dense, length_cost):
+    plans = [IDLE * 600 + SUSSMAN_PLAN, SUSSMAN_PLAN + "\n(fly)", "\n".join(STEPS[:5]), HALF]
+    valid, *invalid = rewards(plans, length_cost=length_cost, **dense)
+    assert valid > max(invalid) + 2**-8  # the gap between two 16-bit numbers near a half
+
+
+@pytest.mark.parametrize("dense", DENSE)
+def test_a_known_dead_end_earns_nothing(dense):
+    """The bell and the horn need a charge each, and lamps make the states too many to search."""
+    domain = """(define (domain d) (:predicates (lit ?x) (charge) (spare) (rung) (blown))
+        (:action light :parameters (?x) :effect (lit ?x))
+        (:action waste :precondition (spare) :effect (not (spare)))
+        (:action blow-spare :precondition (spare) :effect (and (blown) (not (spare))))
+        (:action blow :precondition (charge) :effect (and (blown) (not (charge))))
+        (:action ring :precondition (charge) :effect (and (rung) (not (charge)))))"""
+    lamps = [f"l{n}" for n in range(14)]
+    problem = f"""(define (problem p) (:domain d) (:objects {" ".join(lamps)})
+        (:init (charge) (spare)) (:goal (and (rung) (blown) (lit {") (lit ".join(lamps)}))))"""
+    begun = "".join(f"(light {lamp})\n" for lamp in lamps[:3])
+    earned = reward([begun, begun + "(waste)", begun + "(blow)"], domain, problem, **dense)
+    assert earned == [0.5 * 3 / 16, 0, 0]
 
 
 def test_a_claim_of_no_plan_is_paid_where_the_column_says_so():
