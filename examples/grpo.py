@@ -37,7 +37,7 @@ with tempfile.TemporaryDirectory() as folder:
     )
     trainer = GRPOTrainer(
         model=arguments.model,
-        reward_funcs=partial(reward, strict=True, shaping="distance"),
+        reward_funcs=partial(reward, shaping="distance"),
         train_dataset=load_dataset("json", data_files=arguments.rows, split="train"),
         args=config,
     )
