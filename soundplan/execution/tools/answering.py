@@ -9,8 +9,10 @@ from soundplan.execution.executor import check_limits
 from soundplan.execution.graph import Time
 from soundplan.execution.records import Execution, Interrupted, Record
 from soundplan.execution.tools.calls import Call, ToolPlan, UnreadableCall
+from soundplan.execution.tools.checking import graph_of, plan_flaws
+from soundplan.execution.tools.history import History
 from soundplan.execution.tools.notation import read_tool_plan
-from soundplan.execution.tools.plans import Confirm, ToolRunner
+from soundplan.execution.tools.plans import Confirm, run_graph
 from soundplan.execution.tools.references import as_json
 from soundplan.execution.tools.tool import Tool, Tools, by_name
 from soundplan.models.protocol import Model, ModelError
@@ -28,7 +30,8 @@ Plan the tool calls that are needed to answer the question. Do not answer it yet
 Tools, each with the JSON Schema of its arguments:
 {tools}
 
-Write one step to a line, in either form:
+End your reply with one fenced block that holds the steps and nothing else. Every step in it \
+will run: there is no if or else. Write one step to a line, in either form:
 #E1 = tool[text for its one argument]
 #E2 = tool(name="text", other=3, third=#E1)
 A placeholder such as #E1 stands for the result of that step, alone or inside text, and \
@@ -44,7 +47,8 @@ _REPLAN = """\
 The plan did not finish. {evidence}
 
 Give only the steps that are still needed. They may use the results above. A step that ran keeps \
-its placeholder, so continue with new ones. Do not repeat a step that has had its effect."""
+its placeholder, so continue with new ones. Do not repeat a step that has had its effect. If \
+nothing more can or should be done, say so and give no steps."""
 _SOLVER = (
     "Answer the question from the results of these tool calls. {evidence}\n\nQuestion: {question}"
 )
@@ -86,22 +90,24 @@ def answer_with_tools(
     plans that the built-in one has passed. Ctrl-C raises `Interrupted`, with the `ToolAnswer`.
     """
     check_limits(workers, timeout)
-    runner, meter, guests = ToolRunner(by_name(tools)), Meter(model, budget), list(critics)
-    warning = _WARNING * any(tool.irreversible for tool in runner.tools.values())
-    listed = _listed(runner.tools)
+    history, meter, guests = History(by_name(tools)), Meter(model, budget), list(critics)
+    warning = _WARNING * any(tool.irreversible for tool in history.tools.values())
+    listed = _listed(history.tools)
     messages = [user(_PLANNER.format(tools=listed, warning=warning, question=question))]
     rounds: list[Round[ToolPlan]] = []
     runs: list[Execution[Call]] = []
 
     def judge(plan: ToolPlan) -> list[Flaw]:
+        if runs and not plan:  # the model says that nothing more is to be done
+            return []
         calls = tuple(step for step in plan if isinstance(step, Call))
-        return runner.flaws(plan) or [flaw for guest in guests for flaw in consult(guest, calls)]
+        return plan_flaws(plan, history) or [f for guest in guests for f in consult(guest, calls)]
 
     def end(
         outcome: Outcome, reason: str, text: str | None = None, error: Exception | None = None
     ) -> ToolAnswer:
-        history = tuple(rounds), tuple(runs), meter.used, tuple(meter.transcript)
-        return ToolAnswer(outcome, text, reason, *history, error)
+        so_far = tuple(rounds), tuple(runs), meter.used, tuple(meter.transcript)
+        return ToolAnswer(outcome, text, reason, *so_far, error)
 
     try:
         while True:
@@ -109,11 +115,15 @@ def answer_with_tools(
             found = refine(plans, [judge], meter, on_round=rounds.append)
             if found.plan is None:
                 raise found.error or BudgetSpent(found.reason)
+            if not found.plan:
+                break
             if meter.calls_left < 1:
                 raise BudgetSpent(
                     "the budget leaves no call for the answer, so the plan was not run"
                 )
-            runs.append(run := runner.run(found.plan, workers, timeout, confirm, clock))
+            graph = graph_of(found.plan, history)
+            run = run_graph(graph, history, confirm, workers=workers, timeout=timeout, clock=clock)
+            runs.append(run)
             if run.done:
                 break
             workers -= sum(record.ran and record.end is None for record in run.records)

@@ -82,13 +82,12 @@ def bind(call: Call, tool: Tool) -> dict[str, Any]:
 
 
 def fill(call: Call, tool: Tool, results: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments, with results for placeholders. Raises `ValueError` if the tool objects."""
+    """All that the function is given, results included. Raises `ValueError` if it objects."""
     arguments = {
         name: filled(value, results, tool.takes_text(name))
         for name, value in bind(call, tool).items()
     }
-    tool.values(arguments)
-    return arguments
+    return tool.values(arguments)
 
 
 def check_result(call: Call, result: Any, results: Mapping[str, Any]) -> None:

@@ -1,4 +1,8 @@
-"""A model's reply to the steps of a tool plan."""
+"""A model's reply to the steps of a tool plan.
+
+What is read here will act. A line that is neither a step nor a comment may make a step conditional
+or take it back, so it is a flaw and is never passed over.
+"""
 
 import json
 import math
@@ -42,8 +46,11 @@ NUMBER: /-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?/
 %ignore /\s+/
 """
 _DEFINITION = re.compile(rf"{PLACEHOLDER.pattern}\s*=(?!=)")
-_STEP_LIKE = re.compile(r"^[\W\d]*#\s*E\s*\d|^\W*E\d+\s*[=:]|\w[\[(]", re.IGNORECASE)
-_REMARK = re.compile(r"[\W\d]*(plan|thought)\s*+\d*+[^\w:]*+:", re.IGNORECASE)
+_STEP_LIKE = re.compile(r"#\s*E\s*\d+\s*[=:]|^\W*E\d+\s*[=:]|\w[\[(]", re.IGNORECASE)
+_COMMENT = re.compile(r"//|#(?!\s*[Ee]\s*\d)")  # `# E1 = ...` may be meant to run
+_TITLE = re.compile(r"[*_]*plan[*_]*:", re.IGNORECASE)
+_MARKDOWN = re.compile(r"(?:(?:[-*+]|[0-9]+[.)])\s+)?([`*]*)")
+_FENCE = re.compile(r"(```+|~~~+)\s*[\w-]*")
 _IN_A_STEP = re.compile(rf"{_DEFINITION.pattern}.*[\])]")
 # Lone surrogates, which no reply holds, stand in for the characters that open a tag.
 _MASKED = str.maketrans("<[\u25c1", "\ud800\ud801\ud802")
@@ -52,19 +59,35 @@ _FORM = "write #E1 = tool[text] or #E1 = tool(name=value), one step to a line"
 
 
 def read_tool_plan(text: str) -> ToolPlan:
-    """Remarks are passed over, but no line that looks like a step is."""
+    """The steps of the reply's one fenced block or, if it has none, of the whole reply."""
     if len(text) > MOST_CHARACTERS:
         return (UnreadableCall("", f"the plan is longer than {MOST_CHARACTERS:,} characters"),)
-    steps: list[Call | UnreadableCall] = []
-    for line in map(str.strip, _visible(plain_lines(text)).split("\n")):
-        definition = _DEFINITION.search(line)
-        lead = line[: definition.start()] if definition else line
-        if _STEP_LIKE.search(lead) and not _REMARK.match(lead):
-            steps.append(UnreadableCall(line, f"cannot read {quote(line)}; {_FORM}"))
-        elif definition:
-            marks = len(lead) - len(lead.rstrip("`*"))  # Markdown around the step
-            steps.append(_read_step(line[len(lead) :].rstrip("`*" if marks else "")))
-    return tuple(steps)
+    lines = [*filter(None, map(str.strip, _visible(plain_lines(text)).split("\n")))]
+    if fences := [number for number, line in enumerate(lines) if _FENCE.fullmatch(line)]:
+        if fault := _fault_of_block(lines, fences):
+            return (UnreadableCall("", f"{fault}; end the reply with one block of all the steps"),)
+        lines = lines[fences[0] + 1 : -1]
+    lines = [line for line in lines if not _COMMENT.match(line)]
+    if lines and _TITLE.match(lines[0]) and not _DEFINITION.search(lines[0]):
+        del lines[0]
+    return tuple(map(_read_line, lines)) if any(map(_STEP_LIKE.search, lines)) else ()
+
+
+def _fault_of_block(lines: list[str], fences: list[int]) -> str:
+    if len(fences) != 2:
+        return "the block is not closed" if len(fences) == 1 else "there are several blocks"
+    if after := lines[fences[1] + 1 :]:
+        return f"{quote(after[0])} follows the block"
+    outside = (line for line in lines[: fences[0]] if _DEFINITION.search(line))
+    return next((f"{quote(line)} is outside the block" for line in outside), "")
+
+
+def _read_line(line: str) -> Call | UnreadableCall:
+    lead = _MARKDOWN.match(line)
+    if lead and _DEFINITION.match(line, lead.end()):
+        return _read_step(line[lead.end() :].rstrip("`*" if lead[1] else ""))
+    reason = f"{quote(line)} is neither a step nor a comment. A plan has no conditions or drafts"
+    return UnreadableCall(line, f"{reason}: {_FORM}")
 
 
 def _visible(text: str) -> str:

@@ -81,23 +81,26 @@ class Tool:
         values = self._typed.values(arguments) if self._typed else dict(arguments)
         if isinstance(values, tuple):
             raise ValueError(self.complaint(*values))
-        return values
+        return self.defaults | values
 
-    def identity(self, arguments: dict[str, Any]) -> object:
+    def identity(self, values: dict[str, Any]) -> object:
         """Equal for two calls that the function cannot tell apart, however they were written."""
-        defaults = {p.name: p.default for p in self._parameters if p.default is not p.empty}
-        return self.name, _copied(defaults | self.values(arguments))
+        return self.name, copied(values)
 
     def complaint(self, path: str, message: str) -> str:
         place = f"the argument {path.removeprefix('$.')}" if path != "$" else "the arguments"
         return f"{shorten(place)} of {self.name}: {shorten(message, 300)}"
 
-    def call(self, arguments: dict[str, Any]) -> Any:
-        named = self.values(arguments)
+    def call(self, values: dict[str, Any]) -> Any:
+        named = dict(values)
         leading = [
             named.pop(p.name, p.default) for p in self._parameters if p.kind is p.POSITIONAL_ONLY
         ]
         return awaited(self.function(*leading, **named))
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return {p.name: p.default for p in self._parameters if p.default is not p.empty}
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:
@@ -161,6 +164,6 @@ def _is_json(value: Any) -> bool:
     return type(value) in (str, int, float, bool, type(None))
 
 
-def _copied(values: dict[str, Any]) -> dict[str, Any]:
+def copied(values: dict[str, Any]) -> dict[str, Any]:
     """A tool may change what it is given, and a record of the call must not change with it."""
     return {name: deepcopy(value) if _is_json(value) else value for name, value in values.items()}

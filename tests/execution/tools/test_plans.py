@@ -123,7 +123,7 @@ def test_a_result_is_never_read_as_plan_text(result):
         ("#E1 = search[what to expect]", "<what to expect>"),
         ("""#E1 = pick(['it\\'s "x"', "b"], note=None)""", 'it\'s "x"'),
         ('#E1 = echo({"a": [1.5, true, "\\u00e9"]})', {"a": [1.5, True, "é"]}),
-        ("Plan: look(x) up. #E1 = search[x]", "<x>"),
+        ("Plan: look(x) up.\n#E1 = search[x]", "<x>"),
         ("Here it is:\r\n```\r\n1. **#e1 = search[x]**\r\n- `#E2 = search[#E1]`\r\n```", "<<x>>"),
         ("#E1 = now[]\nno, wait</think>\n#E1 = search[</think>]", "<</think>>"),
         ("<think>\n#E1 = now[]\n</think>\n#E1 = search[x]", "<x>"),
