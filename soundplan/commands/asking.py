@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from soundplan.commands.inputs import strict_option
+from soundplan.models.endpoint import APIS
 from soundplan.modulo.meter import Budget
 from soundplan.mystery.schemes import SCHEMES
 from soundplan.questions.options import FEEDBACK_LEVELS, FORMS, OUTPUTS, Options
@@ -75,8 +76,11 @@ suite_options = _all_of(
 model_options = _all_of(
     click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint. By default "
                  "OPENAI_BASE_URL, or else OpenAI."),
-    click.option("--key-env", default="OPENAI_API_KEY", show_default=True, metavar="NAME",
-                 help="The environment variable that holds the key."),
+    click.option("--key-env", metavar="NAME", help="The environment variable that holds the key. "
+                 "By default OPENAI_API_KEY, which goes only to OpenAI or OPENAI_BASE_URL."),
+    click.option("--api", type=click.Choice(list(APIS)), default="chat", show_default=True,
+                 help="Which of OpenAI's two interfaces to use."),
+    click.option("--stream", is_flag=True, help="Take each reply as a stream."),
     click.option("--temperature", type=float, metavar="X"),
     click.option("--max-tokens", type=_POSITIVE, metavar="N", help="For one reply."),
     click.option("--timeout", type=float, default=600, show_default=True, metavar="SECONDS",
@@ -107,9 +111,8 @@ def budget_of(given: Given) -> Budget:
 def endpoint_arguments(given: Given) -> dict[str, Any]:
     if not math.isfinite(given["temperature"] or 0):
         raise click.BadParameter("must be a finite number", param_hint="--temperature")
-    settings = {
-        k: given[k] for k in ("base_url", "key_env", "temperature", "max_tokens", "timeout")
-    }
+    names = ("base_url", "key_env", "api", "stream", "temperature", "max_tokens", "timeout")
+    settings = {name: given[name] for name in names if given[name] is not None}
     return {**settings, "params": dict(map(key_value, given["params"]))}
 
 

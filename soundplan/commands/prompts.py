@@ -44,6 +44,8 @@ def command(
     """
     if batch is not None and (dataset or gold or not batch):
         raise click.UsageError("--batch takes a model's name, and neither --dataset nor --gold")
+    if batch and given["stream"]:
+        raise click.UsageError("a batch cannot be streamed; leave out --stream")
     endpoint = Endpoint(batch or "", **asking.endpoint_arguments(given))
     skipped = Counter[str]()
     prompter = Prompter(

@@ -57,10 +57,11 @@ class Prompt(NamedTuple):
 
     def batch_request(self, endpoint: "Endpoint") -> dict[str, Any]:
         """A line of OpenAI's batch input."""
-        from soundplan.models.endpoint import request_body
+        from soundplan.models.endpoint import APIS, request_body
 
         body = request_body(endpoint, self.question.messages(), **self.question.view.fields)
-        return {"custom_id": self.id, "method": "POST", "url": "/v1/chat/completions", "body": body}
+        url = f"/v1/{APIS[endpoint.api]}"
+        return {"custom_id": self.id, "method": "POST", "url": url, "body": body}
 
     def _task(self) -> dict[str, Any]:
         return {

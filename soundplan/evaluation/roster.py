@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from soundplan.evaluation.store.contents import StoreContents
 from soundplan.evaluation.trials import endpoint_settings
-from soundplan.models.endpoint import Endpoint, url_of
+from soundplan.models.endpoint import Endpoint, settled
 from soundplan.models.prices import Price, Pricing
 from soundplan.models.protocol import EVERY_MODEL, Model
 from soundplan.modulo import Baseline
@@ -53,7 +53,7 @@ def model_entries(
         settings: dict[str, Any] = {}
         if isinstance(model, Endpoint):
             # Settled here, so that a worker's environment cannot send a trial to another endpoint.
-            model = replace(model, base_url=url_of(model))
+            model = settled(model)
             earlier = same_as.get(name, same_as.get(EVERY_MODEL))
             settings = _settings(name, model, earlier, stored.endpoints.get(name, set()))
         entries[name] = ModelEntry(name, model, settings, prices.get(name))

@@ -169,7 +169,9 @@ def option_settings(options: Options) -> dict[str, Any]:
 def endpoint_settings(endpoint: Endpoint) -> dict[str, Any]:
     """The settings that can change a verdict. A timeout cannot: it leaves a trial unjudged."""
     settings = public_settings(endpoint)
-    del settings["base_url"], settings["timeout"]
+    del settings["base_url"], settings["timeout"], settings["stream"]
+    if endpoint.api == "chat":  # as in every store from before there was a choice
+        del settings["api"]
     if url := endpoint.base_url:
         # A query may choose the deployment or hold a key, so it counts, but only by a digest.
         address, query = public_url(url)

@@ -8,7 +8,7 @@ from itertools import count
 from random import Random
 
 from soundplan.models import bridge
-from soundplan.models.protocol import ModelError, PassingOutage
+from soundplan.models.protocol import LostReply, ModelError, PassingOutage
 from soundplan.models.replies import Reply
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 30  # seconds, where the endpoint does not say
@@ -18,8 +18,8 @@ _jitter = Random()
 _log = logging.getLogger(__name__)
 
 
-class NoReply(PassingOutage):
-    """A call that timed out. It is slow to repeat, and may have been charged."""
+class NoReply(LostReply):
+    """A call that timed out, which is slow to repeat."""
 
 
 class BackOff:

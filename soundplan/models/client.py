@@ -1,8 +1,9 @@
-"""One HTTP request to a chat endpoint, through the async openai client."""
+"""One HTTP request to an endpoint, through the async openai client."""
 
 import asyncio
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,9 +14,10 @@ from urllib.parse import urlsplit
 
 from soundplan.models.backoff import NoReply
 from soundplan.models.credentials import query_of
-from soundplan.models.protocol import ModelError, PassingOutage
+from soundplan.models.protocol import LostReply, ModelError, PassingOutage
 from soundplan.models.replies import Reply
 from soundplan.models.responses import read_response
+from soundplan.models.streams import body_of, is_stream
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -42,25 +44,36 @@ def client_for(url: str | None, key: str, custom_headers: bool) -> Iterator["Asy
 
 
 def is_openai(url: str | None) -> bool:
-    return url is None or url.startswith("https://api.openai.com/")
+    return url is None or bool(re.match(r"https://(\w+\.)?api\.openai\.com(:443)?(/|$)", url))
 
 
-async def post(client: "AsyncOpenAI", body: Mapping[str, Any], timeout: float) -> Reply:
+async def post(
+    client: "AsyncOpenAI",
+    path: str,
+    body: Mapping[str, Any],
+    headers: Mapping[str, str],
+    timeout: float,
+) -> Reply:
     import openai
 
     try:
         # The library's timeout is for each read, so a trickle could go on for ever.
         async with asyncio.timeout(timeout):
-            content = await client.post("chat/completions", body=body, cast_to=bytes)
+            content = await client.post(
+                path, body=body, cast_to=bytes, options={"headers": headers}
+            )
     except TimeoutError:
         raise NoReply(f"no reply within {timeout:g} seconds") from None
     except openai.APIConnectionError as error:
         reason = str(error.__cause__ or "") or str(error)
+        if type(error.__cause__).__name__.startswith(("Read", "RemoteProtocol")):
+            raise LostReply(f"the connection broke: {reason}", general=True) from None
         raise PassingOutage(f"cannot connect: {reason}", general=True) from None
     except openai.APIStatusError as error:
         return read_response(error.status_code, error.body, error.response.headers)
+    text = content.decode("utf-8-sig", "replace")
     try:
-        return read_response(200, json.loads(content.decode("utf-8-sig", "replace")))
+        return read_response(200, body_of(text) if is_stream(text) else json.loads(text))
     except (ValueError, RecursionError):
         raise PassingOutage("the response is not JSON; does the base URL end in /v1?") from None
 
@@ -84,7 +97,10 @@ def _client(
             api_key=key or "none",
             default_headers=headers,
             max_retries=0,
+            # The library's own has a `__del__`, which prints a traceback if it was left half made.
+            http_client=openai.DefaultAsyncHttpxClient(),
             timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
         )
-    except Exception as error:  # the HTTP library's own type, for a URL that it cannot parse
-        raise ModelError(f"cannot use this URL: {error}", fatal=True) from None
+    except Exception as error:  # the HTTP library's own types
+        reason = f"cannot use this URL, or the environment's proxy or certificates: {error}"
+        raise ModelError(reason, fatal=True) from None

@@ -1,4 +1,4 @@
-"""A model behind an OpenAI-compatible chat endpoint."""
+"""A model behind an OpenAI-compatible endpoint."""
 
 import json
 import logging
@@ -7,19 +7,34 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from types import EllipsisType
 from typing import Any
 from uuid import uuid4
 
-from soundplan.models import bridge
+from soundplan.models import bridge, responses_api
+from soundplan.models.advice import advice_for
 from soundplan.models.backoff import BackOff
 from soundplan.models.client import client_for, is_openai, post
-from soundplan.models.credentials import address, hide, public_params, public_query, secrets_in
+from soundplan.models.credentials import (
+    address,
+    hide,
+    public_params,
+    public_query,
+    same_place,
+    secrets_in,
+)
 from soundplan.models.protocol import ContextFull, ModelError
 from soundplan.models.replies import Message, Reply
 from soundplan.pddl.errors import InputError
 from soundplan.wording import quote, shorten
 
-_OURS = ("model", "messages", "stream")
+APIS = {"chat": "chat/completions", "responses": "responses"}
+"""The path of each of OpenAI's two interfaces."""
+
+_OURS = ("model", "messages", "input", "stream")
+_OVERRIDABLE = ("tool_choice", "response_format", "stream_options")
+_HEADERS = "extra_headers"
+_OPENAI_KEY = "OPENAI_API_KEY"
 _OLD_LIMIT, _NEW_LIMIT = "max_tokens", "max_completion_tokens"
 _MOST_CHARACTERS_PER_TOKEN = 8  # twice what English takes
 _log = logging.getLogger(__name__)
@@ -38,28 +53,36 @@ class _Findings:
 class Endpoint:
     """The settings of a model. Threads, async tasks and workers can share one, and its back-off.
 
-    Only what is set is sent. `params` adds fields to the request. `timeout` limits one whole call,
-    in seconds. The key is `api_key`, or else is read from `key_env`; with `key_env=None` none is.
+    Only what is set is sent. `params` adds fields to the request, and its `extra_headers` headers.
+    `timeout` limits one whole call, in seconds. The key is `api_key`, or else is read from
+    `key_env`; with `key_env=None` none is. By default that is OPENAI_API_KEY for OpenAI and for
+    OPENAI_BASE_URL, and any other URL gets no key.
     """
 
     name: str
     base_url: str | None = None
-    key_env: str | None = "OPENAI_API_KEY"
+    key_env: str | EllipsisType | None = ...
     temperature: float | None = None
     max_tokens: int | None = None
     timeout: float = 600
     retries: int = 3
-    params: Mapping[str, Any] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict, repr=False)
     api_key: str | None = field(default=None, repr=False, kw_only=True)
+    api: str = field(default="chat", kw_only=True)
+    stream: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.base_url is not None:
             _check_url(self.base_url, "the base URL")
-        if self.key_env and not re.fullmatch(r"[A-Za-z_]\w*", self.key_env):
+        if isinstance(self.key_env, str) and not re.fullmatch(r"([A-Za-z_]\w*)?", self.key_env):
             # Not quoted: people put the key itself here by mistake.
             raise InputError("give the name of the variable that holds the key, not the key")
         if reserved := [key for key in _OURS if key in self.params]:
-            raise InputError(f"the parameter '{reserved[0]}' cannot be set")
+            advice = "; pass --stream" if reserved[0] == "stream" else ""
+            raise InputError(f"the parameter '{reserved[0]}' cannot be set{advice}")
+        if self.api not in APIS:
+            raise InputError(f"the API must be {' or '.join(APIS)}, not {quote(str(self.api))}")
+        _check_headers(self.params.get(_HEADERS, {}))
         if not 0 < self.timeout < 1e9:
             raise InputError("the timeout must be a number of seconds above 0")
         try:
@@ -75,22 +98,28 @@ class Endpoint:
         url, key = url_of(self), api_key(self)
         body = request_body(self, messages, **fields)
         try:
-            reply = bridge.in_background(partial(self._persist, url, key, body))
+            reply = bridge.in_background(partial(self._persist, url, key, body, messages))
         except ModelError as error:
-            reason = self._hide(url, key, str(error))
-            kind = ContextFull if isinstance(error, ContextFull) else ModelError
-            raise kind(shorten(f"{address(url or 'OpenAI')}: {reason}", 500), error.fatal) from None
-        if len(key) < 8:  # a placeholder such as "none" is no secret, and may be a word of the plan
-            return reply
-        reasoning = reply.reasoning and hide([key], reply.reasoning)
-        return replace(reply, text=hide([key], reply.text), reasoning=reasoning)
+            reason = shorten(f"{address(url or 'OpenAI')}: {self._hide(url, key, str(error))}", 500)
+            if isinstance(error, ContextFull):
+                raise ContextFull(reason) from None
+            if advice := self._key_advice(str(error), key) or advice_for(str(error), body):
+                raise ModelError(f"{reason}; {advice}", fatal=True) from None
+            raise ModelError(reason, error.fatal) from None
+        # A placeholder such as "none" is no secret, and may be a word of the plan.
+        keys = [each for each in _keys(key) if len(each) >= 8]
+        reasoning = reply.reasoning and hide(keys, reply.reasoning)
+        return replace(reply, text=hide(keys, reply.text), reasoning=reasoning)
 
-    async def _persist(self, url: str | None, key: str, body: dict[str, Any]) -> Reply:
+    async def _persist(
+        self, url: str | None, key: str, body: dict[str, Any], messages: list[Message]
+    ) -> Reply:
         found = _findings(vars(self)["_identity"])
 
         async def send(body: dict[str, Any]) -> Reply:
-            with client_for(url, key, bool(self.key_env) and self.api_key is None) as client:
-                return await post(client, body, self.timeout)
+            with client_for(url, key, _takes_custom_headers(self)) as client:
+                headers = self.params.get(_HEADERS, {})
+                return await post(client, APIS[self.api], body, headers, self.timeout)
 
         async def request() -> Reply:
             if not found.wants_new_limit:
@@ -104,7 +133,7 @@ class Endpoint:
             return reply
 
         reply = await found.back_off.persist(request, self.retries, partial(self._hide, url, key))
-        sent = sum(len(" ".join(str(each.get("content")).split())) for each in body["messages"])
+        sent = sum(len(" ".join(str(each.get("content")).split())) for each in messages)
         read = (reply.input_tokens or 0) + (reply.cached_tokens or 0)
         if 0 < read < sent / _MOST_CHARACTERS_PER_TOKEN and not found.cuts_prompts:
             found.cuts_prompts = True
@@ -115,20 +144,49 @@ class Endpoint:
             )
         return reply
 
+    def _key_advice(self, refusal: str, key: str) -> str:
+        if not re.match(r"HTTP 401|HTTP 40[03].*(api.?key|authori[sz]ation|authenticat)", refusal):
+            return ""
+        if self.api_key is not None:
+            return "check api_key"
+        if variable := key_variable(self):
+            state = "was refused" if key else "is not set"
+            # Only the usual name is quoted: people put the key itself there by mistake.
+            name = variable if variable == _OPENAI_KEY or key else "the variable that was named"
+            return f"{name} {state}; --key-env NAME says which variable holds this server's key"
+        return (
+            f"no key was sent; name its variable, as in --key-env {_OPENAI_KEY} "
+            "(beside --model-url, --model-key-env MODEL=NAME; in Python, key_env=NAME)"
+        )
+
     def _hide(self, url: str | None, key: str, text: str) -> str:
-        return hide([key, *secrets_in(url or "", self.params)], text)
+        return hide([*_keys(key), *secrets_in(url or "", self.params)], text)
 
 
 def request_body(endpoint: Endpoint, messages: list[Message], **fields: Any) -> dict[str, Any]:
-    """The JSON body of a chat request."""
+    """The JSON body of a request. `fields` are spelled as for chat, whichever the API."""
     chosen = {"temperature": endpoint.temperature, _OLD_LIMIT: endpoint.max_tokens}
     body: dict[str, Any] = {"model": endpoint.name, "messages": messages}
     body |= {name: value for name, value in chosen.items() if value is not None}
     if is_openai(url_of(endpoint)):  # whose reasoning models refuse the old name
         body = _with_new_limit(body)
-    if twice := sorted(fields.keys() & endpoint.params.keys()):
+    if endpoint.stream:
+        body["stream"] = True
+        if endpoint.api == "chat":  # which otherwise streams no counts of tokens
+            body["stream_options"] = {"include_usage": True}
+    if twice := sorted(fields.keys() & endpoint.params.keys() - set(_OVERRIDABLE)):
         raise InputError(f"the parameter '{twice[0]}' cannot be set with a structured output")
-    return {**body, **fields, **endpoint.params}
+    body = {
+        name: value
+        for name, value in {**body, **fields, **endpoint.params}.items()
+        if name != _HEADERS and not (name in _OVERRIDABLE and value is None)
+    }
+    return responses_api.request_of(body) if endpoint.api == "responses" else body
+
+
+def settled(endpoint: Endpoint) -> Endpoint:
+    """With its URL and its key's variable as they are here, whatever a worker's environment."""
+    return replace(endpoint, base_url=url_of(endpoint), key_env=key_variable(endpoint))
 
 
 def url_of(endpoint: Endpoint) -> str | None:
@@ -148,6 +206,8 @@ def public_settings(endpoint: Endpoint) -> dict[str, Any]:
         "max_tokens": endpoint.max_tokens,
         "timeout": endpoint.timeout,
         "params": public_params(endpoint.params),
+        "api": endpoint.api,
+        "stream": endpoint.stream,
     }
 
 
@@ -156,19 +216,39 @@ def public_url(url: str) -> tuple[str, list[tuple[str, str]]]:
     return address(url), public_query(url)
 
 
+def key_variable(endpoint: Endpoint) -> str | None:
+    """The environment variable that its key is read from, if any."""
+    if endpoint.key_env is ...:
+        return _OPENAI_KEY if _is_usual(endpoint.base_url) else None
+    return endpoint.key_env or None
+
+
 def api_key(endpoint: Endpoint) -> str:
     """Empty if none is set. Raises `ModelError` if every call would be refused."""
-    given = endpoint.api_key
-    key = (os.environ.get(endpoint.key_env or "", "") if given is None else given).strip()
+    given, variable = endpoint.api_key, key_variable(endpoint)
+    key = (os.environ.get(variable or "", "") if given is None else given).strip()
     if not key and not url_of(endpoint):
-        advice = (
-            f"set {endpoint.key_env or 'a key'}, or give a base URL for a server that needs none"
-        )
+        advice = f"set {variable or 'a key'}, or give a base URL for a server that needs none"
         raise ModelError(f"no API key for {quote(endpoint.name)}: {advice}", fatal=True)
     if not (key.isascii() and key.isprintable()):
-        source = endpoint.key_env if given is None else "api_key"
+        source = variable if given is None else "api_key"
         raise ModelError(f"{source} holds characters that no key has", fatal=True)
     return key
+
+
+def _keys(sent: str) -> list[str]:
+    """Those to hide. A proxy may hold the usual key, and repeat it, though we did not send it."""
+    return [sent, os.environ.get(_OPENAI_KEY, "").strip()]
+
+
+def _is_usual(url: str | None) -> bool:
+    """Whether the environment's credentials are meant for `url`."""
+    return is_openai(url) or same_place(url or "", os.environ.get("OPENAI_BASE_URL", ""))
+
+
+def _takes_custom_headers(endpoint: Endpoint) -> bool:
+    variable = key_variable(endpoint) if endpoint.api_key is None else None
+    return variable == _OPENAI_KEY or bool(variable and _is_usual(endpoint.base_url))
 
 
 @lru_cache(maxsize=256)
@@ -178,6 +258,17 @@ def _findings(identity: str) -> _Findings:
 
 def _with_new_limit(body: dict[str, Any]) -> dict[str, Any]:
     return {_NEW_LIMIT if name == _OLD_LIMIT else name: value for name, value in body.items()}
+
+
+def _check_headers(headers: object) -> None:
+    """Nothing is quoted, as any part may be a key."""
+    if not isinstance(headers, Mapping) or not all(
+        isinstance(value, str)
+        and re.fullmatch(r"[\w.-]+", str(name), re.ASCII)
+        and re.fullmatch(r"([!-~]([ -~]*[!-~])?)?", value)
+        for name, value in headers.items()
+    ):
+        raise InputError(f'{_HEADERS} must look like {{"Name": "value"}}, in printable ASCII')
 
 
 def _check_url(url: str, what: str) -> None:

@@ -43,6 +43,10 @@ class PassingOutage(ModelError):
         self.wait, self.general = wait, general
 
 
+class LostReply(PassingOutage):
+    """The request went out and its reply did not arrive whole, so it may have been charged."""
+
+
 def fields_for(model: Callable[..., object], fields: Mapping[str, Any]) -> dict[str, Any]:
     """Those `fields` of a request, such as `response_format`, that `model` takes as keywords."""
     try:

@@ -20,8 +20,8 @@ _TEXT_PARTS = (None, "text", "output_text")
 class Reply:
     """A model's text, with what is known of its cost and of why it stopped.
 
-    Of a tool call, `text` is its arguments. `reasoning` is what came apart from the text. Cached
-    tokens are among the input tokens, and reasoning tokens among the output tokens.
+    Of a tool call, `text` is its arguments. `reasoning` is what came apart from the text. Tokens
+    read from a cache or written to it are among the input, and reasoning tokens among the output.
     """
 
     text: str
@@ -32,6 +32,8 @@ class Reply:
     reasoning_tokens: int | None = None
     cached_tokens: int | None = None
     model: str | None = None  # that served it, by the endpoint's account
+    cache_write_tokens: int | None = None
+    service_tier: str | None = None  # that served it, such as "flex" or "batch"
 
     @property
     def truncated(self) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 
 from soundplan.models.protocol import ContextFull, ModelError, PassingOutage
 from soundplan.models.replies import Message, Reply, message_reply, token_count
+from soundplan.models.responses_api import completion_of
 
 # Providers have no codes in common, so these go by what a message speaks of.
 _INTERRUPTED = re.compile(r"error|abort|cancel|insufficient|interrupt|overload|time.?out", re.I)
@@ -37,7 +38,7 @@ _LEAST_CONTEXT = 32  # tokens; a smaller count is a server's placeholder
 
 
 def read_response(status: int, body: Any, headers: Mapping[str, str] | None = None) -> Reply:
-    """The reply in a chat completion's JSON `body`, or else its outage as a `ModelError`.
+    """The reply in the JSON `body` of either API, or else its outage as a `ModelError`.
 
     An error that is the model's own doing is a reply, which fails: one that was refused or
     filtered, that met the token limit, or that the provider could not parse.
@@ -48,12 +49,14 @@ def read_response(status: int, body: Any, headers: Mapping[str, str] | None = No
     match body:
         case _ if not 200 <= status < 300:
             return _read_error(status, body, headers)
+        case {"object": "response"} | {"output": list()} if "choices" not in body:
+            return read_response(status, completion_of(body), headers)
         case {"choices": [{"error": error}, *_]} if error:
             return _read_error(_status(error), error, headers)
         case {"choices": [dict(choice), *_]} if reply := _read_choice(choice):
-            model = body.get("model")
-            served = model if isinstance(model, str) and model else None
-            return replace(reply, model=served, **_usage(body.get("usage")))
+            named = {name: body.get(name) for name in ("model", "service_tier")}
+            about: dict[str, Any] = {k: v for k, v in named.items() if isinstance(v, str) and v}
+            return replace(reply, **(about | _usage(body.get("usage"))))
         case {"error": error} if error:
             return _read_error(_status(error), body, headers)
         case {"promptFeedback": {"blockReason": str()}}:
@@ -134,11 +137,13 @@ def _usage(usage: Any) -> dict[str, Any]:
             reasoning = reasoning or total - read - written
         written = total - read
     cached = count("prompt_tokens_details", "cached_tokens")
+    kept = count("prompt_tokens_details", "cache_write_tokens")
     return {
         "input_tokens": read,
         "output_tokens": written,
         "reasoning_tokens": reasoning,
         "cached_tokens": count("prompt_cache_hit_tokens") if cached is None else cached,
+        "cache_write_tokens": count("cache_creation_input_tokens") if kept is None else kept,
     }
 
 

@@ -1,9 +1,11 @@
-"""JSON Schemas for structured answers, in the subset that OpenAI's strict mode, llama.cpp and
-vLLM all accept.
+"""JSON Schemas for structured answers, in the subset that the strict modes of OpenAI and Claude,
+Gemini, llama.cpp and vLLM all accept.
 
-That subset has no tuples, so arguments go by name, which lets each have a type of its own.
+That subset has no tuples, so arguments go by name, which lets each have a type of its own. It has
+no `maxItems`, and only strings in an enum.
 """
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -88,8 +90,10 @@ class StepSchemas:
     def document(self, properties: Mapping[str, Schema]) -> Schema:
         """The whole schema, of an object with `properties`."""
         schema = record(properties) | ({"$defs": self._definitions} if self._definitions else {})
-        _fit_enums(schema)
-        return schema
+        # A copy in which no part stands twice, since parts are shared and fitting changes them.
+        whole: Schema = json.loads(json.dumps(schema))
+        _fit_enums(whole)
+        return whole
 
     def _typed(self, actions: Sequence[Action]) -> Schema | None:
         objects = [self._members(types) for _, types in actions[0].parameters]
@@ -125,11 +129,10 @@ def record(properties: Mapping[str, Schema]) -> Schema:
 
 
 def array(item: Schema | None, least: int = 0, most: int | None = None) -> Schema:
-    """It is empty if there is no `item`."""
-    if item is None:
-        return {"type": "array", "items": {"type": "null"}, "maxItems": 0}
-    limits = ({"minItems": least} if least else {}) | ({} if most is None else {"maxItems": most})
-    return {"type": "array", "items": item, **limits}
+    """It has no steps if there is no `item`. `most` is only asked for, so readers must cut."""
+    limits: Schema = {"minItems": least} if least else {}
+    limits |= {} if most is None else {"description": f"At most {most}."}
+    return {"type": "array", "items": item or {"type": "null"}, **limits}
 
 
 def or_null(schema: Schema) -> Schema:
@@ -161,7 +164,7 @@ def _fit_enums(schema: Schema) -> None:
 
 
 def _enums(schema: Schema) -> Iterator[Schema]:
-    if "enum" in schema and schema["type"] == "string":
+    if "enum" in schema:
         yield schema
     parts = [*schema.get("anyOf", ()), *([schema["items"]] if "items" in schema else [])]
     for part in (*parts, *schema.get("properties", {}).values(), *schema.get("$defs", {}).values()):

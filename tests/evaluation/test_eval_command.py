@@ -72,7 +72,8 @@ def test_a_bad_problem_file_is_refused_before_any_call(command, suite, store, ch
 def test_a_model_at_its_own_endpoint_gets_only_its_own_key(command, chat_server, other_server):
     keys = {"OPENAI_API_KEY": "shared-secret", "B_KEY": "secret-of-b"}
     own = [f"--model-url={name}={other_server.url}" for name in "ab"]
-    run(*command, "--model=a", "--model=b", *own, "--model-key-env=b=B_KEY", env=keys)
+    own += ["--key-env=OPENAI_API_KEY", "--model-key-env=b=B_KEY"]
+    run(*command, "--model=a", "--model=b", *own, env=keys)
     sent = {
         (request["model"], headers["Authorization"])
         for server in (chat_server, other_server)

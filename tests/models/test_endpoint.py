@@ -115,7 +115,7 @@ def test_a_closed_port_is_an_outage_whose_message_has_no_password():
 def test_an_echoed_key_reaches_neither_a_message_nor_a_reply(chat_server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     chat_server.script = [f"your key is {KEY}", error(401, f"Incorrect key {KEY}")]
-    endpoint = Endpoint("m", chat_server.url)
+    endpoint = Endpoint("m", chat_server.url, "OPENAI_API_KEY")
     assert endpoint(HELLO).text == "your key is [key]"
     with pytest.raises(ModelError, match=r"Incorrect key \[key\]"):
         endpoint(HELLO)
@@ -143,8 +143,9 @@ def test_no_kind_of_credential_reaches_a_message(chat_server, monkeypatch):
     url = chat_server.url.replace("//", "//me:pass%20word@") + "?api-key=in-query"
     params = {"token": "in-body", "extra": {"api_key": "nested"}}
     with pytest.raises(ModelError) as caught:
-        Endpoint("m", url, params=params)(HELLO)
-    assert str(caught.value) == f"{chat_server.url}: HTTP 401: shortly: " + ", ".join(["[key]"] * 5)
+        Endpoint("m", url, "OPENAI_API_KEY", params=params)(HELLO)
+    refusal = str(caught.value).partition(";")[0]
+    assert refusal == f"{chat_server.url}: HTTP 401: shortly: " + ", ".join(["[key]"] * 5)
 
 
 def test_a_request_that_the_models_reply_made_too_large_is_no_outage(chat_server):

@@ -127,6 +127,7 @@ def test_a_model_that_wants_max_completion_tokens_gets_it_from_then_on(chat_serv
 
 def test_custom_headers_go_only_with_the_environments_key(chat_server, monkeypatch):
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Key: private\nAuthorization: Bearer private")
+    monkeypatch.setenv("OPENAI_BASE_URL", chat_server.url)
     for settings in ({}, {"key_env": None}, {"api_key": KEY}):
         Endpoint("m", chat_server.url, **settings)(HELLO)
     assert ["private" in str(each) for each in chat_server.request_headers] == [True, False, False]

@@ -22,7 +22,7 @@ DELIVERY = small(
 )
 STRICT_KEYWORDS = {
     *("type", "enum", "pattern", "properties", "required", "additionalProperties"),
-    *("items", "minItems", "maxItems", "anyOf", "$ref", "$defs"),
+    *("items", "minItems", "description", "anyOf", "$ref", "$defs"),
 }
 
 
@@ -42,11 +42,12 @@ def parts(schema):
 
 
 def assert_strict(schema):
-    """The rules of OpenAI's strict mode, which is the narrowest of the servers'."""
+    """The rules of OpenAI's strict mode, with Claude's on lists and Gemini's on enums."""
     assert schema["type"] == "object"
     assert sum(len(part.get("enum", ())) for part in parts(schema)) <= 1000
     for part in parts(schema):
         assert part.keys() <= STRICT_KEYWORDS
+        assert all(isinstance(value, str) for value in part.get("enum", ()))
         if part.get("type") == "object":
             assert part["required"] == list(part["properties"])
             assert part["additionalProperties"] is False
@@ -82,6 +83,18 @@ def test_a_task_with_more_objects_than_an_enum_may_have_still_has_an_exact_schem
     )
     assert_strict(schema := plan_schema(task))
     assert [admits(schema, {"plan": [step("take", x=x)]}) for x in ("o-1199", "o-1200")] == [1, 0]
+
+
+def test_ratings_count_among_the_enum_values_of_a_schema():
+    schemas, options = [], {"strategy": "lookahead", "output": "json", "budget": Budget(calls=1)}
+    kinds = " ".join(f"{' '.join(f'{t}{n}' for n in range(249))} - {t}" for t in "wxyz")
+    task = small(
+        """(:types w x y z) (:predicates (p))
+           (:action take :parameters (?w - w ?x - x ?y - y ?z - z) :effect (p))""",
+        f"(:objects {kinds}) (:init) (:goal (p))",
+    )
+    solve(task, recording(lambda messages, **fields: "", schemas), **options)
+    assert_strict(schemas[0])
 
 
 def test_a_timed_step_has_its_time_and_its_duration():
@@ -169,7 +182,7 @@ def test_a_search_that_runs_dry_asks_for_steps_that_lead_somewhere_new(strategy,
     chance = by_chance(0)
 
     def model(messages, response_format):
-        return re.sub(r'"rating": \d+', f'"rating": {rating}', chance(messages, response_format))
+        return re.sub(r'"rating": "\d+', f'"rating": "{rating}', chance(messages, response_format))
 
     options = {"branches": 1, "hints": True, "output": "json", "budget": Budget(calls=60)}
     assert validate(SUSSMAN, solve(SUSSMAN, model, strategy=strategy, **options).plan).valid
@@ -186,9 +199,9 @@ def test_a_search_gives_up_on_a_model_that_ignores_the_schema(strategy, rating):
 def test_an_output_that_cannot_be_honoured_is_refused(chat_server):
     with pytest.raises(InputError, match="its output is text"):
         solve(SUSSMAN, Scripted(RIGHT), strategy="translate", output="json")
-    endpoint = Endpoint("m", chat_server.url, params={"response_format": {"type": "text"}})
-    with pytest.raises(InputError, match="response_format"):
-        solve(SUSSMAN, endpoint, output="json")
+    endpoint = Endpoint("m", chat_server.url, params={"tools": []})
+    with pytest.raises(InputError, match="'tools' cannot be set"):
+        solve(SUSSMAN, endpoint, output="tool")
 
 
 def test_a_real_server_keeps_to_the_schema(real_model_url):

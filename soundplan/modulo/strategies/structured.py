@@ -13,7 +13,7 @@ from soundplan.questions import Question
 from soundplan.questions.schemas import Schema, array, or_null, request_fields
 from soundplan.verifier import State
 
-RATING: Schema = {"type": "integer", "enum": list(range(11))}
+RATING: Schema = {"type": "string", "enum": [str(rating) for rating in range(11)]}
 # Bounded, so that a model that rambles still closes the object. Strict mode has no `maxLength`.
 REMARK: Schema = {"type": "string", "pattern": r'^[^"\\\x00-\x1f]{0,400}$'}
 

@@ -27,7 +27,8 @@ def subgoals(run: Run) -> Proposals:
         if not wanted or wanted[0] in tangled:
             wanted = [goal for goal in goals if goal in tangled or goal in wanted]
         answer = _ask(run, walk, paragraphs(str(walk), news, _request(run, said(wanted))))
-        news = yield from walk.take(untimed(answer.steps) if answer.has_plan else answer)
+        steps = untimed(answer.steps)[: 1 if run.view.structured and run.options.hints else None]
+        news = yield from walk.take(steps if answer.has_plan else answer)
         after = met()
         if news == RESTARTED:
             # One at a time has led to a dead end, or to a plan that a critic rejects.
@@ -52,7 +53,7 @@ def _request(run: Run, wanted: str) -> str:
 
 
 def _ask(run: Run, walk: Walk, request: str) -> Answer:
-    """A schema can hold only the first step to the legal ones, so with hints it admits just one."""
+    """A schema can hold only the first step to the legal ones, so with hints just one is taken."""
     schema = ReplySchema(run)
     fields = schema.fields({"plan": schema.choices(walk.state, 1)}) if run.options.hints else None
     return run.read(run.ask(run.question.messages(request), fields))
