@@ -1,12 +1,15 @@
 """Small random tasks and plans. One seed always gives the same ones."""
 
+from dataclasses import replace
 from itertools import islice
 from random import Random
 
 from hypothesis import strategies as st
 
 from soundplan import parse
-from soundplan.pddl import Step
+from soundplan.pddl import Step, trees
+from soundplan.pddl import formulas as f
+from soundplan.pddl.task import Rule, Signature
 from tests.verifier.reference import Interpreter
 
 STRIPS = frozenset()
@@ -36,6 +39,7 @@ class _Writer:
     unbounded    any update and any cost, so that the states may have no end
     preferences  in preconditions, the goal and :constraints, with a metric that counts them
     constraints  hard trajectory constraints
+    gaps         many more comparisons, so that many conditions are unknown
     """
 
     def __init__(self, rng, features):
@@ -86,7 +90,7 @@ class _Writer:
             forms = {"and": f"{one} {other}", "or": f"{one} {other}", "not": negated}
             forms["imply"] = f"{negated} {one}"
             return f"({word} {forms.get(word) or f'({self.variable(name)}) {one}'})"
-        if self.uses("numbers", 0.2):
+        if self.uses("numbers", 0.2) or self.uses("gaps", 0.2):
             sign = self.pick("<", "<=", "=", ">=", ">")
             test = f"({sign} {self.fluent(terms)} {self.expression(terms)})"
             return self.pick(test, test, f"(not {test})")
@@ -223,6 +227,40 @@ def random_texts(rng, features):
 
 def random_task(rng, features):
     return parse(*random_texts(rng, features))
+
+
+def named_by_rules(task, rng, chance=0.5):
+    """The same task, in which derived predicates stand for some parts of its conditions."""
+    rules = []
+
+    def rewrite(node, is_condition=True):
+        match node:
+            case f.When(condition, body):
+                return f.When(rewrite(condition), rewrite(body, False))
+            case f.Update() | f.Continuous():
+                return node
+        if not isinstance(node, f.Compare):
+            node = trees.rebuild(node, lambda child: rewrite(child, is_condition))
+        wrappers = any(isinstance(n, f.Preference | f.Modal | f.Timed) for n in trees.walk(node))
+        if not is_condition or wrappers or node == f.TRUE or rng.random() > chance:
+            return node
+        free = tuple(sorted(trees.free_variables(node)))
+        rules.append(Rule(f"named{len(rules)}", tuple(map(f.Typed, free)), node))
+        return f.Atom(rules[-1].predicate, free)
+
+    def schemas(kind):
+        return tuple(
+            replace(one, precondition=rewrite(one.precondition), effect=rewrite(one.effect, False))
+            for one in getattr(domain, kind)
+        )
+
+    domain, problem = task.domain, task.problem
+    problem = replace(problem, goal=rewrite(problem.goal), constraints=rewrite(problem.constraints))
+    parts = {kind: schemas(kind) for kind in ("actions", "processes", "events")}
+    parts["constraints"] = rewrite(domain.constraints)
+    predicates = (*domain.predicates, *(Signature(*rule[:2]) for rule in rules))
+    domain = replace(domain, **parts, predicates=predicates, rules=(*domain.rules, *rules))
+    return replace(task, domain=domain, problem=problem)
 
 
 def walk(rng, plain, length, state=None):

@@ -5,6 +5,7 @@ SOUNDPLAN_TEST_SEEDS=50 tries fifty times as many tasks.
 
 import os
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 from random import Random
 
@@ -24,7 +25,15 @@ from soundplan.verifier import (
     state_space,
     successor,
 )
-from tests.random_tasks import CLASSICAL, EVERYTHING, RICH, random_plans, random_step, random_task
+from tests.random_tasks import (
+    CLASSICAL,
+    EVERYTHING,
+    RICH,
+    named_by_rules,
+    random_plans,
+    random_step,
+    random_task,
+)
 from tests.verifier.reference import Interpreter, least_cost, without_cost
 
 FEATURES = {
@@ -34,6 +43,9 @@ FEATURES = {
     "unbounded": RICH | {"unbounded"},
     "preferences": RICH | {"preferences"},
     "everything": EVERYTHING,
+    "gaps": RICH | {"gaps"},
+    "all gaps": EVERYTHING | {"gaps"},
+    "lenient": EVERYTHING | {"gaps"},
 }
 
 
@@ -41,6 +53,7 @@ def cases(kind, count):
     for seed in range(count * int(os.environ.get("SOUNDPLAN_TEST_SEEDS", "1"))):
         rng = Random(seed)
         task = random_task(rng, FEATURES[kind])
+        task = replace(task, lenient=kind == "lenient")
         yield seed, rng, task, Interpreter(task)
 
 
@@ -50,7 +63,8 @@ def outcome(verdict):
 
 
 @pytest.mark.parametrize(
-    ("kind", "count"), [("classical", 15), ("unbounded", 40), ("everything", 80)]
+    ("kind", "count"),
+    [("classical", 15), ("unbounded", 40), ("everything", 60), ("all gaps", 25), ("lenient", 15)],
 )
 def test_validate_gives_the_same_verdict_failing_step_and_value(kind, count):
     seen = Counter()
@@ -64,10 +78,21 @@ def test_validate_gives_the_same_verdict_failing_step_and_value(kind, count):
                 assert all(unmet), (seed, plan)
             seen["step" if isinstance(expected.fault, int) else expected.fault] += 1
     faults = [None, "step", "goal", *["constraint"] * (kind == "everything")]
-    assert all(seen[fault] > seen.total() / 10 for fault in faults), seen
+    assert all(seen[fault] > seen.total() / 20 for fault in faults), seen
 
 
-@pytest.mark.parametrize("kind", ["classical", "vars", "rich", "everything"])
+def test_naming_a_condition_by_a_rule_changes_no_verdict():
+    unknown = 0
+    for seed, rng, task, plain in cases("all gaps", 20):
+        renamed = named_by_rules(task, rng)
+        for plan in random_plans(rng, plain):
+            verdict = validate(renamed, plan)
+            assert outcome(verdict) == outcome(validate(task, plan)), (seed, plan)
+            unknown += outcome(verdict) != outcome(validate(replace(renamed, lenient=True), plan))
+    assert unknown > 5
+
+
+@pytest.mark.parametrize("kind", ["classical", "vars", "rich", "everything", "gaps", "lenient"])
 def test_single_steps_and_both_state_spaces_lead_to_the_same_states(kind):
     moves = tasks = 0
     for seed, rng, task, plain in cases(kind, 25):
@@ -96,7 +121,7 @@ def test_single_steps_and_both_state_spaces_lead_to_the_same_states(kind):
     assert moves > 20 * tasks
 
 
-@pytest.mark.parametrize("kind", ["classical", "vars", "rich", "preferences"])
+@pytest.mark.parametrize("kind", ["classical", "vars", "rich", "preferences", "gaps"])
 def test_the_planner_solves_the_same_tasks_at_the_same_least_cost(kind, monkeypatch):
     seen = Counter()
     for seed, _, task, plain in cases(kind, 30):

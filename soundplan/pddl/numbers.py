@@ -1,9 +1,10 @@
 """Exact numbers, in and out of text. Whole ones are `int`, which is much the faster."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
@@ -32,16 +33,21 @@ def read_number(word: str) -> Number | None:
     return int(numerator * 10**-places) if places <= 0 else checked(Fraction(numerator, 10**places))
 
 
-def checked(number: Number) -> Number:
-    """`number`, as an `int` if it is whole. Repeated products could otherwise fill the memory."""
+def checked(number: Number, inexact: Callable[[Number], Any] | None = None) -> Number:
+    """`number`, as an `int` if it is whole. Repeated products could otherwise fill the memory.
+
+    `inexact` gives the stand-in for a fraction that is too long, which is refused without it.
+    """
     try:
         numerator, denominator = number.as_integer_ratio()
-    except AttributeError:  # a quantity under continuous change, whose size is fixed
+    except AttributeError:  # an inexact number or a curve, whose size is fixed
         return number
     if not -_CEILING < numerator < _CEILING or denominator > _CEILING:
         if abs(numerator) >= _CEILING * denominator:
             raise LimitError(f"a computed value is {_TOO_LONG}")
         if denominator > _FINEST:
+            if inexact:
+                return cast(Number, inexact(number))
             digits = f"{limits.DENOMINATOR_DIGITS:,} digits in a denominator"
             raise LimitError(f"a computed value is past the number size limit of {digits}")
     return numerator if denominator == 1 else number

@@ -57,13 +57,13 @@ PDDL: Voice = _Pddl()
 
 
 class Rounded(Fraction):
-    """A number that continuous change left inexact, cut to the digits that are certain."""
+    """A number that is not known exactly, cut to the digits that are certain."""
 
     __slots__ = ()
 
 
 class Roundable(Protocol):
-    def rounded(self) -> Number: ...
+    def rounded(self) -> Any: ...
 
 
 @overload
@@ -135,6 +135,7 @@ class Unmet:
     fluents: tuple[FluentValue, ...] = ()  # of a comparison
     instead: tuple[Fact, ...] = ()  # facts that hold in place of an atom that never did
     omitted: int = 0  # how many more parts of the same `forall` fail, and are not listed
+    unknown: bool = False  # neither true nor false, for want of a value in its one part
 
     @property
     def causes(self) -> list[Cause]:
@@ -167,6 +168,8 @@ class Unmet:
         return found
 
     def _why(self, voice: Voice) -> str:
+        if self.unknown:
+            return ", which is unknown"
         negated = isinstance(self.condition, Not)
         match self.condition.body if isinstance(self.condition, Not) else self.condition:
             case Atom() if self.derived:

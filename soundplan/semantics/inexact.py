@@ -19,6 +19,7 @@ from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number, checked
 from soundplan.semantics.flaws import Rounded
+from soundplan.semantics.intervals import Interval
 from soundplan.semantics.ordered import Ordered
 
 DIGITS = Context(prec=34, Emin=MIN_EMIN, Emax=MAX_EMAX)
@@ -113,7 +114,7 @@ class Inexact(Ordered):
     def __truediv__(self, other: Any) -> Any:
         if not isinstance(other, _REAL):
             return NotImplemented
-        if isinstance(other, Inexact):
+        if isinstance(other, Inexact | Interval):
             return self * (1 / other)
         return self * _reciprocal(other)
 
@@ -136,7 +137,7 @@ class Inexact(Ordered):
 
 
 Real = Number | Inexact
-_REAL = (Inexact, int, Fraction)
+_REAL = (Inexact, int, Fraction, Interval)
 
 
 def sign(number: Real) -> int:
@@ -150,9 +151,9 @@ def sign(number: Real) -> int:
     raise TooClose
 
 
-def is_zero(number: Real) -> bool:
+def is_zero(number: Real | Interval) -> bool:
     """Whether it is the exact 0. Unlike `sign`, this is never in doubt."""
-    return not isinstance(number, Inexact) and not number
+    return isinstance(number, int | Fraction) and not number
 
 
 def digits(number: Real) -> Decimal:
@@ -188,9 +189,13 @@ def _ulps(operand: Decimal, total: Inexact) -> Decimal:
     return max(total.error, operand.copy_abs().scaleb(-20, DIGITS))
 
 
-def _parts(number: Real) -> tuple[Decimal, Decimal, int]:
+def _parts(number: Real | Interval) -> tuple[Decimal, Decimal, int]:
     if isinstance(number, Inexact):
         return number.value, number.shadow, number.residue
+    if isinstance(number, Interval):
+        if not number.high.is_finite():
+            raise TooClose
+        return DIGITS.plus(number.low), DIGITS.plus(number.high), hash(number.low) ** 3
     return _exact_parts(*number.as_integer_ratio())
 
 

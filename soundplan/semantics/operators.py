@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from soundplan.pddl.cache import Cache
-from soundplan.pddl.formulas import TRUE, And, Atom, Exists, Fact, Formula, Not, Typed
+from soundplan.pddl.formulas import TRUE, And, Atom, Exists, Fact, Forall, Formula, Not, Typed
 from soundplan.pddl.task import Domain, memoised
 from soundplan.pddl.trees import binding_of, conjuncts, required, substitute
 from soundplan.semantics.compiler.conditions import Solver, compile_condition, compile_solver
 from soundplan.semantics.compiler.effects import compile_effect, compile_local_effect
 from soundplan.semantics.compiler.scope import Frame, Scope
-from soundplan.semantics.world import Change, World
+from soundplan.semantics.unknowns import deciders, known, why_unknown
+from soundplan.semantics.world import Change, EffectError, World
 
 _NO_FACTS = frozenset[Fact]()
 _NO_CHANGE = Change()
@@ -33,6 +34,7 @@ class Schema:
         self.parameters = parameters
         self.condition = Exists(local, condition) if local else condition
         self.effect = effect
+        self._whole = local, condition, effect
         self.scope = scope = Scope(domain).bind(parameters)[0]
         self.literals: list[tuple[Callable[[Frame], Fact], bool]] = []
         others = []
@@ -62,6 +64,24 @@ class Schema:
         """The arguments that satisfy the condition in `world`."""
         scope, solve = self._solver
         return solve(world, scope.frame())
+
+    def require_known(self, world: World, arguments: tuple[str, ...]) -> None:
+        """Raises `EffectError` if it is unknown which effects take place."""
+        scope, searches = self._deciders
+        for decider, solve in searches:
+            for objects in solve(world, scope.frame(arguments)):
+                binding = binding_of((*self.parameters, *decider.variables), arguments + objects)
+                why = why_unknown(scope.domain, substitute(decider.body, binding), world)
+                raise EffectError(f"has an effect that depends on {why}")
+
+    @cached_property
+    def _deciders(self) -> tuple[Scope, list[tuple[Forall, Solver]]]:
+        """Each with a search for the bindings under which it is unknown."""
+        scope = Scope(self.scope.domain).bind(self.parameters)[0]
+        return scope, [
+            (one, compile_solver(one.variables, known(one.body), scope, satisfied=False))
+            for one in deciders(scope.domain, *self._whole)
+        ]
 
     @cached_property
     def _solver(self) -> tuple[Scope, Solver]:
@@ -110,6 +130,8 @@ class Operator:
             return self.fixed
         change = Change(set(self.fixed.adds), set(self.fixed.deletes), [])
         self.run(world, [*self.frame, change])
+        if world.met_undefined:
+            self.schema.require_known(world, self.arguments)
         return change
 
     @property

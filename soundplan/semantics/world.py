@@ -1,6 +1,6 @@
 """The state that a run changes in place, its indexes, and the frozen `State` for searches."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -34,7 +34,10 @@ class StaticIndexes(dict[Lookup, Index]):
     """The index for each lookup of types or of a static predicate, built on demand."""
 
     def __init__(self, task: Task) -> None:
-        self._task = task
+        self._task, self.lenient = task, task.lenient
+
+    def members(self, types: tuple[str, ...]) -> dict[str, None]:
+        return self[Lookup(types)][()]
 
     def __missing__(self, lookup: Lookup) -> Index:
         if not lookup.predicate:
@@ -42,7 +45,7 @@ class StaticIndexes(dict[Lookup, Index]):
         return self.setdefault(lookup, self.index(lookup, self._task.problem.given_facts))
 
     def index(self, lookup: Lookup, facts: Iterable[Fact]) -> Index:
-        members = self[Lookup(lookup.types)][()]
+        members = self.members(lookup.types)
         found: Index = {}
         for fact in facts:
             if fact[0] == lookup.predicate and fact[lookup.place] in members:
@@ -91,17 +94,32 @@ class EffectError(Exception):
 class World:
     """A state under change. Each run has its own, which is what lets threads share a task."""
 
-    __slots__ = ("derived", "facts", "indexes", "measures", "query", "static", "values", "work")
+    __slots__ = (
+        "derived",
+        "facts",
+        "indexes",
+        "inexact",
+        "measures",
+        "met_undefined",
+        "query",
+        "static",
+        "values",
+        "work",
+    )
 
     def __init__(self, state: State, static: StaticIndexes) -> None:
         self.facts = set(state.facts)
         self.values = dict(state.values)
         self.static = static
-        self.measures: dict[Measure, Number] = {}
+        self.measures: dict[Measure, Number | None] = {}
         self.derived: dict[Fact, bool] = {}  # as far as anyone has asked, in this state
         self.indexes: dict[Lookup, Index] = {}  # likewise
         self.query: Any = None  # the derivation under way
         self.work = 0
+        # Until a comparison has met an undefined value, nothing is unknown and nobody need look.
+        # In a lenient task it stays false, so that what is not satisfied just does not happen.
+        self.met_undefined = False
+        self.inexact: Callable[[Number], Any] | None = None  # see `checked`; searches stay exact
 
     def apply(self, change: Change) -> None:
         """The meaning of a step. Where it raises `EffectError`, nothing has changed."""
@@ -124,17 +142,18 @@ class World:
             families[fluent] = family
             old = new.get(fluent, self.values.get(fluent))
             if operator == "assign":
-                new[fluent] = checked(value)
+                result = value
             elif old is None:
                 raise EffectError(f"cannot {operator} {write_fact(fluent)}, which has no value")
             elif family == "+":
-                new[fluent] = checked(old + value if operator == "increase" else old - value)
+                result = old + value if operator == "increase" else old - value
             elif operator == "scale-up":
-                new[fluent] = checked(old * value)
+                result = old * value
             elif value:
-                new[fluent] = checked(quotient(old, value))
+                result = quotient(old, value)
             else:
                 raise EffectError(f"divides {write_fact(fluent)} by zero")
+            new[fluent] = checked(result, self.inexact)
         return new
 
     def index(self, lookup: Lookup) -> Index:

@@ -1,6 +1,5 @@
 """The rules of timed plans: durations, invariants, and events that clash (PDDL 2.1)."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
@@ -11,12 +10,14 @@ from soundplan.pddl.trees import substitute
 from soundplan.semantics.compiler.conditions import COMPARE
 from soundplan.semantics.flaws import Flaw, Unmet, plain
 from soundplan.semantics.operators import Operator, Schema
-from soundplan.semantics.world import Change
+from soundplan.semantics.unknowns import why_unknown
+from soundplan.semantics.world import Change, EffectError
 from soundplan.verifier.explain.failures import Explainer
 from soundplan.verifier.time.durative import Running, Watch, durative_of, project
 from soundplan.verifier.time.invariants import Holder, Invariants
 from soundplan.verifier.time.mutexes import Clash, MutexWindow, clash_flaw, read_keys
 from soundplan.verifier.time.timeline import DURING, NEEDS, START, Event, Timeline, Tolerance
+from soundplan.verifier.trajectory import Violations
 
 Attempt = tuple[Change, list[Flaw]]
 
@@ -27,7 +28,7 @@ class Concurrency:
         explainer: Explainer,
         timeline: Timeline,
         tolerance: Tolerance,
-        violations: defaultdict[str, int],
+        violations: Violations,
     ) -> None:
         self._explainer, self._compiled, self._world = (
             explainer,
@@ -74,12 +75,12 @@ class Concurrency:
         """The flaws of steps whose invariants are broken, which are then followed no further."""
         flaws = []
         for running, watch in broken:
-            self.invariants.release((running, watch))
-            if watch:
-                self._miss(watch)
-                continue
             step = running.step
             self._world.measures[DURATION] = step.duration or 0
+            if not watch or not self._doubt(watch, DURING):
+                self.invariants.release((running, watch))
+            if watch:
+                continue
             invariant = self._compiled.grounded[running.durative.schemas[DURING], step.arguments]
             unmet = self._explainer.unmet_by(invariant)
             flaws.append(Flaw("invariant", reason, running.number, step, unmet))
@@ -102,7 +103,14 @@ class Concurrency:
         flaws = self._duration_flaws(running, operator, moment)
         for watch in running.watches:
             if watch.met and not compiled.holds(project(watch.condition, moment), world):
-                self._miss(watch)
+                self._doubt(watch, moment)
+            if watch.met and watch.doubt and (moment != START or watch.flow != TRUE):
+                watch.met = False
+                if watch.preference:
+                    self._violations[watch.preference, False] += 1
+                else:
+                    reason = f"has an effect that depends on {watch.doubt}"
+                    flaws.append(EffectError(reason).flaw(number, step))
         if moment == START:
             self.invariants.add(running)
         else:
@@ -137,10 +145,15 @@ class Concurrency:
         excess, slack = duration - limit, self._tolerance.slack
         return (operator == ">=" or excess <= slack) and (operator == "<=" or -slack <= excess)
 
-    def _miss(self, watch: Watch) -> None:
+    def _doubt(self, watch: Watch, moment: str) -> bool:
+        """Take in that a watched condition does not hold now. If it is unknown, it stays open."""
+        if why := why_unknown(self._compiled.domain, project(watch.condition, moment), self._world):
+            watch.doubt = watch.doubt or why
+            return True
         watch.met = False
         if watch.preference:
-            self._violations[watch.preference] += 1
+            self._violations[watch.preference, True] += 1
+        return False
 
     def _enter(self, event: Event, change: Change) -> Clash | None:
         domain, step = self._compiled.domain, event.step

@@ -1,6 +1,6 @@
 """A plan run with full bookkeeping: who changed what, constraints, and the reasons for failure."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
@@ -9,6 +9,7 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.semantics.compiled import NEVER, CompiledTask
 from soundplan.semantics.flaws import Cause, Flaw
+from soundplan.semantics.intervals import enclose
 from soundplan.semantics.operators import Operator
 from soundplan.semantics.world import Change, EffectError, State, together
 from soundplan.verifier.concurrency import Concurrency
@@ -20,9 +21,10 @@ from soundplan.verifier.incremental.mentions import written
 from soundplan.verifier.time.timeline import EXACT, Event, Timeline, Tolerance
 from soundplan.verifier.trace import Trace
 from soundplan.verifier.trajectory import (
-    Constraint,
+    Breach,
     Span,
     Trajectory,
+    Violations,
     constraints_of,
     violation_solvers,
 )
@@ -43,13 +45,14 @@ class Simulation:
     ) -> None:
         self.compiled, self.timeline = compiled, timeline
         self.world = compiled.start(state)
+        self.world.inexact = enclose
         self.trace = Trace(self.world.freeze()) if record else None
         self._history = History(timeline)
         self._explainer = Explainer(compiled, self.world, self._history)
         constrained = not compiled.plain and constraints_of(compiled.task)
         self._trajectory = Trajectory(compiled) if constrained else None
         self.breaches: list[Flaw] = []
-        self._violations: defaultdict[str, int] = defaultdict(int)
+        self._violations: Violations = Counter()
         self._concurrency = None
         if timeline.per_unit:
             self._concurrency = Concurrency(self._explainer, timeline, tolerance, self._violations)
@@ -75,11 +78,14 @@ class Simulation:
         if flaws := self.breaches + (self._goal_flaws("the goal needs") or early):
             yield flaws
 
-    def measures(self) -> dict[Measure, Number]:
-        """The finished run's total time and violation counts, for the metric."""
+    def measures(self) -> dict[Measure, Number | None]:
+        """The finished run's total time and violation counts, for the metric. None is unknown."""
         counts = Counter(self._violations)
         counts.update(self._trajectory.violations() if self._trajectory else {})
-        counted = {Measure("is-violated", name): count for name, count in counts.items()}
+        counted = {
+            Measure("is-violated", name): None if counts[name, False] else count
+            for (name, _), count in counts.items()
+        }
         return {TOTAL_TIME: self.timeline.time(self.timeline.end), **counted}
 
     def attempt(self, event: Event) -> tuple[Change, list[Flaw]]:
@@ -144,15 +150,15 @@ class Simulation:
 
     def _observe(self, span: Span, sources: Sequence[Event | Cause]) -> None:
         if self._trajectory:
-            for constraint, binding in self._trajectory.observe(self.world, span, _MOST_BREACHES):
-                self.breaches.append(self._breach(constraint, binding, sources))
+            for breach in self._trajectory.observe(self.world, span, _MOST_BREACHES):
+                self.breaches.append(self._breach(breach, sources))
 
-    def _breach(
-        self, constraint: Constraint, objects: tuple[str, ...], sources: Sequence[Event | Cause]
-    ) -> Flaw:
+    def _breach(self, breach: Breach, sources: Sequence[Event | Cause]) -> Flaw:
         cause = self.timeline.cause(sources[0]) if sources else None
-        return breach_flaw(self._explainer, constraint, objects, cause)
+        return breach_flaw(self._explainer, breach, cause)
 
     def _count_preferences(self, operator: Operator) -> None:
-        for name, scope, solve in violation_solvers(self.compiled.domain, operator.schema):
-            self._violations[name] += len(solve(self.world, scope.frame(operator.arguments)))
+        world, domain = self.world, self.compiled.domain
+        for name, scope, failing, unknown in violation_solvers(domain, operator.schema):
+            if count := len(failing(world, frame := scope.frame(operator.arguments))):
+                self._violations[name, not (world.met_undefined and unknown(world, frame))] += count

@@ -6,8 +6,10 @@ from functools import reduce
 from operator import itemgetter
 from typing import NamedTuple, overload
 
+from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number
+from soundplan.pddl.writer import write_fact
 from soundplan.semantics.flaws import Cause, plain
 from soundplan.semantics.world import Change, State, World
 
@@ -53,6 +55,8 @@ class Trace(Sequence[Snapshot]):
         deletes = tuple(f for f in change.deletes if f in self._facts and f not in world.facts)
         adds = tuple(f for f in change.adds if f not in self._facts and f in world.facts)
         new = {f: plain(world.values[f]) for _, f, _ in change.assignments if f in world.values}
+        if lost := [fluent for fluent, value in new.items() if value is None]:
+            raise LimitError(f"cannot show {write_fact(lost[0])}: none of its digits is certain")
         values = tuple((f, value) for f, value in new.items() if self._values.get(f) != value)
         difference = Difference(causes, deletes, adds, values)
         _apply(difference, self._facts, self._values)

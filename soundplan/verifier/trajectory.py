@@ -2,22 +2,27 @@
 
 A constraint under `forall` is never expanded. Its monitor keeps the set of bindings under which
 each condition holds, and after a step looks again only at those that the step's writes bear on.
+
+An unknown condition is read in the way that is worst for the plan. A preference that may rest on
+one has a second monitor, which reads it in the best way. If they differ, its count is unknown.
 """
 
 from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import islice, starmap
 from typing import Any, NamedTuple
 
-from soundplan.pddl.formulas import TRUE, Fact, Modal, Preference, Typed
+from soundplan.pddl.formulas import TRUE, Fact, Modal, Not, Preference, Typed
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import Domain, Task, memoised
-from soundplan.pddl.trees import quantified
+from soundplan.pddl.trees import binding_of, quantified, substitute
 from soundplan.semantics.compiled import CompiledTask, compile_task
 from soundplan.semantics.compiler.conditions import Solver, compile_solver
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.operators import Schema
+from soundplan.semantics.unknowns import known, may_be_unknown, why_unknown
 from soundplan.semantics.world import World
 from soundplan.verifier.incremental.mentions import Key, Readers
 from soundplan.verifier.incremental.satisfiers import Binding, Query, Satisfiers
@@ -25,6 +30,10 @@ from soundplan.verifier.incremental.satisfiers import Binding, Query, Satisfiers
 # These look for the bindings that fail, and the others for those that hold.
 _UNIVERSAL = ("at end", "always", "hold-during", "hold-after")
 _TIMED = ("hold-during", "hold-after", "always-within")  # time alone can break these
+_TRIGGERED = ("at-most-once", "sometime-before", "sometime-after", "always-within")
+
+Violations = Counter[tuple[str, bool]]
+"""How often each preference is violated: by its name, and whether that is for sure."""
 
 
 class Span(NamedTuple):
@@ -45,6 +54,11 @@ class Owner:
     outer: int  # how many of the variables are quantified outside it
 
 
+class Breach(NamedTuple):
+    modal: Modal  # with objects for its variables
+    doubt: str  # if one of its conditions was unknown, why
+
+
 @dataclass(frozen=True, slots=True)
 class Constraint:
     modal: Modal
@@ -52,6 +66,8 @@ class Constraint:
     owner: Owner | None  # None if it is a hard one
     queries: tuple[Query, ...]  # for each condition, then for all bindings
     keys: list[Key]  # what it mentions, if it looks at any state but the last
+    hopeful: bool = False  # whether no reading of its unknowns is better for the plan
+    unknown: tuple[Query, ...] = ()  # for each condition, the bindings under which it is unknown
 
 
 class Monitor:
@@ -61,12 +77,27 @@ class Monitor:
         self.constraint = constraint
         self.broken: dict[Binding, None] = {}
         self._conditions = [Satisfiers(query) for query in constraint.queries[:-1]]
+        self._unknown = [Satisfiers(query) for query in constraint.unknown]
+        self._doubts: dict[Binding, str] = {}
         self._marked: set[Binding] = set()  # what is marked depends on the modality
+        self._ended: set[Binding] = set()  # for at-most-once
         self._open: OrderedDict[Binding, tuple[Number, bool]] = OrderedDict()
 
     def note(self, fact: Fact) -> None:
-        for condition in self._conditions:
+        for condition in self._conditions + self._unknown:
             condition.note(fact)
+
+    def breach(self, objects: Binding) -> Breach:
+        modal = substitute(self.constraint.modal, binding_of(self.constraint.variables, objects))
+        return Breach(modal, self._doubts.get(objects, ""))
+
+    def note_doubts(self, domain: Domain, world: World) -> None:
+        """Keep why a condition is unknown, since it may be known by the time of a breach."""
+        for place, unknown in enumerate(self._unknown):
+            for objects in unknown.update(world)[0]:
+                if objects not in self._doubts:
+                    condition = self.breach(objects).modal.parts[place]
+                    self._doubts[objects] = why_unknown(domain, condition, world)
 
     def observe(self, world: World, span: Span) -> None:
         modal, first = self.constraint.modal, self._conditions[0]
@@ -82,14 +113,25 @@ class Monitor:
                     every = self.constraint.queries[-1].solve(world)
                     self._break([b for b in every if b not in self._marked])
             case "at-most-once":
-                entered = first.update(world)[0]
-                self._break([b for b in entered if b in self._marked])
-                self._marked.update(entered)
+                self._count_runs(world)
             case "sometime-before":
                 self._break([b for b in first.update(world)[0] if b not in self._marked])
                 self._marked.update(self._conditions[1].update(world)[0])
             case _:  # sometime-after is always-within without a deadline
                 self._await(world, span)
+
+    def _count_runs(self, world: World) -> None:
+        """An unknown condition may change unseen, so at worst it has held twice at once."""
+        starts, ends = self._conditions[0], self._conditions[-1]
+        entered, left = starts.update(world)
+        if ends is not starts:
+            left = ends.update(world)[1]
+            self._break(
+                [b for b in entered + left if b in starts.holding and b not in ends.holding]
+            )
+        self._break([b for b in entered if b in self._ended])
+        self._marked.update(entered)
+        self._ended.update(self._marked.intersection(left))
 
     def _await(self, world: World, span: Span) -> None:
         (trigger, response), now = self._conditions, (span.time, span.opens)
@@ -127,6 +169,7 @@ class Trajectory:
     """The monitors of one run."""
 
     def __init__(self, compiled: CompiledTask) -> None:
+        self._domain = compiled.domain
         self._monitors = [*map(Monitor, constraints_of(compiled.task))]
         self._readers = Readers[int](compiled.static)
         self._clocked = []
@@ -142,15 +185,17 @@ class Trajectory:
                 self._monitors[number].note(fact)
                 self._due.add(number)
 
-    def observe(self, world: World, span: Span, most: int) -> list[tuple[Constraint, Binding]]:
+    def observe(self, world: World, span: Span, most: int) -> list[Breach]:
         """Take in a state. Gives the hard constraints that it breaks, each `most` times a run."""
         due = range(len(self._monitors)) if span.until is None else sorted(self._due)
-        self._due, found = set(self._clocked), []
+        self._due, found = set(self._clocked), list[Breach]()
         for monitor in map(self._monitors.__getitem__, due):
             before = len(monitor.broken)
             monitor.observe(world, span)
+            if world.met_undefined:
+                monitor.note_doubts(self._domain, world)
             if before < min(most, len(monitor.broken)) and not monitor.constraint.owner:
-                found += [(monitor.constraint, b) for b in islice(monitor.broken, before, most)]
+                found += map(monitor.breach, islice(monitor.broken, before, most))
         return found
 
     def evaluate(self, world: World, fluents: Iterable[Fact]) -> None:
@@ -159,14 +204,14 @@ class Trajectory:
             for query in self._monitors[number].constraint.queries[:-1]:
                 query.solve(world)
 
-    def violations(self) -> Counter[str]:
-        broken = {
-            (owner, binding[: owner.outer])
-            for monitor in self._monitors
-            if (owner := monitor.constraint.owner)
-            for binding in monitor.broken
-        }
-        return Counter(owner.name for owner, _ in broken)
+    def violations(self) -> Violations:
+        surely: dict[tuple[Owner, Binding], bool] = {}
+        for monitor in self._monitors:
+            if owner := monitor.constraint.owner:
+                for binding in monitor.broken:
+                    key = owner, binding[: owner.outer]
+                    surely[key] = surely.get(key) or monitor.constraint.hopeful
+        return Counter((owner.name, sure) for (owner, _), sure in surely.items())
 
 
 @memoised
@@ -176,11 +221,16 @@ def constraints_of(task: Task) -> list[Constraint]:
 
 
 @memoised
-def violation_solvers(domain: Domain, schema: Schema) -> list[tuple[str, Scope, Solver]]:
-    """For each preference in the schema's condition, a search for the bindings that violate it."""
+def violation_solvers(domain: Domain, schema: Schema) -> list[tuple[str, Scope, Solver, Solver]]:
+    """For each preference in the condition: searches for where it fails, and is unknown."""
     scope = Scope(domain).bind(schema.parameters)[0]
     return [
-        (part.name, scope, compile_solver(variables, part.body, scope, satisfied=False))
+        (
+            part.name,
+            scope,
+            compile_solver(variables, part.body, scope, satisfied=False),
+            compile_solver(variables, known(part.body), scope, satisfied=False),
+        )
         for variables, part in quantified(schema.condition)
         if isinstance(part, Preference)
     ]
@@ -205,7 +255,27 @@ def _constraints(compiled: CompiledTask) -> Iterator[Constraint]:
         body = part.body if isinstance(part, Preference) else part
         for variables, modal in quantified(body, outer):
             assert isinstance(modal, Modal), "the reader allows nothing else here"
-            wanted = modal.operator not in _UNIVERSAL
-            queries = [Query(compiled, variables, part, wanted) for part in (*modal.parts, TRUE)]
-            keys = [key for query in queries for key in query.keys if modal.operator != "at end"]
-            yield Constraint(modal, variables, owner, tuple(queries), keys)
+            yield from _readings(compiled, modal, variables, owner)
+
+
+def _readings(
+    compiled: CompiledTask, modal: Modal, variables: tuple[Typed, ...], owner: Owner | None
+) -> Iterator[Constraint]:
+    """The worst reading of a constraint and, for a preference that has another, the best."""
+    query, kind = partial(Query, compiled, variables), modal.operator
+    doubtful = not compiled.task.lenient and may_be_unknown(compiled.domain, modal)
+    # The bindings under which a condition is not satisfied include those where it is unknown.
+    worst = [(part, kind not in _UNIVERSAL) for part in modal.parts]
+    if doubtful and kind in _TRIGGERED:
+        worst = [(Not(modal.parts[0]), False), worst[-1]]
+    queries = (*starmap(query, worst), query(TRUE, True))
+    keys = [key for one in queries for key in one.keys if kind != "at end"]
+    if not owner:
+        named = modal.parts if doubtful and kind not in _UNIVERSAL else ()
+        unknown = tuple(query(known(part), False) for part in named)
+        yield Constraint(modal, variables, None, queries, keys, unknown=unknown)
+        return
+    yield Constraint(modal, variables, owner, queries, keys, hopeful=not doubtful)
+    if doubtful:
+        best = [query(Not(part), not satisfied) for part, satisfied in worst]
+        yield Constraint(modal, variables, owner, (*best, queries[-1]), keys, hopeful=True)

@@ -11,6 +11,7 @@ from soundplan.pddl.plans import Plan, PlanLike, read_plan, times_rise, untimed,
 from soundplan.pddl.task import Task
 from soundplan.semantics.compiled import CompiledTask, compile_task
 from soundplan.semantics.flaws import Flaw, plain
+from soundplan.semantics.intervals import enclose
 from soundplan.semantics.world import EffectError, State, World
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.time import timeline
@@ -58,8 +59,10 @@ def failing_state(task: Task, plan: PlanLike) -> State | None:
     flaws = simulation.flaws()
     if not next(flaws, None):
         return None
-    world = simulation.world
-    return State(frozenset(world.facts), frozenset((f, plain(v)) for f, v in world.values.items()))
+    values = [(fluent, plain(value)) for fluent, value in simulation.world.values.items()]
+    return State(
+        frozenset(simulation.world.facts), frozenset(v for v in values if v[1] is not None)
+    )
 
 
 def _margins(tolerance: Number | float | Tolerance) -> Tolerance:
@@ -144,7 +147,7 @@ def _judge(
 def _run(compiled: CompiledTask, plan: Plan) -> World | None:
     """The world after a valid plan. It keeps no records, which is what makes it fast."""
     world = compiled.start()
-    facts = world.facts
+    facts, world.inexact = world.facts, enclose
     try:
         for operator in map(compiled.operators.__getitem__, plan):
             if operator.is_strips and operator.needs <= facts:  # the next case, less three calls

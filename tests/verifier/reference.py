@@ -36,11 +36,6 @@ class Outcome(NamedTuple):
     value: int | Fraction | None = None
 
 
-def decided(truth):
-    """How a rule, a `when`, a constraint and a preference read a condition: unknown is false."""
-    return TRUE if truth == TRUE else FALSE
-
-
 def every(truths):
     least = TRUE
     for truth in truths:
@@ -61,6 +56,7 @@ def ground(name, terms, binding):
 class Interpreter:
     def __init__(self, task):
         self.domain, self.problem = task.domain, task.problem
+        self.lenient = task.lenient
         self.members = {}
         for name, types in self.domain.constants + self.problem.objects:
             for kind in ancestors(self.domain, types):
@@ -75,6 +71,10 @@ class Interpreter:
         values = {COST: 0} if (*COST, ()) in self.domain.functions else {}
         values |= self.problem.values
         self.start = State(frozenset(self.problem.facts), frozenset(values.items()))
+
+    def decided(self, truth):
+        """How a rule, an effect, a constraint and a preference read a condition."""
+        return FALSE if self.lenient and truth == UNKNOWN else truth
 
     def bindings(self, variables, outer):
         names = [name for name, _ in variables]
@@ -113,7 +113,9 @@ class Interpreter:
         if self.problem.metric is None:
             return Outcome(None, len(plan))
         violated.update(last.violated(self.problem.goal, {}) + run.violated(constraints, {}))
-        measures = Counter({f.Measure("is-violated", name): n for name, n in violated.items()})
+        measures = Counter()
+        for (name, _), n in violated.items():
+            measures[f.Measure("is-violated", name)] = None if violated[name, UNKNOWN] else n
         measures[f.TOTAL_TIME] = len(plan)
         return Outcome(None, last.number(self.problem.metric.expression, {}, measures))
 
@@ -155,15 +157,16 @@ class Logic:
         return self.basic(formula, binding)
 
     def violated(self, formula, binding):
-        """The name of each preference that is not met, once for each binding around it."""
+        """The name and truth of each preference that is not met, once for each binding of it."""
         match formula:
             case f.And(parts):
                 return [name for part in parts for name in self.violated(part, binding)]
             case f.Forall(variables, body):
                 inner = self.task.bindings(variables, binding)
                 return [name for b in inner for name in self.violated(body, b)]
-            case f.Preference(name, body) if not decided(self.truth(body, binding)):
-                return [name]
+            case f.Preference(name, body):
+                truth = self.task.decided(self.truth(body, binding))
+                return [] if truth == TRUE else [(name, truth)]
         return []
 
 
@@ -179,7 +182,8 @@ class Moment(Logic):
                 before = dict(self.atoms)
                 for name, parameters, body in rules:
                     for binding in task.bindings(parameters, {}):
-                        head, truth = (name, *binding.values()), decided(self.truth(body, binding))
+                        head = (name, *binding.values())
+                        truth = task.decided(self.truth(body, binding))
                         if truth > self.atoms.get(head, FALSE):
                             self.atoms[head] = truth
 
@@ -213,21 +217,21 @@ class Moment(Logic):
     def completed(self, action, binding):
         """`binding` with the action's :vars, if the precondition holds in exactly one way."""
         ways = self.task.bindings(action.locals, binding) if action.locals else [binding]
-        ways = [way for way in ways if self.truth(action.precondition, way) == TRUE]
-        return ways[0] if len(ways) == 1 else None
+        truths = [self.task.decided(self.truth(action.precondition, way)) for way in ways]
+        return ways[truths.index(TRUE)] if [*filter(None, truths)] == [TRUE] else None
 
-    def effects(self, effect, binding):
-        """The adds, deletes and updates that take place, each with its binding."""
+    def effects(self, effect, binding, given=TRUE):
+        """The adds, deletes and updates that may take place, each with its binding and truth."""
         match effect:
             case f.And(parts):
-                return [one for part in parts for one in self.effects(part, binding)]
+                return [one for part in parts for one in self.effects(part, binding, given)]
             case f.Forall(variables, body):
                 inner = self.task.bindings(variables, binding)
-                return [one for b in inner for one in self.effects(body, b)]
+                return [one for b in inner for one in self.effects(body, b, given)]
             case f.When(condition, body):
-                fires = decided(self.truth(condition, binding))
-                return self.effects(body, binding) if fires else []
-        return [(effect, binding)]
+                fires = min(given, self.task.decided(self.truth(condition, binding)))
+                return self.effects(body, binding, fires) if fires else []
+        return [(effect, binding, given)]
 
     def after(self, step):
         """The state after `step`, or None if it cannot be taken."""
@@ -237,7 +241,9 @@ class Moment(Logic):
         if (binding := self.completed(action, binding)) is None:
             return None
         adds, deletes, updates = set(), set(), {}
-        for effect, inner in self.effects(action.effect, binding):
+        for effect, inner, truth in self.effects(action.effect, binding):
+            if truth == UNKNOWN:
+                return None
             match effect:
                 case f.Atom(predicate, terms):
                     adds.add(ground(predicate, terms, inner))
@@ -261,6 +267,7 @@ class Trajectory(Logic):
         self.task, self.moments = task, moments
 
     def basic(self, formula, binding):
+        decided = self.task.decided
         p, *rest = [[decided(m.truth(c, binding)) for m in self.moments] for c in formula.parts]
         q, times = rest[0] if rest else None, range(len(p))
 
@@ -285,7 +292,8 @@ class Trajectory(Logic):
             case ["within", deadline]:
                 return some(p[i] for i in times if i <= deadline)
             case ["at-most-once"]:
-                return 1 - some(min(some(p[:i]), 1 - p[i], some(p[i:])) for i in times)
+                # An unknown condition may change any number of times within one state.
+                return 1 - some(min(some(p[: i + 1]), 1 - p[i], some(p[i:])) for i in times)
             case ["sometime-before"]:
                 return every(max(1 - p[i], some(q[:i])) for i in times)
             case ["sometime-after"]:

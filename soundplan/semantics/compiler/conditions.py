@@ -1,5 +1,5 @@
 """Conditions. Negation is pushed down to the leaves, so that a comparison with an undefined side
-is satisfied neither as it stands nor negated.
+is satisfied neither as it stands nor negated. The same goes for a fact derived from one.
 """
 
 import operator
@@ -25,7 +25,7 @@ from soundplan.pddl.task import Domain, memoised
 from soundplan.pddl.trees import Signed, required, walk
 from soundplan.semantics.compiler.expressions import compile_expression
 from soundplan.semantics.compiler.joins import Stage, alternatives, plan_join
-from soundplan.semantics.compiler.rules import Derivation
+from soundplan.semantics.compiler.rules import Derivation, possibly
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
 from soundplan.semantics.world import World
 
@@ -40,8 +40,9 @@ COMPARE: dict[str, Callable[[Number, Number], bool]] = {
 Solver = Callable[[World, Frame], list[tuple[str, ...]]]
 
 
-def compile_condition(formula: Formula, scope: Scope) -> Test:
-    return _compile(formula, scope, positive=True, undefined_fails=True)
+def compile_condition(formula: Formula, scope: Scope, surely: bool = True) -> Test:
+    """The test of whether `formula` holds: `surely`, or else for all that is known."""
+    return _compile(formula, scope, positive=True, undefined_fails=surely)
 
 
 def compile_search(
@@ -78,7 +79,7 @@ def _compile(formula: Formula, scope: Scope, positive: bool, undefined_fails: bo
     """An undefined comparison fails a test, except in a search for failures, where it passes."""
     match formula:
         case Atom():
-            return _atom(formula, scope, positive)
+            return _atom(formula, scope, positive, undefined_fails)
         case Equal(left, right):
             first, second = scope.slot(left), scope.slot(right)
             return lambda world, frame: (frame[first] == frame[second]) == positive
@@ -104,11 +105,20 @@ def _compile(formula: Formula, scope: Scope, positive: bool, undefined_fails: bo
     raise TypeError(f"not a condition: {formula!r}")
 
 
-def _atom(atom: Atom, scope: Scope, positive: bool) -> Test:
+def _atom(atom: Atom, scope: Scope, positive: bool, undefined_fails: bool) -> Test:
     fact = scope.fact(atom.fact)
     if atom.predicate in scope.domain.derived:
         derive = _derivation(scope.domain)
-        return lambda world, frame: derive(world, fact(frame)) == positive
+        if positive == undefined_fails:
+            return lambda world, frame: derive(world, fact(frame)) == positive
+        doubted = scope.fact(possibly(atom.fact))
+        return lambda world, frame: (
+            positive
+            == (
+                derive(world, fact(frame))
+                or (world.met_undefined and derive(world, doubted(frame)))
+            )
+        )
     if positive:
         return lambda world, frame: fact(frame) in world.facts
     return lambda world, frame: fact(frame) not in world.facts
@@ -127,6 +137,7 @@ def _comparison(comparison: Compare, scope: Scope, positive: bool, undefined_fai
     def test(world: World, frame: Frame) -> bool:
         first, second = left(world, frame), right(world, frame)
         if first is None or second is None:
+            world.met_undefined = not world.static.lenient
             return not undefined_fails
         if type(first) is Fraction is type(second):  # whose own comparison takes twice as long
             (a, b), (c, d) = first.as_integer_ratio(), second.as_integer_ratio()

@@ -42,7 +42,7 @@ def _fold(
             if result is None or (other := operand(world, frame)) is None:
                 return None
             if (result := operation(result, other)) is not None:
-                result = checked(result)
+                result = checked(result, world.inexact)
         return result
 
     return value

@@ -3,6 +3,9 @@
 Within a stratum, a fact not yet settled counts as false, and whoever read it is tried again if it
 turns out true (Liu and Smolka's local algorithm). Nothing in a stratum negates that stratum, so
 this is exact, and a long chain of facts needs no deep recursion.
+
+A fact is unknown if it does not follow for sure, and would if unknown conditions held. That is a
+second fixpoint, over the facts that `possibly` names.
 """
 
 from collections.abc import Callable
@@ -15,8 +18,15 @@ from soundplan.pddl.trees import walk
 from soundplan.semantics.compiler.scope import Scope, Test
 from soundplan.semantics.world import Lookup, World
 
-Compile = Callable[[Formula, Scope], Test]
+Compile = Callable[[Formula, Scope, bool], Test]
 """The compiler of conditions. It is an argument, because conditions call on rules in turn."""
+
+POSSIBLY = "("  # before the name of a derived predicate; no predicate starts so
+
+
+def possibly(fact: Fact) -> Fact:
+    """The fact that holds unless the derived `fact` is surely false."""
+    return (POSSIBLY + fact[0], *fact[1:])
 
 
 @dataclass(slots=True)
@@ -28,9 +38,11 @@ class _Query:
 
 
 class _CompiledRule:
-    def __init__(self, rule: Rule, domain: Domain, compile_condition: Compile) -> None:
+    def __init__(
+        self, rule: Rule, domain: Domain, compile_condition: Compile, surely: bool
+    ) -> None:
         self._scope, _ = Scope(domain).bind(rule.parameters)
-        self._test = compile_condition(rule.body, self._scope)
+        self._test = compile_condition(rule.body, self._scope, surely)
         self._weight = 4 + sum(1 for _ in walk(rule.body)) // 4
         types = enumerate((types for _, types in rule.parameters), 1)
         self._typed = [(place, Lookup(names)) for place, names in types if names != ("object",)]
@@ -49,6 +61,7 @@ class Derivation:
     def __init__(self, domain: Domain, compile_condition: Compile) -> None:
         self._domain, self._compile = domain, compile_condition
         self._strata = stratify(domain.rules)
+        self._strata |= {POSSIBLY + name: ~stratum for name, stratum in self._strata.items()}
         self._compiled: dict[str, list[_CompiledRule]] = {}
 
     def __call__(self, world: World, fact: Fact) -> bool:
@@ -82,7 +95,8 @@ class Derivation:
 
     def _proves(self, world: World, fact: Fact) -> bool:
         if (rules := self._compiled.get(fact[0])) is None:
-            own = rules_by_predicate(self._domain)[fact[0]]
-            rules = [_CompiledRule(rule, self._domain, self._compile) for rule in own]
+            name = fact[0].removeprefix(POSSIBLY)
+            own, surely = rules_by_predicate(self._domain)[name], name == fact[0]
+            rules = [_CompiledRule(rule, self._domain, self._compile, surely) for rule in own]
             self._compiled[fact[0]] = rules
         return any(rule.proves(world, fact) for rule in rules)

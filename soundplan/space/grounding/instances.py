@@ -27,8 +27,10 @@ from soundplan.pddl.task import Action, Domain, Rule, Task, memoised
 from soundplan.pddl.trees import EffectBranch, branches, required, substitute
 from soundplan.semantics.compiler.conditions import compile_condition, compile_search
 from soundplan.semantics.compiler.expressions import compile_expression
+from soundplan.semantics.compiler.rules import POSSIBLY, possibly
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
 from soundplan.semantics.constancy import is_constant
+from soundplan.semantics.unknowns import deciders, known, may_be_unknown
 from soundplan.semantics.world import Lookup
 from soundplan.space.grounding import relaxed
 from soundplan.space.grounding.ground import (
@@ -53,7 +55,7 @@ class _Numbering:
     """The number of each fact that may hold. A derived fact gets one when it is first named."""
 
     def __init__(self, task: Task, world: RelaxedWorld) -> None:
-        self.world, domain = world, task.domain
+        self.world, self.lenient, domain = world, task.lenient, task.domain
         self._place = {name: place for place, name in enumerate(task.objects)}.__getitem__
         changing = [name for name, _ in domain.predicates if name not in domain.static]
         facts = [fact for name in changing for fact in self.reached(name)]
@@ -78,16 +80,18 @@ def ground(task: Task, charge: Charge) -> Grounding:
     domain, world = task.domain, explore(task, charge)
     numbering = _Numbering(task, world)
     moves: list[Move] = []
-    for action, move_of in zip(domain.actions, _actions(domain), strict=True):
+    for action, move_of in zip(domain.actions, _actions(domain, task.lenient), strict=True):
         steps = numbering.reached(relaxed.taken(action).predicate)
         moves += filter(None, (move_of(numbering, step[1:]) for step in steps))
     scope = Scope(relaxed.relaxed_domain(domain))
     goal = _condition(domain, task.problem.goal, scope)(numbering, scope.frame())
-    stratum, rules = stratify(domain.rules), _rules(domain)
+    stratum = stratify(domain.rules)
     strata: list[list[tuple[int, Condition]]] = [[] for _ in {*stratum.values()}]
     for fact in numbering.named:
-        body = any_of(body_of(numbering, fact[1:]) for body_of in rules[fact[0]])
-        strata[stratum[fact[0]]] += [(numbering.derived[fact], way) for way in options(body)]
+        name = fact[0].removeprefix(POSSIBLY)
+        rules = _rules(domain, name, name == fact[0])
+        body = any_of(body_of(numbering, fact[1:]) for body_of in rules)
+        strata[stratum[name]] += [(numbering.derived[fact], way) for way in options(body)]
         world.charge(1, 300 * (1 + len(options(body))))
     return Grounding(task, numbering.facts, numbering.derived, moves, strata, goal)
 
@@ -96,23 +100,25 @@ _Grounder = Callable[[_Numbering, tuple[str, ...]], T | None]
 
 
 @memoised
-def _actions(domain: Domain) -> list[_Grounder[Move]]:
-    return [_action(domain, action) for action in domain.actions]
+def _actions(domain: Domain, lenient: bool) -> list[_Grounder[Move]]:
+    return [_action(domain, action, lenient) for action in domain.actions]
 
 
 @memoised
-def _rules(domain: Domain) -> dict[str, list[_Grounder[Condition]]]:
-    by_predicate = rules_by_predicate(domain).items()
-    return {name: [_rule(domain, rule) for rule in rules] for name, rules in by_predicate}
+def _rules(domain: Domain, name: str, surely: bool) -> list[_Grounder[Condition]]:
+    return [_rule(domain, rule, surely) for rule in rules_by_predicate(domain)[name]]
 
 
-def _action(domain: Domain, action: Action) -> _Grounder[Move]:
+def _action(domain: Domain, action: Action, lenient: bool) -> _Grounder[Move]:
     scope = Scope(relaxed.relaxed_domain(domain)).bind(action.parameters + action.locals)[0]
     always, *others = branches(action.effect)
     # A step was found only if the constant parts of its precondition hold.
     parts = [part if sign else Not(part) for part, sign in required(action.precondition)]
-    condition = And(tuple(part for part in parts if not is_constant(domain, part)))
-    effect_of = _effect(domain, always._replace(condition=condition), scope)
+    parts = [part for part in parts if not is_constant(domain, part)]
+    if not lenient:
+        choosing = deciders(domain, action.locals, action.precondition, action.effect)
+        parts += [Forall(one.variables, known(one.body)) for one in choosing]
+    effect_of = _effect(domain, always._replace(condition=And(tuple(parts))), scope)
     conditional = [_effects(domain, branch, scope) for branch in others if branch.leaves]
     arity = len(action.parameters)
 
@@ -127,9 +133,9 @@ def _action(domain: Domain, action: Action) -> _Grounder[Move]:
     return move
 
 
-def _rule(domain: Domain, rule: Rule) -> _Grounder[Condition]:
+def _rule(domain: Domain, rule: Rule, surely: bool) -> _Grounder[Condition]:
     scope = Scope(relaxed.relaxed_domain(domain)).bind(rule.parameters)[0]
-    body_of = _condition(domain, rule.body, scope)
+    body_of = _condition(domain, rule.body, scope, surely)
     lookups = [Lookup(types) for _, types in rule.parameters]
 
     def body(numbering: _Numbering, objects: tuple[str, ...]) -> Condition | None:
@@ -171,14 +177,17 @@ def _effect(domain: Domain, branch: EffectBranch, scope: Scope) -> Instance[Effe
     return effect
 
 
-def _condition(domain: Domain, formula: Formula, scope: Scope) -> Instance[Condition | None]:
+def _condition(
+    domain: Domain, formula: Formula, scope: Scope, surely: bool = True
+) -> Instance[Condition | None]:
+    """That `formula` holds: `surely`, or else for all that is known."""
     atoms, others = [], []
     for part, positive in required(formula):
         basic = isinstance(part, Atom) and part.predicate not in domain.static | domain.derived
         if isinstance(part, Atom) and basic and positive:
             atoms.append(scope.fact(part.fact))
         else:
-            others.append(_part(domain, part, positive, scope))
+            others.append(_part(domain, part, positive, scope, surely))
 
     def condition(numbering: _Numbering, frame: Frame) -> Condition | None:
         number = numbering.facts.get
@@ -192,7 +201,7 @@ def _condition(domain: Domain, formula: Formula, scope: Scope) -> Instance[Condi
 
 
 def _part(
-    domain: Domain, part: Formula, positive: bool, scope: Scope
+    domain: Domain, part: Formula, positive: bool, scope: Scope, surely: bool
 ) -> Instance[Condition | None]:
     """One of the parts that `required` gives, other than a plain atom that must hold."""
 
@@ -200,26 +209,31 @@ def _part(
         return formula if positive else Not(formula)
 
     if is_constant(domain, part):
-        test = compile_condition(signed(part), scope)
+        test = compile_condition(signed(part), scope, surely)
         return lambda numbering, frame: ALWAYS if test(numbering.world, frame) else None
     match part:
         case Atom():
-            return _literal(scope.fact(part.fact), positive, part.predicate in domain.derived)
+            doubted = positive != surely and may_be_unknown(domain, part)
+            derived = part.predicate in domain.derived
+            return _literal(scope.fact(part.fact), positive, derived, doubted)
         case Compare():
-            test, source = compile_condition(signed(part), scope), _source(signed(part), scope)
+            test = compile_condition(signed(part), scope, surely)
+            source = _source(signed(part) if surely else Imply(known(part), signed(part)), scope)
             return lambda numbering, frame: Condition(comparisons=((test, frame.copy(), source),))
         case Imply(premise, body):
-            return _part(domain, Or((Not(premise), body)), positive, scope)
+            return _part(domain, Or((Not(premise), body)), positive, scope, surely)
         case And(parts) | Or(parts):
-            ways = [_condition(domain, signed(way), scope) for way in parts]
+            ways = [_condition(domain, signed(way), scope, surely) for way in parts]
             return lambda numbering, frame: any_of(way(numbering, frame) for way in ways)
         case Exists(variables, body) | Forall(variables, body):
             # Only the possible witnesses matter, or else the possible counterexamples. A
-            # comparison with no value fails either way round, so it cannot rule those out.
+            # comparison with no value rules a binding out only where a sure one is sought.
             some = isinstance(part, Exists) == positive
             sought = signed(body) if some else Not(signed(body))
-            possible = relaxed.necessary(domain, sought, numbers=some)
-            each = _each(variables, possible, scope, lambda s: _condition(domain, signed(body), s))
+            possible = relaxed.necessary(domain, sought, numbers=some == surely)
+            each = _each(
+                variables, possible, scope, lambda s: _condition(domain, signed(body), s, surely)
+            )
             join = any_of if some else all_of
             return lambda numbering, frame: join(each(numbering, frame))
     return lambda numbering, frame: None  # a negated preference
@@ -230,10 +244,11 @@ def _source(node: Node, scope: Scope) -> Source:
 
 
 def _literal(
-    fact: Callable[[Frame], Fact], positive: bool, derived: bool
+    fact: Callable[[Frame], Fact], positive: bool, derived: bool, doubted: bool
 ) -> Instance[Condition | None]:
     def literal(numbering: _Numbering, frame: Frame) -> Condition | None:
-        number = (numbering.of_derived if derived else numbering.facts.get)(fact(frame))
+        named = possibly(fact(frame)) if doubted and not numbering.lenient else fact(frame)
+        number = (numbering.of_derived if derived else numbering.facts.get)(named)
         if number is None:
             return None if positive else ALWAYS
         return Condition((number,)) if positive else Condition((), (number,))

@@ -1,10 +1,9 @@
 """The flaw for a trajectory constraint that a plan breaks."""
 
-from soundplan.pddl.trees import binding_of, substitute
 from soundplan.pddl.writer import write_formula
 from soundplan.semantics.flaws import Cause, Flaw
 from soundplan.verifier.explain.failures import Explainer
-from soundplan.verifier.trajectory import Constraint
+from soundplan.verifier.trajectory import Breach
 
 _BREACHES = {
     "at end": "needs",
@@ -20,11 +19,12 @@ _BREACHES = {
 }
 
 
-def breach_flaw(
-    explainer: Explainer, constraint: Constraint, objects: tuple[str, ...], cause: Cause | None
-) -> Flaw:
+def breach_flaw(explainer: Explainer, breach: Breach, cause: Cause | None) -> Flaw:
     """`cause` led to the state in which the breach was seen; it is None for the initial state."""
-    modal = substitute(constraint.modal, binding_of(constraint.variables, objects))
+    modal = breach.modal
+    if breach.doubt:
+        reason = f"the constraint {write_formula(modal)} depends on {breach.doubt}"
+        return Flaw("constraint", reason)
     why = _BREACHES[modal.operator]
     unmet = explainer.unmet(modal.parts[0]) if why == "needs" else ()
     when, other = "", None

@@ -29,6 +29,7 @@ from soundplan.semantics.compiler.conditions import compile_solver
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.flaws import Flaw, Unmet, plain
 from soundplan.semantics.operators import Operator, Schema
+from soundplan.semantics.unknowns import unknown_comparison
 from soundplan.semantics.world import Change, EffectError, World
 from soundplan.verifier.explain.alternatives import holding_instead
 from soundplan.verifier.explain.history import History
@@ -118,6 +119,10 @@ class Explainer:
 
     def _failing(self, part: Formula, positive: bool, depth: int) -> Iterator[Unmet]:
         condition = _signed(part, positive)
+        itemised = isinstance(part, Compare | (Forall if positive else Exists))
+        if not itemised and (cause := unknown_comparison(self.compiled.domain, part, self.world)):
+            yield Unmet(condition, parts=self.unmet(cause), unknown=True)
+            return
         match part:
             case Atom():
                 parts = self._rules(part, depth) if positive and depth == 0 else ()

@@ -8,6 +8,7 @@ then runs on to the next instant at which any condition may change.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
@@ -19,14 +20,20 @@ from soundplan.semantics.inexact import Inexact, Real, TooClose, Zeros, digits, 
 from soundplan.semantics.world import Change, EffectError
 from soundplan.verifier.concurrency import Concurrency
 from soundplan.verifier.hybrid.curves import Curve
-from soundplan.verifier.hybrid.dynamics import Applicable, Instance, events_of, processes_of
+from soundplan.verifier.hybrid.dynamics import (
+    Applicable,
+    Instance,
+    UnknownCondition,
+    events_of,
+    processes_of,
+)
 from soundplan.verifier.hybrid.firing import Pace, check_firing
 from soundplan.verifier.hybrid.flow import Flow, RateSource, Undefined, midway
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.time.invariants import Holder
 from soundplan.verifier.time.timeline import DURING, Event, Timeline, Tolerance
 from soundplan.verifier.trace import Piece
-from soundplan.verifier.trajectory import Constraint, Span
+from soundplan.verifier.trajectory import Breach, Span
 
 Flaws = Iterator[list[Flaw]]
 
@@ -45,6 +52,7 @@ class Stepper(Simulation):
         self._fired: set[Step] = set()  # since time last passed, or the plan did something
         self._last_event: Step | None = None
         self._zeros: Zeros = set()
+        self.world.inexact = partial(Inexact.of, zeros=self._zeros)  # which curves can hold
         self._now: Real = 0
         self._steps: dict[
             int, list[RateSource]
@@ -57,7 +65,7 @@ class Stepper(Simulation):
         try:
             for flaws in super().flaws():
                 yield [flaw if flaw.kind in _TIMELESS else self._with_time(flaw) for flaw in flaws]
-        except Undefined as undefined:
+        except (Undefined, UnknownCondition) as undefined:
             yield [self._with_time(undefined.flaw)]
         except LimitError as error:
             moving = [*map(write_fact, self._moving)][:3] if isinstance(error, TooClose) else []
@@ -236,10 +244,8 @@ class Stepper(Simulation):
     def _goal_flaws(self, reason: str) -> list[Flaw]:
         return [*map(self._with_time, super()._goal_flaws(reason))]
 
-    def _breach(
-        self, constraint: Constraint, objects: tuple[str, ...], sources: Sequence[Event | Cause]
-    ) -> Flaw:
-        return self._with_time(super()._breach(constraint, objects, sources))
+    def _breach(self, breach: Breach, sources: Sequence[Event | Cause]) -> Flaw:
+        return self._with_time(super()._breach(breach, sources))
 
     def _with_time(self, flaw: Flaw) -> Flaw:
         return replace(flaw, time=plain(self._now)) if flaw.time is None else flaw

@@ -5,10 +5,11 @@ from functools import cached_property
 from math import prod
 
 from soundplan.pddl.formulas import Fact, Forall, Formula, Typed
+from soundplan.pddl.trees import binding_of, substitute
 from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.compiler.conditions import Solver, compile_solver
 from soundplan.semantics.compiler.scope import Scope
-from soundplan.semantics.world import Lookup, World
+from soundplan.semantics.world import World
 from soundplan.verifier.incremental.mentions import Key, Mention, Pattern, mentions
 
 Binding = tuple[str, ...]
@@ -47,6 +48,9 @@ class Query:
         order = [(*places, *rest).index(place) for place in range(len(self._variables))]
         return [tuple([(*objects, *others)[index] for index in order]) for others in found]
 
+    def ground(self, objects: Binding) -> Formula:
+        return substitute(self._condition, binding_of(self._variables, objects))
+
     @cached_property
     def is_small(self) -> bool:
         """Whether it is best solved whole, as it must be if one variable hides another."""
@@ -78,7 +82,7 @@ class Query:
         return chosen
 
     def _members(self, place: int) -> dict[str, None]:
-        return self._compiled.static[Lookup(self._variables[place].types)][()]
+        return self._compiled.static.members(self._variables[place].types)
 
     @cached_property
     def _mentions(self) -> dict[str, list[Mention]]:

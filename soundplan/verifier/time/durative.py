@@ -47,7 +47,8 @@ class Watch:
     effect: Formula = TRUE  # happens at the end if the condition was met
     flow: Formula = TRUE  # goes on through the step if it was met at the start
     preference: str = ""  # is violated if it was not met
-    met: bool = True
+    met: bool = True  # so far as is known
+    doubt: str = ""  # if it was unknown at some moment, why
 
 
 class Conjunct(NamedTuple):
