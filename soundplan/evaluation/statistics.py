@@ -1,24 +1,27 @@
 """Intervals and tests for pass rates. The problem is the unit: its samples are not independent.
 
-Several samples are handled by a Bayesian bootstrap over problems with one more problem, which is
-as bad as can be for the lower end and as good for the upper (Gaffke's bound). So an interval keeps
-its width where every problem agrees, and one more pass never lowers it. Where each problem is all
-or nothing, it is Clopper and Pearson's interval, and its test is McNemar's.
+Differences and several samples are handled by a Bayesian bootstrap over problems with one more
+problem, which is as bad as can be for the lower end and as good for the upper (Gaffke's bound). So
+an interval keeps its width where every problem agrees, and one more pass never lowers it. Where
+each problem is all or nothing, it is Clopper and Pearson's interval. Pooled seeds widen it by
+Banerjee's rule.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
-from math import sqrt
-from statistics import NormalDist, fmean, variance
+from math import asin, ceil, hypot, lcm, pi, sin, sqrt
+from statistics import fmean
 from typing import Any, NamedTuple
 
 Interval = tuple[float, float]
 BySeed = Sequence[Mapping[Hashable, float]]
 """For each seed that is pooled, each problem's value under it."""
 
-_Z = NormalDist().inv_cdf(0.975)
+_TAIL = 0.025
 _RESAMPLES = 10_000
+_MOST_SUMS = 20_000_000  # additions in one sign-flip test, past which its grid is made coarser
+_COARSEST_GRID = 60
 
 
 class Score(NamedTuple):
@@ -40,11 +43,28 @@ class Contrast(NamedTuple):
     test: str
 
 
-def wilson(solved: int, total: int) -> Interval:
-    centre = solved + _Z**2 / 2
-    half = _Z * sqrt(solved * (total - solved) / total + _Z**2 / 4) if total else centre
-    low, high = ((centre + side * half) / (total + _Z**2) for side in (-1, 1))
-    return (low if solved else 0.0), (high if solved < total else 1.0)
+class _SeedSpread(NamedTuple):
+    """The seeds' and the residual mean squares of a two-way analysis of variance, per value."""
+
+    between: float = 0.0
+    noise: float = 0.0
+    seeds: int = 2
+
+    def margin(self, tail: float) -> float:
+        """What the choice of seeds adds in quadrature to a margin that has the noise already."""
+        from scipy.special import ndtri, stdtrit
+
+        whole = stdtrit(self.seeds - 1, tail) ** 2 * self.between
+        return sqrt(max(0.0, whole - ndtri(tail) ** 2 * self.noise))
+
+
+def clopper_pearson(solved: int, total: int) -> Interval:
+    from scipy.special import betaincinv
+
+    failed = total - solved
+    low = betaincinv(solved, failed + 1, _TAIL) if solved else 0
+    high = betaincinv(solved + 1, failed, 1 - _TAIL) if failed else 1
+    return float(low), float(high)
 
 
 def pass_at_k(scores: Sequence[Score]) -> dict[int, float]:
@@ -60,12 +80,34 @@ def pass_at_k(scores: Sequence[Score]) -> dict[int, float]:
 
 def mcnemar(only_first: int, only_second: int) -> float:
     """The exact two-sided p-value, from the problems that only one side solved."""
-    n = only_first + only_second
-    term, tail = 1, 0
-    for k in range(min(only_first, only_second) + 1):
-        tail += term
-        term = term * (n - k) // (k + 1)
-    return min(1.0, 2 * tail / (1 << n))
+    from scipy.special import bdtr
+
+    return min(1.0, 2 * float(bdtr(min(only_first, only_second), only_first + only_second, 0.5)))
+
+
+def sign_flip(changes: Mapping[Fraction, int]) -> float:
+    """The exact two-sided p-value of a sum, were each change as likely to have the other sign.
+
+    `changes` counts the problems that have each. Sizes too fine to enumerate are rounded up to a
+    grid, which leaves the test exact, since it ignores their signs. SciPy's `permutation_test` is
+    exact only up to some twenty problems.
+    """
+    import numpy
+
+    moved = {change: count for change, count in changes.items() if change}
+    gains = sum(count for change, count in moved.items() if change > 0)
+    if len({abs(change) for change in moved}) <= 1:
+        return mcnemar(sum(moved.values()) - gains, gains)
+    finest = max(_COARSEST_GRID, _MOST_SUMS // sum(moved.values()) ** 2)
+    grid = min(lcm(*(change.denominator for change in moved)), finest)
+    sizes = [(ceil(abs(change) * grid), change > 0) for change in Counter(moved).elements()]
+    smaller = min(sum(size for size, gain in sizes if gain == side) for side in (False, True))
+    chances = numpy.zeros(smaller + 1)  # of each total that the flipped sizes can have
+    chances[0] = 1
+    for size, _ in sizes:
+        chances[size:] += chances[:-size]
+        chances /= 2
+    return min(1.0, 2 * float(chances.sum()))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -78,11 +120,13 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def pass_interval(scores: Sequence[Score], seed: int = 0, by_seed: BySeed = ()) -> RateInterval:
-    if all(score.samples == 1 for score in scores):
-        return RateInterval(wilson(sum(score.solved for score in scores), len(scores)), "wilson")
-    kinds = Counter((solved / samples, samples) for solved, samples in scores)
-    lows, highs = _resampled(kinds, 0, by_seed, seed)
-    return RateInterval(_ends(lows, highs, 0), "bootstrap")
+    solved, total = sum(score.solved for score in scores), sum(score.samples for score in scores)
+    if total == len(scores):
+        return RateInterval(clopper_pearson(solved, total), "clopper-pearson")
+    kinds = Counter((score.solved / score.samples, score.samples) for score in scores)
+    rate, draws = solved / total, _resampled(kinds, 0, seed)
+    margins = _skewed(rate, _seed_spread(by_seed).margin(_TAIL))
+    return RateInterval(_ends(rate, draws, margins, 0), "bootstrap")
 
 
 def contrast(pairs: Sequence[tuple[Score, Score]], seed: int = 0, by_seed: BySeed = ()) -> Contrast:
@@ -90,28 +134,23 @@ def contrast(pairs: Sequence[tuple[Score, Score]], seed: int = 0, by_seed: BySee
     changes: Counter[Fraction] = Counter()
     for (first, second), count in (kinds := Counter(pairs)).items():
         changes[Fraction(*second) - Fraction(*first)] += count
-    n, losses, gains = len(pairs), changes[Fraction(-1)], changes[Fraction(1)]
-    mean = float(sum(change * count for change, count in changes.items()) / n)
-    if all(first.samples == second.samples == 1 for first, second in kinds):
-        # Bonett and Price's interval: Wald's, with one more gain and one more loss.
-        half = _Z * sqrt(gains + losses + 2 - (gains - losses) ** 2 / (n + 2))
-        low, high = ((gains - losses + side * half) / (n + 2) for side in (-1, 1))
-        return Contrast(mean, (max(-1, low), min(1, high)), mcnemar(losses, gains), "mcnemar")
-    weighted = {(float(change), 1): count for change, count in changes.items()}
-    lows, highs = _resampled(weighted, -1, by_seed, seed)
-    tail = (int(min((lows <= 0).sum(), (highs >= 0).sum())) + 1) / (_RESAMPLES + 1)
-    if _seed_error(by_seed):
-        p_value = 2 * tail
-    elif changes.keys() <= {-1, 0, 1}:
-        p_value = mcnemar(losses, gains)
+    mean = float(sum(change * count for change, count in changes.items()) / len(pairs))
+    lows, highs = _resampled({(float(c), 1): count for c, count in changes.items()}, -1, seed)
+    if all(first.samples == second.samples for first, second in kinds):
+        test = "mcnemar" if all(first.samples == 1 for first, _ in kinds) else "sign-flip"
+        p_value = sign_flip(changes)
     else:
-        p_value = 2 * min(tail, _tail_bound(changes))
-    return Contrast(mean, _ends(lows, highs, -1), min(1.0, p_value), "bootstrap")
+        # Equally good cells with unequal samples have lopsided changes, whose signs cannot flip.
+        tail = (int(min((lows <= 0).sum(), (highs >= 0).sum())) + 1) / (_RESAMPLES + 1)
+        test, p_value = "bootstrap", min(1.0, 2 * tail, 2 * _tail_bound(changes))
+    spread = _seed_spread(by_seed)
+    if spread.between and (over_seeds := _banerjee_p(mean, changes, spread)) > p_value:
+        test, p_value = "banerjee", over_seeds
+    margin = spread.margin(_TAIL)
+    return Contrast(mean, _ends(mean, (lows, highs), (margin, margin), -1), p_value, test)
 
 
-def _resampled(
-    kinds: Mapping[tuple[float, int], int], lowest: int, by_seed: BySeed, seed: int
-) -> tuple[Any, Any]:
+def _resampled(kinds: Mapping[tuple[float, int], int], lowest: int, seed: int) -> tuple[Any, Any]:
     """Draws of the mean, with one more problem at `lowest`, and with one more at 1.
 
     `kinds` counts the problems that have each value and weight.
@@ -126,20 +165,43 @@ def _resampled(
         drawn = weight * random.standard_gamma(count, _RESAMPLES)
         sums += value * drawn
         weights += drawn
-    lows, highs = (sums + lowest * extra) / weights, (sums + extra) / weights
-    if error := _seed_error(by_seed):
-        # Satterthwaite's degrees of freedom: few seeds matter as far as they make the variance.
-        freedom = (len(by_seed) - 1) * (1 + numpy.var((lows + highs) / 2) / error**2) ** 2
-        shift = error * random.standard_t(freedom, _RESAMPLES)
-        return lows + shift, highs + shift
-    return lows, highs
+    return (sums + lowest * extra) / weights, (sums + extra) / weights
 
 
-def _ends(lows: Any, highs: Any, lowest: float) -> Interval:
+def _ends(mean: float, draws: tuple[Any, Any], margins: Interval, lowest: float) -> Interval:
+    """`margins` are what the seeds add, downward and upward."""
     import numpy
 
-    low, high = numpy.quantile(lows, 0.025), numpy.quantile(highs, 0.975)
-    return max(float(lowest), float(low)), min(1.0, float(high))
+    low, high = numpy.quantile(draws[0], _TAIL), numpy.quantile(draws[1], 1 - _TAIL)
+    low, high = mean - hypot(mean - low, margins[0]), mean + hypot(high - mean, margins[1])
+    return max(float(lowest), low), min(1.0, high)
+
+
+def _skewed(rate: float, margin: float) -> Interval:
+    """Seeds differ less near 0 and 1, so a margin must grow toward a half, as on arcsines."""
+    if not margin:
+        return 0.0, 0.0
+    angle = asin(sqrt(rate))
+    step = margin / sin(2 * angle)
+    low, high = sin(max(0, angle - step)) ** 2, sin(min(pi / 2, angle + step)) ** 2
+    return max(margin, rate - low), max(margin, high - rate)
+
+
+def _banerjee_p(mean: float, changes: Mapping[Fraction, int], spread: _SeedSpread) -> float:
+    """The level at which Banerjee's interval of the mean just reaches zero."""
+    from scipy.optimize import brentq
+    from scipy.special import stdtrit
+
+    problems = sum(changes.values())
+    error = sqrt(_variance_of_mean([float(change) for change in Counter(changes).elements()]))
+
+    def excess(power: float) -> float:
+        tail = 10**power / 2
+        return hypot(stdtrit(problems - 1, tail) * error, spread.margin(tail)) - abs(mean)
+
+    if excess(0) >= 0:
+        return 1.0
+    return float(10 ** (brentq(excess, -30, 0) if excess(-30) > 0 else -30))
 
 
 def _tail_bound(changes: Mapping[Fraction, int]) -> float:
@@ -151,13 +213,10 @@ def _tail_bound(changes: Mapping[Fraction, int]) -> float:
     return float(numpy.exp(-numpy.max(growth)))
 
 
-def _seed_error(by_seed: BySeed) -> float:
-    """The standard error that comes of the choice of seeds, each of which all problems share.
-
-    It is the seeds' variance component in a two-way analysis of variance.
-    """
+def _seed_spread(by_seed: BySeed) -> _SeedSpread:
+    """All problems share each seed, so more problems do not average its luck away."""
     if len(by_seed) < 2:
-        return 0.0
+        return _SeedSpread()
     by_problem: defaultdict[Hashable, list[float]] = defaultdict(list)
     for values in by_seed:
         for problem, value in values.items():
@@ -165,10 +224,10 @@ def _seed_error(by_seed: BySeed) -> float:
     usual = {problem: fmean(values) for problem, values in by_problem.items() if len(values) > 1}
     departures = [[v - usual[p] for p, v in values.items() if p in usual] for values in by_seed]
     if (count := len(departures := [some for some in departures if len(some) > 1])) < 2:
-        return 0.0
-    noise = fmean(_variance_of_mean(some) for some in departures) * count / (count - 1)
-    excess = variance(map(fmean, departures)) - noise
-    return sqrt(excess / count) if excess > 1e-12 else 0.0
+        return _SeedSpread()
+    noise = fmean(_variance_of_mean(some) for some in departures) / (count - 1)
+    between = _variance_of_mean([fmean(some) for some in departures])
+    return _SeedSpread(between, noise, count) if between > 1e-12 else _SeedSpread()
 
 
 def _variance_of_mean(values: Sequence[float]) -> float:

@@ -2,24 +2,24 @@ from itertools import combinations, pairwise
 from random import Random
 
 import pytest
+from scipy import stats
 
-from benchmarks.intervals import of_a_difference, of_a_rate, of_seeds
+from benchmarks.intervals import of_a_difference, of_a_rate, of_one_pair, of_one_sample, of_seeds
 from soundplan.evaluation.statistics import (
     Score,
+    clopper_pearson,
     contrast,
     holm,
     mcnemar,
     pass_at_k,
     pass_interval,
-    wilson,
 )
 
 
 @pytest.mark.parametrize(("solved", "total"), [(41, 50), (0, 10), (10, 10), (1, 3), (587, 600)])
-def test_wilson_agrees_with_scipy(solved, total):
-    stats = pytest.importorskip("scipy.stats")
-    expected = stats.binomtest(solved, total).proportion_ci(method="wilson")
-    assert wilson(solved, total) == pytest.approx(tuple(expected))
+def test_one_sample_has_scipys_exact_interval(solved, total):
+    expected = stats.binomtest(solved, total).proportion_ci(method="exact")
+    assert clopper_pearson(solved, total) == pytest.approx(tuple(expected))
 
 
 def test_no_trials_leave_every_rate_possible():
@@ -28,7 +28,6 @@ def test_no_trials_leave_every_rate_possible():
 
 @pytest.mark.parametrize(("first", "second"), [(0, 6), (3, 9), (9, 3), (5, 5), (2400, 2600)])
 def test_mcnemar_is_scipys_exact_binomial_test(first, second):
-    stats = pytest.importorskip("scipy.stats")
     assert mcnemar(first, second) == pytest.approx(stats.binomtest(first, first + second).pvalue)
 
 
@@ -51,7 +50,7 @@ def test_pass_at_k_is_the_share_of_subsets_that_hold_a_pass(k):
 def test_copies_of_one_result_do_not_narrow_the_interval():
     interval, method = pass_interval([Score(20 * (n < 41), 20) for n in range(50)])
     assert method == "bootstrap"
-    assert interval == pytest.approx((0.692, 0.902), abs=0.03)
+    assert interval == pytest.approx(clopper_pearson(41, 50), abs=0.01)
     assert pass_interval([Score(20, 20)] * 10).interval == pytest.approx((0.025**0.1, 1), abs=0.01)
 
 
@@ -101,5 +100,40 @@ def test_the_interval_covers_a_fall_to_almost_none(rate, samples):
     assert of_a_difference(rate, kept=0.02, problems=21, samples=samples, runs=200) >= 0.94
 
 
-def test_a_pooled_interval_allows_for_seeds_that_are_easier_than_others():
-    assert of_seeds(6, effect=0.5, runs=100) >= 0.9
+@pytest.mark.parametrize("problems", [3, 21])
+def test_one_sample_is_covered_at_every_rate_and_difference(problems):
+    assert min(of_one_sample(problems)) >= 0.95
+    assert min(of_one_pair(problems, steps=20)) >= 0.945
+
+
+def test_two_seeds_allow_for_one_being_easier_than_the_other():
+    assert of_seeds(2, rate=0.5, effect=0.4, runs=200) >= 0.94
+
+
+def test_ten_problems_worse_and_none_better_is_no_chance():
+    result = contrast([(Score(3, 3), Score(3 - (n < 10), 3)) for n in range(30)])
+    assert (result.p_value, result.test) == (pytest.approx(2 / 2**10), "sign-flip")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_sign_flip_test_is_scipys_over_all_signs(seed):
+    rng = Random(seed)
+    samples = [rng.choice((2, 3, 7)) for _ in range(10)]
+    pairs = [(Score(rng.randint(0, n - 1), n), Score(rng.randint(0, n), n)) for n in samples]
+    changes = [(b.solved - a.solved) * 42 // a.samples for a, b in pairs]
+    expected = stats.permutation_test([changes], sum, permutation_type="samples", vectorized=False)
+    assert contrast(pairs).p_value == pytest.approx(expected.pvalue)
+
+
+def test_more_samples_on_one_side_are_no_sign_of_a_better_cell():
+    """At a true rate of 5% on both sides, this happens one time in three."""
+    assert contrast([(Score(0, 1), Score(5, 100))] * 20).p_value > 0.05
+
+
+def test_a_difference_that_one_of_two_seeds_makes_may_be_chance():
+    pairs = [(Score(0, 2), Score(1, 2))] * 50 + [(Score(0, 2), Score(2, 2))] * 5
+    by_seed = [dict.fromkeys(range(55), 1), {n: int(n >= 50) for n in range(55)}]
+    result = contrast(pairs, 0, by_seed)
+    over_seeds = stats.ttest_1samp([1, 5 / 55], 0).pvalue
+    assert (result.p_value, result.test) == (pytest.approx(over_seeds, abs=0.01), "banerjee")
+    assert result.interval[0] < 0

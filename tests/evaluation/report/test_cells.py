@@ -20,7 +20,7 @@ def test_a_cell_has_the_figures_of_the_contract(tmp_path, store):
 
     evaluate(lamps.write_suite(tmp_path / "s", 50), {"m": modest}, store=store, strategies="once")
     expected = {"suite": "s", "naming": "original", "model": "m", "strategy": "once"}
-    expected |= {"solved": 41, "total": 50, "errors": 0, "interval": [0.692, 0.902]}
+    expected |= {"solved": 41, "total": 50, "errors": 0, "interval": [0.686, 0.914]}
     (cell,) = cells(store)
     assert expected.items() <= cell.items()
     assert cell["failures"] == {"no-plan": 9}
@@ -37,7 +37,7 @@ def test_several_samples_are_bootstrapped(suite, store):
     namings = ["original", "random"]
     report = evaluate(suite, moody, store=store, strategies="once", samples=4, namings=namings)
     assert report.cells[0].pass_at_k == pytest.approx({1: 1 / 2, 2: 7 / 9, 3: 11 / 12, 4: 1})
-    assert report.cells[0].interval_method == report.comparisons[0].test == "bootstrap"
+    assert (report.cells[0].interval_method, report.comparisons[0].test) == ("bootstrap", "sign-flip")
     assert run("report", store, "--json").stdout == json.dumps(report.to_json()) + "\n"
 
 

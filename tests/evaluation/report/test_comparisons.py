@@ -5,7 +5,7 @@ import pytest
 from soundplan import Budget, evaluate
 from soundplan.evaluation import read_report
 from soundplan.evaluation.report.overview import rankings_of
-from soundplan.evaluation.statistics import wilson
+from soundplan.evaluation.statistics import clopper_pearson
 from tests.evaluation import lamps
 from tests.evaluation.lamps import learner, reciter, run
 from tests.evaluation.report.models import up_to
@@ -73,7 +73,7 @@ def test_seeds_that_repeat_one_result_add_no_certainty(tmp_path, store):
     )
     original, _ = report.pooled
     assert (original.solved, original.total, original.problems) == (12, 18, 6)
-    assert original.interval[0] <= wilson(4, 6)[0] < wilson(4, 6)[1] <= original.interval[1]
+    assert original.interval == pytest.approx(clopper_pearson(4, 6), abs=0.01)
     (gap,) = report.pooled_comparisons
     assert (gap.problems, gap.difference, gap.p_value) == (6, pytest.approx(-4 / 6), 2 / 2**4)
 
