@@ -104,7 +104,9 @@ def of_a_gap_over_seeds(seeds, rate, effect, problems=100, runs=RUNS):
     def interval():
         ease = [rng.gauss(0, 1) for _ in range(problems)]
         first, second = (seeded_passes(rng, *c, ease, seeds) for c in ((0.5, 0), (rate, effect)))
-        changes = [dict(enumerate(row)) for row in numpy.subtract(second, first, dtype=int).tolist()]
+        changes = [
+            dict(enumerate(row)) for row in numpy.subtract(second, first, dtype=int).tolist()
+        ]
         pairs = list(zip(scores_of(first), scores_of(second), strict=True))
         return contrast(pairs, 0, changes).interval
 

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import fsum
 from typing import Any
 
 from soundplan.evaluation.report.facets import NAMES, PLAN
-from soundplan.evaluation.report.pooling import CellPool, by_seed
+from soundplan.evaluation.report.pooling import CellPool, ProblemKey, ProblemResult, by_seed
 from soundplan.evaluation.statistics import Interval, Score, pass_at_k, pass_interval
 from soundplan.evaluation.store.reader import UNKNOWN, Member, Row
 
@@ -52,6 +52,7 @@ class Cell:
     wordings: tuple[int, ...]
     cells: tuple[int, ...]  # the places in the report of the cells that it counts
     pooled_over: tuple[str, ...]
+    results: Mapping[ProblemKey, ProblemResult] = field(default_factory=dict, repr=False)
 
     @property
     def label(self) -> str:
@@ -100,6 +101,7 @@ def cell_of(pool: CellPool, variant: str, seed: int) -> Cell:
         wordings=tuple(sorted({row.wording for _, row in judged if row.wording is not None})),
         cells=tuple(pool.cells),
         pooled_over=pool.over,
+        results=pool.problems,
     )
 
 

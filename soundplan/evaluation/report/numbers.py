@@ -6,6 +6,7 @@ from math import floor, log10
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.statistics import Interval
+from soundplan.wording import counted
 
 _MOST_SUITES_NAMED = 3
 
@@ -43,6 +44,16 @@ def suites(names: Sequence[str]) -> str:
 
 def count_of(cell: Cell) -> str:
     return f"{cell.solved}/{cell.total}"
+
+
+def problems_of(cell: Cell) -> str:
+    return counted(cell.problems, "problem")
+
+
+def shared_of(comparison: Comparison, *cells: Cell) -> list[str]:
+    """A difference on fewer problems than its cells have is not that of their rates."""
+    is_fewer = comparison.problems < max(cell.problems for cell in cells)
+    return [f"on {counted(comparison.problems, 'shared problem')}"] if is_fewer else []
 
 
 def unjudged_of(cell: Cell) -> str:

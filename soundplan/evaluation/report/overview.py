@@ -3,20 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from math import inf
 from typing import NamedTuple
 
-from soundplan.evaluation.report import numbers
+from soundplan.evaluation.report import entries, numbers
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.report.facets import INCIDENTAL, PLAN, facets_of, labels_of
 from soundplan.evaluation.report.results import Results
-from soundplan.evaluation.report.table import Table, one_line, tidy
+from soundplan.evaluation.report.sharing import caution_of, merits_of, shared_scores
+from soundplan.evaluation.report.table import Entry, Table, tidy
 from soundplan.evaluation.trials import ORIGINAL, canonical
-from soundplan.modulo.baselines import PREFIX
-from soundplan.wording import counted
 
-_MOST_GAPS_SAID = 3
-_SIGNIFICANT = 0.05
+_BLANK = Entry("")
 
 
 class Standing(NamedTuple):
@@ -45,6 +44,10 @@ class Ranking(NamedTuple):
     @property
     def spans_suites(self) -> bool:
         return "suite" in self.cells[0].pooled_over
+
+    @property
+    def caution(self) -> str:
+        return caution_of(self.cells)
 
     def between(self, one: Cell | None, other: Cell | None) -> Comparison | None:
         if not (one and other):
@@ -101,9 +104,13 @@ def _ranking(
             name += "'"
         standings[key, name][cell.naming] = cell
 
+    merits: dict[tuple[int, ...], float] = {}
+    for naming in namings:
+        named = [cell for cell in cells if cell.naming == naming]
+        merits |= zip((cell.cells for cell in named), merits_of(named), strict=True)
+
     def merit(standing: Standing) -> list[float]:
-        """Unjudged trials count against a standing, so that they cannot lift it."""
-        return [c.rate_range[0] if (c := standing.cells.get(n)) else -1 for n in namings]
+        return [merits[c.cells] if (c := standing.cells.get(n)) else -inf for n in namings]
 
     found = [
         Standing(name, {naming: own[naming] for naming in namings if naming in own})
@@ -115,117 +122,47 @@ def _ranking(
 
 
 def side_by_side(ranking: Ranking) -> Table:
-    rates, gaps, costs = [], [], []
+    rates, shared, gaps, costs = [], [], [], []
+    caution, scores = ranking.caution, shared_scores(ranking.cells)
     for naming in ranking.namings:
         cells = [standing.cells.get(naming) for standing in ranking.standings]
-        rates.append((naming, [_rate(cell) if cell else "" for cell in cells]))
+        own = [entries.whole_rate(cell, bool(caution)) if cell else _BLANK for cell in cells]
+        rates.append((naming, own))
+        own = [entries.score(scores[c.cells]) if c and c.cells in scores else _BLANK for c in cells]
+        shared.append((f"{naming} on shared problems", own))
         gaps.append((f"{naming} gap", [_gap(ranking, s, naming) for s in ranking.standings]))
-        spent = [numbers.dollars(cell.dollars_per_solved if cell else None) for cell in cells]
+        spent = [entries.dollars(cell.dollars_per_solved if cell else None) for cell in cells]
         costs.append((f"{naming} cost per solved", spent))
     labels = {"model": [standing.label for standing in ranking.standings]}
-    return Table.of(ranking.title, labels, [*rates, *gaps, *costs])
+    about = "Each model's pass rate under each naming, with the trials solved and judged."
+    if any(entry.text for _, column in gaps for entry in column):
+        about += " A gap is the renamed rate less the original, in points, with its 95% interval."
+    caution = caution and f"{caution} Any two rows are ordered by the problems that they share."
+    return Table.of(ranking.title, labels, [*rates, *shared, *gaps, *costs], about, caution)
 
 
 def by_question(rankings: Sequence[Ranking]) -> list[Table]:
     """A table with a column for each kind of question, if there are several."""
-    questions = list(dict.fromkeys(ranking.question for ranking in rankings))
+    if len(questions := dict.fromkeys(ranking.question for ranking in rankings)) < 2:
+        return []
     pooled = {ranking.question for ranking in rankings if ranking.spans_suites}
-    rows: defaultdict[tuple[str, str, str], dict[str, str]] = defaultdict(dict)
+    rows: defaultdict[tuple[str, str, str], dict[str, Cell]] = defaultdict(dict)
+    suites: defaultdict[str, list[Cell]] = defaultdict(list)
     for ranking in (r for r in rankings if r.spans_suites or r.question not in pooled):
         for standing in ranking.standings:
             for naming, cell in standing.cells.items():
-                rows[numbers.suites_of(cell), standing.label, naming][cell.question] = _rate(cell)
+                rows[numbers.suites_of(cell), standing.label, naming][cell.question] = cell
+                suites[cell.suite].append(cell)
     labels = {name: [row[n] for row in rows] for n, name in enumerate(("suite", "model", "naming"))}
-    rates = [(question, [row.get(question, "") for row in rows.values()]) for question in questions]
-    return [Table.of("Kinds of question", labels, rates)] if len(questions) > 1 else []
+    rates = [
+        (q, [entries.whole_rate(row[q], False) if q in row else _BLANK for row in rows.values()])
+        for q in questions
+    ]
+    about = "The pass rate on each kind of question, with the trials solved and judged."
+    return [Table.of("Kinds of question", labels, rates, about, caution_of(*suites.values()))]
 
 
-def findings_of(ranking: Ranking) -> list[str]:
-    """Sentences on which model is best, what renaming takes from it, and which is cheapest."""
-    models = [s for s in ranking.standings if not s.label.startswith(PREFIX)]
-    standings = models or ranking.standings
-    leaders = (_leader(ranking, standings, naming) for naming in ranking.namings)
-    return [*filter(None, leaders), *_losses(ranking, standings), *_cheapest(standings)]
-
-
-def _leader(ranking: Ranking, standings: Sequence[Standing], naming: str) -> str:
-    entries = [(s.label, c) for s in standings if (c := s.cells.get(naming)) and c.total]
-    entries.sort(key=lambda entry: entry[1].rate_range[0], reverse=True)
-    if not entries:
-        return ""
-    (name, best), *rest = _each_model_once(entries)
-    rate = one_line(numbers.rate_of(best, numbers.count_of(best)))
-    start = f"With {naming} names,"
-    if not rest:
-        return f"{start} {name} solves {rate}."
-    if not best.solved:
-        return f"{start} no judged trial is solved."
-    (other, second), lead = rest[0], ranking.between(best, rest[0][1])
-    if best.rate_range == second.rate_range:
-        return f"{start} {name} solves {rate}, and is level with {other}."
-    sentence = f"{start} {name} is best, at {rate}; next is {other}, at "
-    sentence += one_line(numbers.rate_of(second, numbers.count_of(second)))
-    if best.rate_range[0] <= second.rate_range[1]:
-        return f"{sentence}. The unjudged trials could change that order."
-    if lead and lead.p_holm >= _SIGNIFICANT:
-        doubt = " ".join([f"Holm p {numbers.p_value(lead.p_holm)}", *_shared(lead, best, second)])
-        return f"{sentence}. That lead may be chance ({doubt})."
-    if not lead and best.interval[0] <= second.interval[1]:
-        return f"{sentence}. Their intervals overlap."
-    return f"{sentence}."
-
-
-def _losses(ranking: Ranking, standings: Sequence[Standing]) -> Iterator[str]:
-    for naming in ranking.namings:
-        gaps = {s.label: gap for s in standings if (gap := ranking.gap(s, naming))}
-        chosen = _each_model_once(
-            [(s.label, s.cells[naming]) for s in standings if s.label in gaps]
-        )
-        said = [f"{label} {_change(gaps[label])}" for label, _ in chosen[:_MOST_GAPS_SAID]]
-        more = "; the table has the rest" if len(gaps) > len(said) else ""
-        if said:
-            yield f"From original to {naming} names, {'; '.join(said)}{more}."
-
-
-def _each_model_once(entries: list[tuple[str, Cell]]) -> list[tuple[str, Cell]]:
-    """The first of each model, unless all are of one."""
-    firsts: dict[str, tuple[str, Cell]] = {}
-    for label, cell in entries:
-        firsts.setdefault(cell.model, (label, cell))
-    return list(firsts.values()) if len(firsts) > 1 else entries
-
-
-def _change(gap: Comparison) -> str:
-    size = f"{abs(100 * gap.difference):.1f} points"
-    words = f"{'loses' if gap.difference < 0 else 'gains'} {size}" if gap.difference else "is level"
-    _, *unjudged = numbers.difference_of(gap).split("\n")
-    return one_line("\n".join([words, *unjudged]))
-
-
-def _cheapest(standings: Sequence[Standing]) -> Iterator[str]:
-    for naming in dict.fromkeys(naming for standing in standings for naming in standing.cells):
-        cells = [(s.label, c) for s in standings if (c := s.cells.get(naming)) and c.solved]
-        known = [(cost, name) for name, c in cells if (cost := c.dollars_per_solved) is not None]
-        if known:
-            (low, cheap), (high, dear) = min(known), max(known)
-            upper = f", and up to {numbers.dollars(high)} with {dear}" if high > low else ""
-            costs = f"{numbers.dollars(low)} with {cheap}{upper}"
-            yield f"With {naming} names, a solved problem costs {costs}."
-
-
-def _rate(cell: Cell) -> str:
-    pending = f"{cell.pending:,} not run" if cell.pending else ""
-    return numbers.rate_of(cell, numbers.count_of(cell), pending)
-
-
-def _gap(ranking: Ranking, standing: Standing, naming: str) -> str:
+def _gap(ranking: Ranking, standing: Standing, naming: str) -> Entry:
     if not (gap := ranking.gap(standing, naming)):
-        return ""
-    shared = _shared(gap, standing.cells[ORIGINAL], standing.cells[naming])
-    return numbers.difference_of(gap, numbers.points_range(gap.interval), *shared)
-
-
-def _shared(comparison: Comparison, *cells: Cell) -> list[str]:
-    """A difference on fewer problems than its cells have is not that of their rates."""
-    is_fewer = comparison.problems < max(cell.problems for cell in cells)
-    return [f"on {counted(comparison.problems, 'shared problem')}"] if is_fewer else []
+        return _BLANK
+    return entries.whole_difference(gap, standing.cells[ORIGINAL], standing.cells[naming])

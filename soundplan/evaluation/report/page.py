@@ -7,17 +7,12 @@ from typing import Any
 
 from soundplan.canvas import canvas, svg_of
 from soundplan.evaluation.report.bundles import TrialBundles, embedded
-from soundplan.evaluation.report.files import FileNames
-from soundplan.evaluation.report.overview import (
-    Ranking,
-    by_question,
-    findings_of,
-    rankings_of,
-    side_by_side,
-)
+from soundplan.evaluation.report.file_names import FileNames
+from soundplan.evaluation.report.findings import findings_of
+from soundplan.evaluation.report.latex import latex_of
+from soundplan.evaluation.report.overview import Ranking, by_question, rankings_of, side_by_side
 from soundplan.evaluation.report.plots import PLOTS, Colours, colours_of
 from soundplan.evaluation.report.summary import Report
-from soundplan.evaluation.report.table import latex_of
 from soundplan.evaluation.report.tables import cautions_of, tables_of
 from soundplan.evaluation.report.terms import terms_in
 from soundplan.evaluation.store.reader import CellTrials

@@ -14,12 +14,15 @@ from soundplan.evaluation.report.drawing import (
     LINE,
     SMALL,
     WIDTH,
+    NamedPoint,
     footnote,
     frame,
+    name_points,
     wrapped,
     write,
 )
 from soundplan.evaluation.report.overview import Ranking, Standing
+from soundplan.evaluation.report.sharing import shared_scores
 from soundplan.evaluation.report.table import one_line, tidy
 from soundplan.evaluation.statistics import Score
 
@@ -32,7 +35,7 @@ _USUAL_NAMINGS = {"original": 0, "deceptive": 1, "classic": 2, "random": 3, "swa
 _MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 _MOST_LENGTHS = 8
 _ROWS_IN_A_FIGURE = 44
-_POINTS_IN_A_FIGURE = 16
+_NAMES_IN_A_FIGURE = 36  # lines
 
 
 class Plot(NamedTuple):
@@ -62,7 +65,9 @@ class Plot(NamedTuple):
 
 
 def _rates(ranking: Ranking, colours: Colours) -> Drawn:
-    for axes, rows in _rows(f"Pass rate: {ranking.title}", ranking, colours, right=1.4):
+    title, shared = f"Pass rate: {ranking.title}", shared_scores(ranking.cells)
+    note = " A diamond is the rate on the problems shared by all of its colour." * bool(shared)
+    for axes, rows in _rows(title, ranking, colours, note, right=1.4):
         axes.set(xlim=(0, 1), xticks=(0, 0.25, 0.5, 0.75, 1))
         axes.xaxis.set_major_formatter("{x:.0%}")
         for y, cell in rows:
@@ -73,6 +78,9 @@ def _rates(ranking: Ranking, colours: Colours) -> Drawn:
             if cell.total:
                 axes.plot(cell.interval, (y, y), color=INK, linewidth=0.9, clip_on=False)
                 axes.plot(cell.rate, y, "|", color=INK, markersize=5, clip_on=False)
+            if score := shared.get(cell.cells):
+                style = {"color": "white", "markeredgecolor": "black", "markeredgewidth": 0.6}
+                axes.plot(score.solved / score.samples, y, "D", ms=4, clip_on=False, **style)
             rate = numbers.rate_of(cell).partition("\n")[0]
             _beside(axes, y, rate, 0.6, color=colour, fontweight="bold")
             _beside(axes, y, numbers.count_of(cell), 1.35, fontsize=SMALL)
@@ -115,7 +123,12 @@ def _failures(ranking: Ranking, colours: Colours) -> Drawn:
 
 
 def _rows(
-    title: str, ranking: Ranking, colours: Colours, left: float = 0.16, **margins: float
+    title: str,
+    ranking: Ranking,
+    colours: Colours,
+    note: str = "",
+    left: float = 0.16,
+    **margins: float,
 ) -> Iterator[tuple[Any, list[tuple[float, Cell]]]]:
     """Axes with each standing's name, and under it a row for each cell. A long list is split."""
     parts: list[list[tuple[list[str], Standing]]] = [[]]
@@ -125,7 +138,7 @@ def _rows(
         parts[-1].append((wrapped(standing.label), standing))
     for part in filter(None, parts):
         height = sum(map(_height, part))
-        axes = frame(title, colours, height * LINE, left=left, **margins)
+        axes = frame(title, colours, height * LINE, ranking.caution + note, left=left, **margins)
         axes.set(ylim=(height, 0), yticks=())
         axes.spines["left"].set_visible(False)
         y, rows, across = 0.0, [], axes.get_yaxis_transform()
@@ -137,8 +150,8 @@ def _rows(
                 rows.append((y + 0.6, cell))
                 if cell.errors:
                     y += 1
-                    note = numbers.unjudged_of(cell)
-                    axes.text(0, y + 0.6, note, transform=across, va="center", fontsize=SMALL)
+                    text = numbers.unjudged_of(cell)
+                    axes.text(0, y + 0.6, text, transform=across, va="center", fontsize=SMALL)
                 y += 1
             y += 0.4
         yield axes, rows
@@ -156,36 +169,46 @@ def _beside(axes: Any, y: float, text: str, inches: float, **style: Any) -> None
 
 
 def _against_cost(ranking: Ranking, colours: Colours) -> Drawn:
+    """Each naming has figures of its own, all on one scale, so that no interval hides another."""
+    costs, caution = [*map(_mean_cost, ranking.cells)], ranking.caution
+    for naming, colour in colours.items():
+        subject = f"{ranking.title} · {naming}" if len(ranking.namings) > 1 else ranking.title
+        named = [(s.label, s.cells[naming]) for s in ranking.standings if naming in s.cells]
+        figures = ceil(sum(len(_point(*each).lines) for each in named) / _NAMES_IN_A_FIGURE)
+        size = ceil(len(named) / figures)
+        for part in (named[start : start + size] for start in range(0, len(named), size)):
+            points = [_point(*each) for each in part]
+            height = max(2.4, 1 + 0.13 * sum(len(point.lines) for point in points))
+            title = f"Pass rate against cost: {subject}"
+            axes = _shares(title, {naming: colour}, caution, "dollars for a trial", 0, height)
+            _dollars_across(axes, min(costs), max(costs))
+            for point, (_, cell) in zip(points, part, strict=True):
+                axes.plot((point.x, point.x), point.interval, color=colour, alpha=0.4, linewidth=1)
+                axes.plot(point.x, point.y, "o", color=colour, markersize=min(6, _size(cell.total)))
+            name_points(axes, points)
+            yield subject, axes.figure
+
+
+def _mean_cost(cell: Cell) -> float:
+    return float(cell.used["dollars"] / cell.total)
+
+
+def _point(label: str, cell: Cell) -> NamedPoint:
+    lines = wrapped(f"{label} ({numbers.count_of(cell)})", 36) + wrapped(numbers.unjudged_of(cell))
+    return NamedPoint(_mean_cost(cell), cell.rate or 0, cell.interval, lines)
+
+
+def _dollars_across(axes: Any, least: float, most: float) -> None:
     from matplotlib.ticker import LogLocator, NullFormatter
 
-    costs = [cell.used["dollars"] / cell.total for cell in ranking.cells]
-    numbered = list(enumerate(ranking.standings, 1))
-    for start in range(0, len(numbered), _POINTS_IN_A_FIGURE):
-        part = numbered[start : start + _POINTS_IN_A_FIGURE]
-        key = [line for n, s in part for line in wrapped(f"{n}  {s.label}: {_counts(s)}", 72)]
-        title = f"Pass rate against cost: {ranking.title}"
-        axes = _shares(title, colours, "dollars for a trial", len(key), height=2.4)
-        footnote(axes.figure, key)
-        if min(costs):
-            axes.set(xscale="log", xlim=(min(costs) / 2, max(costs) * 2))
-            steps = (1, 2, 5) if max(costs) < 8 * min(costs) else (1,)
-            axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=6))
-            axes.xaxis.set_minor_formatter(NullFormatter())
-        else:
-            axes.set_xlim(-0.05 * (max(costs) or 1), 1.1 * (max(costs) or 1))
-        axes.xaxis.set_major_formatter(lambda x, _: "$" + f"{x:,.12f}".rstrip("0").rstrip("."))
-        for n, standing in part:
-            points = [(c.used["dollars"] / c.total, c.rate) for c in standing.cells.values()]
-            axes.plot(*zip(*points, strict=True), color=INK, alpha=0.25, linewidth=0.8)
-            for (x, y), cell in zip(points, standing.cells.values(), strict=True):
-                axes.plot((x, x), cell.interval, color=colours[cell.naming], linewidth=1)
-                axes.plot(x, y, "o", color=colours[cell.naming], markersize=_size(cell.total))
-                axes.annotate(str(n), (x, y), (6, 2), textcoords="offset points", fontsize=SMALL)
-        yield ranking.title, axes.figure
-
-
-def _counts(standing: Standing) -> str:
-    return ", ".join(map(_count, standing.cells.values()))
+    if least:
+        axes.set(xscale="log", xlim=(least / 2, most * 2))
+        steps = (1, 2, 5) if most < 8 * least else (1,)
+        axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=6))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        axes.set_xlim(-0.05 * (most or 1), 1.1 * (most or 1))
+    axes.xaxis.set_major_formatter(lambda x, _: "$" + f"{x:,.12f}".rstrip("0").rstrip("."))
 
 
 def _count(cell: Cell) -> str:
@@ -197,11 +220,12 @@ def _by_length(ranking: Ranking, colours: Colours) -> Drawn:
     size = ceil(len(lengths) / _MOST_LENGTHS)
     bins = [lengths[start : start + size] for start in range(0, len(lengths), size)]
     ticks = [f"{b[0]}\N{EN DASH}{b[-1]}" if len(b) > 1 else str(b[0]) for b in bins]
+    caution = ranking.caution
     for standing in ranking.standings:
         subject, cells = f"{ranking.title} · {standing.label}", standing.cells.values()
         notes = [f"{tidy(c.naming)}: {numbers.unjudged_of(c)}" for c in cells if c.errors]
         own = {naming: colours[naming] for naming in standing.cells}
-        axes = _shares(subject, own, "optimal plan length", len(cells) + len(notes))
+        axes = _shares(subject, own, caution, "optimal plan length", len(cells) + len(notes))
         axes.set_xlim(-0.5, len(bins) - 0.5)
         axes.set_xticks(range(len(bins)), ticks, fontsize=SMALL)
         footnote(axes.figure, notes)
@@ -235,12 +259,13 @@ def _by_calls(ranking: Ranking, colours: Colours) -> Drawn:
         for naming, cell in standing.cells.items():
             rest = standing.label.removeprefix(tidy(cell.model)).removeprefix(" · ")
             panels[cell.model, naming].append((rest or cell.strategy, cell))
+    caution = ranking.caution
     for (model, naming), entries in panels.items():
         curves = list(_curves(sorted(entries, key=lambda entry: entry[0]), most))
         labels = ["\n".join(wrapped(label, 64)) for label, _, _ in curves]
         subject, colour = f"{ranking.title} · {model} · {naming}", colours[naming]
         lines = sum(label.count("\n") + 1 for label in labels)
-        axes = _shares(subject, {naming: colour}, "calls for one problem", lines)
+        axes = _shares(subject, {naming: colour}, caution, "calls for one problem", lines)
         axes.set_xlim(0.7, most + 0.3)
         axes.xaxis.get_major_locator().set_params(integer=True)
         handles = [
@@ -277,11 +302,11 @@ def _curves(
 
 
 def _shares(
-    title: str, colours: Colours, across: str, lines_below: int, height: float = 1.5
+    title: str, colours: Colours, note: str, across: str, lines_below: int, height: float = 1.5
 ) -> Any:
     """Axes with a share upward."""
-    axes = frame(title, colours, height, left=0.55, below=0.5 + lines_below * LINE)
-    axes.set(xlabel=across, ylim=(-0.08, 1.08), yticks=(0, 0.5, 1))
+    axes = frame(title, colours, height, note, left=0.7, below=0.5 + lines_below * LINE)
+    axes.set(xlabel=across, ylabel="pass rate", ylim=(-0.08, 1.08), yticks=(0, 0.5, 1))
     axes.yaxis.set_major_formatter("{x:.0%}")
     return axes
 
@@ -317,7 +342,7 @@ PLOTS = (
     Plot(
         "cost",
         "Pass rate against cost",
-        "A grey line joins one model's namings.",
+        "An upright line is the 95% interval. All namings have the same scale.",
         _against_cost,
         lambda cell: cell.total and cell.used["dollars"] is not None,
         "no known cost",

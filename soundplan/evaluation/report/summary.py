@@ -1,7 +1,7 @@
 """A store's cells and comparisons."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from soundplan.evaluation.report.cells import Cell, cell_of
@@ -57,7 +57,9 @@ def _shared_variant(pool: CellPool, variants: Sequence[str]) -> str:
 
 
 def _cell_json(cell: Cell) -> dict[str, Any]:
-    return asdict(cell) | {
+    figures = asdict(replace(cell, results={}))
+    del figures["results"]
+    return figures | {
         "interval": _rounded(cell.interval),
         "pass_at_k": {str(k): rate for k, rate in cell.pass_at_k.items()},
         "by_length": {str(n): {"solved": s[0], "total": s[1]} for n, s in cell.by_length.items()},

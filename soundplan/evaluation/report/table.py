@@ -1,49 +1,41 @@
-"""A table of strings, and its forms for a terminal, a spreadsheet and LaTeX. Text stays text."""
+"""A table, and its forms for a terminal and a spreadsheet. Text stays text."""
 
 import csv
 import io
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from soundplan.wording import printable
 
 _LONGEST = 32_000  # characters; past 32,767 a spreadsheet spills a field into other rows
-_LINES_ON_A_PAGE = 42
-_LATEX = str.maketrans(
-    {
-        **{mark: f"\\{mark}" for mark in "{}$&#%_"},
-        # Alone in braces, these start no ligature, no optional argument and no shorthand.
-        **{mark: f"{{{mark}}}" for mark in "[]*-,!?:;"},
-        "\\": r"\textbackslash{}",
-        "^": r"\textasciicircum{}",
-        "~": r"\textasciitilde{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "`": r"\textasciigrave{}",
-        "'": r"\textquotesingle{}",
-        '"': r"\texttt{\char34}",
-        "·": r"\textperiodcentered{}",
-        "\ufffd": "{?}",
-    }
-)
-_LEFT_AS_IT_IS = re.compile(r"(?<=\w)\{([-,:;])\}(?=[\w ])")
-_MINUS = re.compile(r"(?<![\w}])\{-\}(?=\d)")
+
+
+class Entry(NamedTuple):
+    """A figure in words, whose later lines qualify its first, and the `numbers` in those words.
+
+    Each number has a column of its own in a sheet. In its name, `{}` stands for the heading.
+    """
+
+    text: str
+    numbers: Mapping[str, float | None] = {}
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
     """The first `labels` columns hold names, and the others figures.
 
-    The later lines of a figure qualify its first. `links` has each row's place among the cells.
+    `about` says what it shows, and `caution` what a reader must know before comparing its rows.
+    `links` has each row's place among the cells.
     """
 
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     labels: int
+    sheet: Mapping[str, Sequence[object]]  # by column
+    about: str = ""
+    caution: str = ""
     links: Sequence[int] = ()
     most: int | None = None  # rows in a terminal
     subject: str = ""
@@ -53,14 +45,22 @@ class Table:
         cls,
         title: str,
         labels: Mapping[str, Sequence[str]],
-        figures: Sequence[tuple[str, Sequence[str]]],
+        figures: Sequence[tuple[str, Sequence[Entry]]],
+        about: str = "",
+        caution: str = "",
         links: Sequence[int] = (),
     ) -> Self:
         """From its columns. One with nothing in it is left out."""
         names = [(name, [*map(tidy, texts)]) for name, texts in labels.items() if any(texts)]
-        columns = [*names, *(column for column in figures if any(column[1]))]
+        filled = [(tidy(name), some) for name, some in figures if any(e.text for e in some)]
+        columns = [*names, *((name, [entry.text for entry in some]) for name, some in filled)]
         rows = list(zip(*(texts for _, texts in columns), strict=True))
-        return cls(tidy(title), [tidy(name) for name, _ in columns], rows, len(names), links)
+        sheet: dict[str, Sequence[object]] = dict(names)
+        for name, some in filled:
+            sheet |= _numbers(name, some) or {name: [entry.text for entry in some]}
+        sheet |= {"caution": [caution] * len(rows)} if caution else {}
+        header = [tidy(name) for name, _ in columns]
+        return cls(tidy(title), header, rows, len(names), sheet, about, caution, links)
 
     def narrowed(self) -> Self:
         """With the names that all rows share moved into `subject`. One column of names stays."""
@@ -88,43 +88,13 @@ class Table:
         ]
         if more := len(body) + 1 - len(rows):
             lines.append(f"and {more:,} more, which --json, --html and --latex have")
-        return "\n".join([self.title, *lines])
+        return "\n".join([self.title, *lines, *filter(None, [self.caution])])
 
     def csv(self) -> str:
-        return csv_of([*map(_number_or_text, row)] for row in self._flat())
-
-    def latex(self) -> str:
-        return "\n".join(self.narrowed()._floats())
-
-    def _floats(self) -> Iterator[str]:
-        header, *rows = (
-            " & ".join(map(_stacked, row)) + r" \\" for row in (self.header, *self.rows)
-        )
-        columns = "l" * self.labels + "r" * (len(self.header) - self.labels)
-        title = f"{self.title} ({self.subject})" if self.subject else self.title
-        on_a_page = _LINES_ON_A_PAGE // max(t.count("\n") + 1 for row in self.rows for t in row)
-        for start in range(0, len(rows), on_a_page):
-            yield from (
-                r"\begin{table}[htbp]",
-                r"\centering",
-                rf"\caption{{{_escaped(title)}{', continued' if start else ''}}}",
-                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-                rf"\begin{{tabular}}{{{columns}}}",
-                *(r"\toprule", header, r"\midrule"),
-                *rows[start : start + on_a_page],
-                *(r"\bottomrule", r"\end{tabular}}", r"\end{table}"),
-                # LaTeX holds only so many tables that wait for a page.
-                r"\clearpage" * (len(rows) > on_a_page),
-            )
+        return csv_of([self.sheet, *zip(*self.sheet.values(), strict=True)])
 
     def _flat(self) -> list[list[str]]:
         return [[*map(one_line, row)] for row in (self.header, *self.rows)]
-
-
-def latex_of(tables: Iterable[Table], notes: Iterable[str] = ()) -> str:
-    """A fragment for `\\input`."""
-    preamble = "% These tables need \\usepackage{booktabs,graphicx}.\n"
-    return "\n".join([preamble, *(t.latex() for t in tables), *(f"{_escaped(n)}\n" for n in notes)])
 
 
 def csv_of(rows: Iterable[Iterable[object]]) -> str:
@@ -145,18 +115,13 @@ def one_line(figure: str) -> str:
     return f"{first} ({'; '.join(rest)})".strip() if rest else first
 
 
-def _stacked(figure: str) -> str:
-    first, *rest = map(_escaped, figure.split("\n"))
-    notes = "".join(rf"\\\scriptsize {line}" for line in rest)
-    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{first}{notes}\end{{tabular}}" if rest else first
+def _numbers(heading: str, entries: Sequence[Entry]) -> dict[str, list[float | None]]:
+    keys = dict.fromkeys(k for entry in entries for k, n in entry.numbers.items() if n is not None)
+    return {key.format(heading): [_rounded(e.numbers.get(key)) for e in entries] for key in keys}
 
 
-def _escaped(text: str) -> str:
-    return _MINUS.sub("$-$", _LEFT_AS_IT_IS.sub(r"\1", tidy(text).translate(_LATEX)))
-
-
-def _number_or_text(text: str) -> float | str:
-    return float(text) if re.fullmatch(r"[+-]?[0-9]+\.[0-9]", text) else text
+def _rounded(number: float | None) -> float | None:
+    return float(f"{number:.6g}") if isinstance(number, float) else number
 
 
 def _inert(text: str) -> str:

@@ -1,54 +1,63 @@
 """The tables of a report, which the terminal, the page and the LaTeX file all show."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
 
-from soundplan.evaluation.report import numbers
+from soundplan.evaluation.report import entries, numbers
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.report.facets import NAMES, PLAN, facets_of, labels_of, shown
 from soundplan.evaluation.report.overview import by_question, rankings_of
 from soundplan.evaluation.report.results import Results
-from soundplan.evaluation.report.table import Table, tidy
+from soundplan.evaluation.report.sharing import caution_of
+from soundplan.evaluation.report.table import Entry, Table, tidy
 from soundplan.evaluation.trials import ORIGINAL
 
 T = TypeVar("T")
-Columns = dict[str, Callable[[T], str]]
+Columns = dict[str, Callable[[T], Entry]]
 
 _MOST_PAIRS_PRINTED = 30
 _RATES: Columns[Cell] = {
-    "solved": numbers.count_of,
-    "rate": numbers.rate_of,
-    "95% interval": lambda c: numbers.percent_range(c.interval) if c.total else "",
-    "pass@k": lambda c: f"{c.pass_at_k[k]:.1%} @{k}" if (k := len(c.pass_at_k)) > 1 else "",
-    "calls": lambda c: f"{c.used['calls']:,}",
-    "inferred": lambda c: numbers.amount(c.inferred),
-    "reading unknown": lambda c: numbers.amount(c.reading_unknown),
-    "unreadable": lambda c: numbers.amount(c.unreadable),
-    "not run": lambda c: numbers.amount(c.pending),
-    "not asked": lambda c: numbers.amount(c.undecided),
+    "solved": entries.solved,
+    "rate": entries.rate,
+    "95% interval": entries.rate_interval,
+    "pass@k": entries.pass_at_k,
+    "calls": lambda c: entries.count(c.used["calls"]),
+    "inferred": lambda c: entries.amount(c.inferred),
+    "reading unknown": lambda c: entries.amount(c.reading_unknown),
+    "unreadable": lambda c: entries.amount(c.unreadable),
+    "not run": lambda c: entries.amount(c.pending),
+    "not asked": lambda c: entries.amount(c.undecided),
 }
 _COSTS: Columns[Cell] = {
-    "cost": lambda c: numbers.dollars(c.used["dollars"]),
-    "cost per solved": lambda c: numbers.dollars(c.dollars_per_solved),
-    "tokens in": lambda c: numbers.amount(c.used["input_tokens"]),
-    "cached": lambda c: numbers.amount(c.used["cached_tokens"]),
-    "tokens out": lambda c: numbers.amount(c.used["output_tokens"]),
-    "reasoning": lambda c: numbers.amount(c.used["reasoning_tokens"]),
+    "cost": lambda c: entries.dollars(c.used["dollars"]),
+    "cost per solved": lambda c: entries.dollars(c.dollars_per_solved),
+    "tokens in": lambda c: entries.amount(c.used["input_tokens"]),
+    "cached": lambda c: entries.amount(c.used["cached_tokens"]),
+    "tokens out": lambda c: entries.amount(c.used["output_tokens"]),
+    "reasoning": lambda c: entries.amount(c.used["reasoning_tokens"]),
 }
 _CONTRASTS: Columns[Comparison] = {
-    "points": numbers.difference_of,
-    "95% interval": lambda c: numbers.points_range(c.interval),
-    "p": lambda c: numbers.p_value(c.p_value),
-    "Holm p": lambda c: numbers.p_value(c.p_holm),
-    "problems": lambda c: f"{c.problems:,}",
-    "won": lambda c: f"{c.second_better:,}",
-    "lost": lambda c: f"{c.first_better:,}",
-    "test": lambda c: c.test,
+    "points": entries.difference,
+    "95% interval": entries.difference_interval,
+    "p": lambda c: entries.p_value(c.p_value),
+    "Holm p": lambda c: entries.p_value(c.p_holm),
+    "problems": lambda c: entries.count(c.problems),
+    "won": lambda c: entries.count(c.second_better),
+    "lost": lambda c: entries.count(c.first_better),
+    "test": lambda c: Entry(c.test),
 }
+_ABOUT_RATES = "The share of judged trials that passed, with its 95% interval over problems."
+_ABOUT_POOLS = f"{_ABOUT_RATES} A problem counts once, however many seeds it has."
+_ABOUT_COSTS = "The dollars and tokens for all judged trials, failed ones too."
+_ABOUT_CONTRASTS = (
+    "Differences of pass rates in percentage points, paired by problem, with 95% intervals and "
+    "two-sided p-values. Holm p is corrected for the number of comparisons."
+)
+_ON_SHARED = "The cells have different problems, and each row counts only those that its two share."
 
 
 def tables_of(report: Results) -> list[Table]:
@@ -60,11 +69,11 @@ def tables_of(report: Results) -> list[Table]:
     pooled = sorted(report.pooled, key=lambda c: (len(c.pooled_over), rank[c.cells[0]]))
     costly = [c for c in cells if c.total and (c.used["input_tokens"] or c.used["output_tokens"])]
     tables = [
-        _of_cells("Pass rates", cells, _RATES),
+        _of_cells("Pass rates", cells, _RATES, _ABOUT_RATES),
         *by_question(rankings),
-        _of_cells("Cost", costly, _COSTS),
+        _of_cells("Cost", costly, _COSTS, _ABOUT_COSTS),
         *_contrasts("", report.cells, report.comparisons, rank),
-        _of_cells("Pooled pass rates", pooled, _RATES),
+        _of_cells("Pooled pass rates", pooled, _RATES, _ABOUT_POOLS),
         *_contrasts(", pooled", report.pooled, report.pooled_comparisons, rank),
     ]
     return [table for table in tables if table.rows]
@@ -87,14 +96,25 @@ def cautions_of(report: Results) -> list[str]:
     return cautions
 
 
-def _of_cells(title: str, cells: Sequence[Cell], figures: Columns[Cell]) -> Table:
+def _of_cells(title: str, cells: Sequence[Cell], figures: Columns[Cell], about: str) -> Table:
     labels = {name: [getattr(cell, name) for cell in cells] for name in (*NAMES, "variant")}
     if pooled := any(cell.pooled_over for cell in cells):
         labels["suite"] = [*map(numbers.suites_of, cells)]
         labels["variant"] = _settings(cells, "", labels)
         labels["seeds"] = [*map(_seeds, cells)]
-    columns = [(name, [*map(text, cells)]) for name, text in figures.items()]
-    return Table.of(title, labels, columns, () if pooled else [cell.cells[0] for cell in cells])
+    if caution := _caution(cells):
+        figures = {**figures, "problems": lambda cell: entries.count(cell.problems)}
+    columns = [(name, [*map(entry, cells)]) for name, entry in figures.items()]
+    links = () if pooled else [cell.cells[0] for cell in cells]
+    return Table.of(title, labels, columns, about, caution, links)
+
+
+def _caution(cells: Sequence[Cell]) -> str:
+    """Nobody takes two suites, or two kinds of question, for the same problems."""
+    groups: defaultdict[tuple[str, str], list[Cell]] = defaultdict(list)
+    for cell in cells:
+        groups["" if "suite" in cell.pooled_over else cell.suite, cell.question].append(cell)
+    return caution_of(*groups.values())
 
 
 def _contrasts(
@@ -111,10 +131,11 @@ def _contrasts(
         labels["suite"] = [_shared_suites(*(cells[place] for place in c.cells)) for c in chosen]
         labels[kind] = [c.second if is_gap else f"{c.second} minus {c.first}" for c in chosen]
         labels["variant"] = _settings(seconds, kind, labels, [cells[c.cells[0]] for c in chosen])
-        columns = [(name, [*map(text, chosen)]) for name, text in _CONTRASTS.items()]
+        columns = [(name, [*map(entry, chosen)]) for name, entry in _CONTRASTS.items()]
         title = f"Renaming gap{suffix}: renamed minus {ORIGINAL}"
         title = title if is_gap else f"{kind.capitalize()} against {kind}{suffix}"
-        table = Table.of(title, labels, columns)
+        mixed = _caution([cells[place] for place in sorted({p for c in chosen for p in c.cells})])
+        table = Table.of(title, labels, columns, _ABOUT_CONTRASTS, mixed and _ON_SHARED)
         # The pairs of models or settings grow as the square of their number.
         yield table if is_gap or kind == "strategy" else replace(table, most=_MOST_PAIRS_PRINTED)
 

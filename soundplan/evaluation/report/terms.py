@@ -25,10 +25,12 @@ _TERMS = {
     "p": "The chance of so large a difference between cells that are equally good.",
     "Holm p": "The same, corrected for the number of comparisons. Use it for any that you chose "
     "after seeing the results.",
-    "test": "The exact McNemar test where a problem has one sample, and else a bootstrap over "
-    "problems.",
+    "test": "McNemar's test where a problem has one sample, and an exact sign-flip test where it "
+    "has several. A bootstrap is used where the two cells have unequal samples, and Banerjee's "
+    "rule where seeds disagree.",
+    "shared problems": "Those that all the cells compared have judged.",
     "pooled": "Cells taken together over seeds or suites. A problem counts once, however many "
-    "seeds it has. Under five seeds, the interval can be too narrow if the seed matters much.",
+    "seeds it has. The fewer the seeds, the wider the interval.",
     "pass@k": "The chance that at least one of k samples passes.",
     "cost per solved": "The dollars for all judged trials, failed ones too, over those solved.",
     "cached": "Input tokens that the provider read from its cache.",

@@ -5,7 +5,8 @@ import pytest
 
 from soundplan import evaluate
 from soundplan.evaluation.report.bundles import TrialBundles
-from soundplan.evaluation.report.overview import findings_of, rankings_of
+from soundplan.evaluation.report.findings import findings_of
+from soundplan.evaluation.report.overview import rankings_of
 from soundplan.evaluation.store.file import reading
 from soundplan.evaluation.store.reader import read_groups
 from soundplan.questions.options import WORDING
@@ -37,7 +38,10 @@ def test_several_samples_are_bootstrapped(suite, store):
     namings = ["original", "random"]
     report = evaluate(suite, moody, store=store, strategies="once", samples=4, namings=namings)
     assert report.cells[0].pass_at_k == pytest.approx({1: 1 / 2, 2: 7 / 9, 3: 11 / 12, 4: 1})
-    assert (report.cells[0].interval_method, report.comparisons[0].test) == ("bootstrap", "sign-flip")
+    assert (report.cells[0].interval_method, report.comparisons[0].test) == (
+        "bootstrap",
+        "sign-flip",
+    )
     assert run("report", store, "--json").stdout == json.dumps(report.to_json()) + "\n"
 
 

@@ -4,7 +4,8 @@ from xml.etree import ElementTree
 import pytest
 
 from soundplan import evaluate
-from soundplan.evaluation.report.table import Table
+from soundplan.evaluation.report.latex import latex_of
+from soundplan.evaluation.report.table import Entry, Table
 from tests.evaluation import lamps
 from tests.evaluation.lamps import run
 from tests.evaluation.report.models import NAME, hostile, slow, up_to
@@ -47,7 +48,7 @@ def test_each_plot_is_saved_as_pdf_and_svg(tmp_path, suite, store):
         text = "".join(ElementTree.parse(path).getroot().itertext())
         assert "<b>$\\frac$" in text
         assert "2 unjudged" in text
-    assert r"2 unjudged: 33.3\% to 100.0\%" in (tmp_path / "t.tex").read_text("utf-8")
+    assert r"2 unjudged{:}\\33.3\% to 100.0\%" in (tmp_path / "t.tex").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -61,9 +62,9 @@ def test_each_plot_is_saved_as_pdf_and_svg(tmp_path, suite, store):
     ],
 )
 def test_a_name_stays_text_in_latex(name, written):
-    table = Table.of(name, {"model": [name]}, [("points", ["-1.5"])])
-    assert rf"\caption{{{written}}}" in table.latex()
-    assert rf"{written} & $-$1.5 \\" in table.latex().splitlines()
+    text = latex_of([Table.of(name, {"model": [name]}, [("points", [Entry("-1.5")])])])
+    assert rf"\caption{{{written}.}}" in text
+    assert rf"{written} & $-$1.5 \\" in text.splitlines()
 
 
 def test_two_outputs_cannot_share_a_file(tmp_path, suite, store):

@@ -78,7 +78,7 @@ def texts(page, selector):
 def test_the_top_ranks_the_models_and_its_table_sorts(page):
     best, _, loss, cost = texts(page, ".findings li")
     assert "learner · backprompt" in best
-    assert "is best, at 100.0% (30/30)" in best
+    assert "no clear winner" in best
     assert "loses 100.0 points" in loss
     assert "a solved problem costs $0.000120 with slow" in cost
     assert texts(page, "#overview thead th")[:4] == ["model", "original", "random", "random gap"]
@@ -176,13 +176,17 @@ def test_printing_unfolds_the_tables_and_cuts_no_figure(page):
 
 
 def test_tables_and_figures_are_saved_from_the_page(page):
-    for form, start in (("csv", '"model","original"'), ("tex", "% These tables"), ("svg", "<svg")):
+    for form, start in (
+        ("csv", '"model","original rate"'),
+        ("tex", "% These tables"),
+        ("svg", "<svg"),
+    ):
         with page.expect_download() as download:
             page.locator(f"[data-save={form}]").first.click()
         assert download.value.suggested_filename.endswith(f"-lamps.{form}")
         saved = download.value.path().read_text("utf-8")
         assert saved.startswith(start)
-        assert "30/30" in saved
+        assert ("1.0,30,30" if form == "csv" else "30/30") in saved
 
 
 @pytest.mark.parametrize(("scheme", "ink_is_light"), [("light", False), ("dark", True)])
