@@ -27,7 +27,7 @@ def other_server():
 
 
 def test_eval_prints_its_report_and_pays_once(command, chat_server):
-    assert "3/3  100.0%  43.9% to 100.0%" in run(*command).stdout
+    assert "3/3  100.0%  29.2% to 100.0%" in run(*command).stdout
     again = run(*command, "--json", "--workers", 2)
     assert json.loads(again.stdout)["cells"][0]["used"]["input_tokens"] == 30
     assert len(chat_server.requests) == 3

@@ -115,7 +115,7 @@ def one_line(figure: str) -> str:
     return f"{first} ({'; '.join(rest)})".strip() if rest else first
 
 
-def _numbers(heading: str, entries: Sequence[Entry]) -> dict[str, list[float | None]]:
+def _numbers(heading: str, entries: Sequence[Entry]) -> dict[str, Sequence[object]]:
     keys = dict.fromkeys(k for entry in entries for k, n in entry.numbers.items() if n is not None)
     return {key.format(heading): [_rounded(e.numbers.get(key)) for e in entries] for key in keys}
 
