@@ -105,7 +105,7 @@ def command(store: Path, as_json: bool, html: Path | None, **given: Any) -> None
 
     A SUITE is a built-in name, or a folder with domain.pddl and problems. Each option that repeats
     multiplies the cells. The exit code is 1 if the total budget left trials to run, and 3 if an
-    outage left any unjudged.
+    outage or a limit left any unjudged.
 
     \b
     Example:
@@ -256,6 +256,7 @@ def _conclude(counts: TrialCounts, stop: str) -> None:
         advice = f"{again}, with a total that covers at least one trial's own budget"
         say(f"the total budget leaves {left} to run; to go on, {advice}", err=True)
     if counts.unjudged:
-        message = f"an outage left {unjudged} unjudged; to make up for it, {again}: {counts.outage}"
+        cause = f"an outage or a limit of ours left {unjudged} unjudged"
+        message = f"{cause}; to make up for an outage, {again}: {counts.outage}"
         raise ServiceFailure(printable(message))
     click.get_current_context().exit(1 if counts.waiting else 0)

@@ -13,7 +13,13 @@ from soundplan.commands.inputs import is_lenient, lenient_option, strict_option
 from soundplan.commands.pricing import price_for, price_option, prices_by_name
 from soundplan.commands.terminal import ServiceFailure, say
 from soundplan.evaluation.cluster import ClusterError
-from soundplan.evaluation.grading.bulk import Tally, importer_for, recorded_verdict, records_in
+from soundplan.evaluation.grading.bulk import (
+    RepeatedFaults,
+    Tally,
+    importer_for,
+    recorded_verdict,
+    records_in,
+)
 from soundplan.evaluation.grading.judging import PLAN_FIELD, Graded, Grader, Unjudged
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.prose.reading.answers import plan_lines
@@ -86,9 +92,10 @@ def command(
 ) -> None:
     """Judge files of model answers, and count the failures by kind.
 
-    FILE is JSON Lines or a JSON array of records with id, domain, problem and response, or a
-    PlanBench result file; '-' is standard input. Exits with 0 if every record was judged, whatever
-    the verdicts, with 2 if one was broken, and with 3 if a batch left one unanswered.
+    FILE has records with id, domain, problem and response, as JSON Lines, a JSON array, CSV or
+    Parquet, or is a PlanBench result file. It may be gzipped, and '-' is standard input. Exits with
+    2 if a record was broken, with 3 if an outage or a limit left one unjudged, and else with 0,
+    whatever the verdicts.
 
     \b
     Example:
@@ -111,7 +118,9 @@ def command(
         say(line, err=as_json)
     if against and tally.judged and all(recorded is None for _, recorded in tally.pairs):
         raise InputError(f"--against: no record has a verdict in {quote(against)}")
-    click.get_current_context().exit(2 if tally.broken else 3 if tally.unanswered else 0)
+    # A null is what the file itself says, and no news to whoever wrote it.
+    code = 2 if tally.broken else 3 if tally.unanswered > tally.nulls else 0
+    click.get_current_context().exit(code)
 
 
 def _opened(files: Iterable[str]) -> list[str | BinaryIO]:
@@ -153,12 +162,13 @@ def _with_progress(records: Iterator[T]) -> Iterator[T]:
 
 
 def _show_all(graded: Iterable[Graded], against: str | None, as_json: bool) -> Tally:
-    tally = Tally()
+    tally, repeats = Tally(), RepeatedFaults()
     try:
         for item in graded:
             if isinstance(item, Diagnostic):
                 tally.broken += 1
-                say(str(item), err=True)
+                if repeats.is_new(item):
+                    say(str(item), err=True)
                 continue
             record, judgement = item
             if isinstance(judgement, Unjudged):
@@ -171,6 +181,8 @@ def _show_all(graded: Iterable[Graded], against: str | None, as_json: bool) -> T
     except ClusterError as error:
         raise ServiceFailure(printable(str(error))) from None
     sys.stdout.flush()
+    for line in repeats.summary():
+        say(printable(line), err=True)
     return tally
 
 

@@ -105,9 +105,20 @@ class Experiment:
                     writer.enrol([cell.setup], cell.problems, self.samples, cell.unasked)
                     if price := cell.method.pricing.given:
                         writer.set_price(cell.setup, price)
+            self._check_stored_claims(writer)
             counts = TrialCounts(self.size, reused=self.size - len(jobs))
             Dispatcher(jobs, pool, writer, self.total, counts).run(on_progress)
             return counts
+
+    def _check_stored_claims(self, writer: Writer) -> None:
+        """Earlier releases failed a claim of no plan unless a manifest proved it."""
+        for cell in self.cells:
+            problems = {problem.key: problem for problem in cell.problems}
+            for key, asked in writer.open_claims(cell.setup):
+                job = asked in problems and Job(Trial(cell.setup, problems[asked], 1), cell.method)
+                if job and (verdict := job.claim_verdict()):
+                    with writer.transaction():
+                        writer.settle_claim(key, proved=verdict is True)
 
     def _every_job(self) -> Iterator[Job]:
         """Problem by problem, so that a run cut short has the same problems in every cell."""

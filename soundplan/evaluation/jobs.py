@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from soundplan.evaluation.claims import CLAIMED, PROVED, has_no_plan
 from soundplan.evaluation.trials import PaidCall, Trial, TrialResult, posed
 from soundplan.models.prices import Pricing
 from soundplan.models.protocol import Model, fields_for
@@ -17,6 +18,7 @@ from soundplan.modulo.run import Strategy
 from soundplan.modulo.solving import solve_question
 from soundplan.questions import Question
 from soundplan.questions.options import WORDING, Options
+from soundplan.semantics.flaws import Flaw
 
 STOPPED = "the run was stopped"
 
@@ -56,6 +58,13 @@ class Job:
         setup, options = self.trial.setup, self.method.options
         return posed(setup.domain, setup.phrasing, self.trial.problem, setup.naming, options)
 
+    def claim_verdict(self) -> bool | Flaw:
+        """Whether the planner proves a claim of no plan. False where the suite knows already."""
+        problem = self.trial.problem
+        is_known = problem.unsolvable or problem.optimal is not None
+        is_open = self.method.options.question == "plan" and not is_known
+        return is_open and has_no_plan(self.question.task)
+
 
 def run_job(job: Job, keep: Callable[[PaidCall], bool] = lambda call: True) -> TrialResult:
     """`keep` is given each new call as it returns, and says whether another may be made."""
@@ -67,11 +76,16 @@ def run_job(job: Job, keep: Callable[[PaidCall], bool] = lambda call: True) -> T
     result = solve_question(
         question, model, method.budget, method.strategy, method.critics, meter=meter
     )
+    claim = result.outcome == CLAIMED and job.claim_verdict()
+    is_right = claim is True or (result.outcome == CLAIMED and job.trial.problem.unsolvable)
+    limit = None if is_right else claim or result.undecided
     # Neither a critic that raised nor a limit of ours is the model's fault, so the trial waits.
     errors = (flaw for each in result.rounds for flaw in each.flaws if flaw.kind == CRITIC_ERROR)
-    if not result.error and (error := next(errors, result.undecided)):
-        result = replace(result, outcome="model-error", plan=None, reason=str(error))
-    return TrialResult.of(result, question, WORDING)
+    if not result.error and (error := next(errors, limit)):
+        unjudged = replace(result, outcome="model-error", plan=None, reason=str(error))
+        return TrialResult.of(unjudged, question, WORDING)
+    judged = TrialResult.of(result, question, WORDING)
+    return replace(judged, outcome=PROVED) if claim else judged
 
 
 class _ResumingMeter(Meter):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from soundplan.evaluation.claims import checked
 from soundplan.evaluation.grid import option_grid
 from soundplan.evaluation.prompts import Prompter, question_in
 from soundplan.integrations.extras import require
@@ -88,7 +89,8 @@ def plan_valid() -> Scorer:
             output.completion, finish_reason=output.stop_reason if output.choices else None
         )
         question = question_in(state.metadata)
-        return _score(judge_reply(question, reply), question.kind)
+        judgement, trial = judge_reply(question, reply), state.metadata["trial"]
+        return _score(checked(question, judgement, lambda: trial["optimal"]), question.kind)
 
     return score
 

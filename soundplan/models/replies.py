@@ -47,6 +47,9 @@ class Reply:
             return (Flaw("truncated", reason),)
         if _REFUSED.search(str(self.finish_reason)):
             return (Flaw("refused", "the provider refused or filtered the reply"),)
+        if "malformed" in str(self.finish_reason).lower():
+            reason = "the provider could not read the reply as the tool call or JSON it asked for"
+            return (Flaw("unreadable", reason),)
         return ()
 
     @property

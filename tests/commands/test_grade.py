@@ -45,7 +45,7 @@ def verdicts(result):
 
 
 def test_ends_with_the_pass_rate_and_the_failures_by_kind():
-    result = grade([row(1), row(2, "(pick-up a)"), row(3, "(pick-up a)"), row("\x1b[2J", None)])
+    result = grade([row(1), row(2, "(pick-up a)"), row(3, "(pick-up a)"), row("\x1b[2J", "")])
     assert result.exit_code == 0
     assert result.stdout.startswith("1: valid: 6 steps\n2: invalid: step 1, (pick-up a): needs")
     summary = " ".join(result.stdout.split()[-9:])

@@ -95,14 +95,6 @@ def test_two_texts_of_one_problem_in_a_file_stay_apart(tmp_path, suite, store):
     assert [c["variant"] for c in cells(store)] == ["problems v1", "problems v2: other text in p2"]
 
 
-def test_a_null_response_is_unjudged(tmp_path, suite, store):
-    answers = answered(questions(suite))
-    answers[0]["response"] = None
-    result = run("grade", save(tmp_path / "a.jsonl", answers), "--store", store)
-    assert "1 left unjudged" in result.stderr
-    assert counts(store) == [(2, 2, 1)]
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [

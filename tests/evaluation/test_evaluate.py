@@ -150,7 +150,7 @@ def test_no_plan_exists_is_right_only_where_that_is_proven(tmp_path, store):
     suite = lamps.write_suite(tmp_path / "mixed", 2, unsolvable=True)
     (suite / "unproven.pddl").write_text(lamps.problem(2, "(lit dud)"))
     (cell,) = evaluate(suite, {"sceptic": lambda _: "No plan exists."}, store=store).cells
-    assert (cell.solved, cell.total, cell.failures) == (1, 4, {"claimed-unsolvable": 3})
+    assert (cell.solved, cell.total, cell.failures) == (2, 4, {"claimed-unsolvable": 2})
 
 
 def test_an_outage_is_no_failure_and_is_made_up_later(suite, store):

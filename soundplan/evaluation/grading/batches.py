@@ -1,11 +1,12 @@
 """OpenAI's batch files, which vLLM's offline runner shares: reading their replies."""
 
-from collections import defaultdict
+import os
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from soundplan.evaluation.grading.judging import Unjudged
 from soundplan.evaluation.grading.records import AnswerRecord
-from soundplan.models.protocol import ContextFull, ModelError
+from soundplan.models.protocol import ModelError
 from soundplan.models.replies import Reply
 from soundplan.models.responses import read_response
 from soundplan.pddl.errors import Diagnostic, InputError
@@ -22,7 +23,7 @@ def with_responses(
     A reply stands over a failure, so the output of a retry may be given beside the first.
     Several replies to one question are several samples.
     """
-    replies: defaultdict[str, dict[Reply, None]] = defaultdict(dict)
+    replies: defaultdict[str, dict[object, Reply]] = defaultdict(dict)
     failures: dict[str, Unjudged] = {}
     unclaimed: dict[str, Diagnostic] = {}
     for line in responses:
@@ -35,11 +36,12 @@ def with_responses(
             continue
         unclaimed[name] = line.fault(InputError(f"no question has the id {quote(name)}"))
         if isinstance(outcome, Reply):
-            replies[name][outcome] = None
+            # Two samples may be word for word the same, and only a line's own id tells a copy.
+            place = str(line.fields.get("id") or (os.path.realpath(line.file), line.line))
+            replies[name][place, outcome] = outcome
         else:
             failures[name] = outcome
-    # A failure names no model, and belongs in the cell of the replies.
-    models = [*dict.fromkeys(reply.model for some in replies.values() for reply in some)]
+    models = _models([*some.values()] for some in replies.values())
     missing, seen = Unjudged("the batch's output has no line for it"), set[str]()
     for record in questions:
         if isinstance(record, Diagnostic):
@@ -52,15 +54,37 @@ def with_responses(
         else:
             seen.add(name)
             unclaimed.pop(name, None)
-            for model in models or [None]:
-                own: list[Reply | Unjudged] = [r for r in replies.get(name, ()) if r.model == model]
-                for outcome in own or [failures.get(name, missing)]:
-                    said = {field: outcome} | ({"model": model} if model else {})
-                    yield record._replace(fields=record.fields | said)
+            for model, reply in _by_model([*replies[name].values()], models):
+                said = {field: reply or failures.get(name, missing)}
+                named = {"model": model} if model else {}
+                yield record._replace(fields=record.fields | said | named)
     if unclaimed:
         first, *others = unclaimed.values()
         more = f", nor that of {counted(len(others), 'later line')}" if others else ""
         yield Diagnostic(first.message + more, first.file, first.line, first.column)
+
+
+def _models(replies: Iterable[list[Reply]]) -> list[str | None]:
+    """Those that were asked every question.
+
+    If no question has the replies of two, there was one batch, whichever versions served it.
+    """
+    named = [dict.fromkeys(reply.model for reply in some if reply.model) for some in replies]
+    counts: Counter[str | None] = Counter(model for some in named for model in some)
+    if any(len(some) > 1 for some in named):
+        return [*counts]
+    return [max(counts, key=counts.__getitem__, default=None)]
+
+
+def _by_model(
+    replies: list[Reply], models: list[str | None]
+) -> Iterator[tuple[str | None, Reply | None]]:
+    """An error names no model, and belongs to one that has no reply to the question."""
+    answered = {reply.model for reply in replies if reply.model}
+    silent = [] if answered and not models[1:] else [m for m in models if m not in answered]
+    for reply in replies:
+        yield reply.model or (silent.pop(0) if silent else models[0]), reply
+    yield from ((model, None) for model in silent)
 
 
 _NOT_QUESTIONS = (
@@ -82,5 +106,5 @@ def _outcome(line: AnswerRecord) -> tuple[str, Reply | Unjudged]:
         raise InputError("the reply has several choices; ask for samples with `prompts --samples`")
     try:
         return name, read_response(status if isinstance(status, int) else 200, body)
-    except (ModelError, ContextFull) as failure:
+    except ModelError as failure:
         return name, Unjudged(str(failure))

@@ -3,16 +3,19 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple, cast
 
 from soundplan.domains.tasks import task_named
+from soundplan.evaluation.claims import checked
 from soundplan.evaluation.cluster import spread
-from soundplan.evaluation.grading import planbench
+from soundplan.evaluation.grading.planbench import results as planbench
 from soundplan.evaluation.grading.problems import known_problem, written
 from soundplan.evaluation.grading.records import AnswerRecord
 from soundplan.evaluation.prompts import has_trial, phrasing_in, question_in
-from soundplan.models.replies import Reply, reply_of
+from soundplan.models.protocol import ModelError
+from soundplan.models.replies import Reply, reply_of, token_count
+from soundplan.models.responses import check_prompt_was_read, read_response
 from soundplan.pddl.errors import Diagnostic, InputError, LimitError
 from soundplan.pddl.plans import read_plan
 from soundplan.pddl.source import is_bare_name
@@ -25,6 +28,7 @@ from soundplan.semantics.flaws import LIMIT, Flaw
 from soundplan.wording import quote
 
 PLAN_FIELD = "plan"
+_COUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens")
 _NO_ENGLISH = Phrasing()
 _NOTHING = Given()
 _options = cache(Options)
@@ -33,12 +37,16 @@ _options = cache(Options)
 class Unjudged(NamedTuple):
     """Why a sound record has no verdict.
 
-    Its request failed, judging it met a limit of ours, or its whole question is `undecided`.
+    Its request failed; or it was `answered`, and judging that met a limit of ours; or its whole
+    question is `undecided`.
     """
 
     reason: str
     undecided: bool = False
+    answered: bool = False
 
+
+NULL = Unjudged("the response is null")
 
 Graded = tuple[AnswerRecord, Judgement | Unjudged] | Diagnostic
 
@@ -67,7 +75,8 @@ class Grader:
         question = self.question(record, english=self.field != PLAN_FIELD)
         reply = self.reply(record)
         if self.field != PLAN_FIELD or reply.flaws or not question.wants_plan:
-            return judged(record, question, question.read(reply))
+            judgement = judged(record, question, question.read(reply))
+            return checked(question, judgement, lambda: _optimal(record, question))
         return question.judge(_plan_file(record.fields[PLAN_FIELD]))
 
     def question(self, record: AnswerRecord, english: bool = True) -> Question:
@@ -111,7 +120,10 @@ class Grader:
         reply = reply_of(value, reason)
         if reply is None:
             raise InputError(f"{quote(field)} must be text or a list of chat messages")
-        return reply
+        counts: dict[str, Any] = {
+            n: _count(record.fields[n]) for n in _COUNTS if n in record.fields
+        }
+        return replace(reply, **counts) if counts else reply
 
     def _graded(self, record: AnswerRecord | Diagnostic) -> Graded:
         if isinstance(record, Diagnostic):
@@ -119,12 +131,35 @@ class Grader:
         if isinstance(failure := record.fields.get(self.field), Unjudged):
             return record, failure
         try:
+            if outage := self._outage(record):
+                self.question(record, english=False)  # a broken record is still broken
+                return record, outage
             judgement = self.judge(record)
         except Unaskable as error:
             return record, Unjudged(str(error), undecided=True)
         except InputError as error:
             return record.fault(error)
-        return record, Unjudged(str(limit)) if (limit := judgement.undecided) else judgement
+        limit = judgement.undecided
+        return record, Unjudged(str(limit), answered=True) if limit else judgement
+
+    def _outage(self, record: AnswerRecord) -> Unjudged | None:
+        """Why the reply is no fault of the model's, by the rules for an endpoint's replies."""
+        # A null plan is a reply in which none was found, unless there was no reply.
+        names = (PLAN_FIELD, "response") if self.field == PLAN_FIELD else (self.field,)
+        is_null = all(record.fields.get(name, "") is None for name in names)
+        if is_null and not record.fields.get("finish_reason"):
+            return NULL
+        if self.field not in record.fields:
+            return None
+        try:
+            reply = self.reply(record)
+            if reply.finish_reason:
+                _check_finished(reply.finish_reason)
+            if reply.input_tokens:
+                check_prompt_was_read(record.messages, reply)
+        except ModelError as error:
+            return Unjudged(str(error))
+        return None
 
     def _phrasing(self, record: AnswerRecord, task: Task) -> Phrasing:
         if own := record.fields.get("phrasing"):
@@ -146,6 +181,22 @@ def judged(record: AnswerRecord, question: Question, answer: Answer) -> Judgemen
     ):
         question = replace(question, unsolvable=known_problem(record, question.task).unsolvable)
     return question.judge(answer)
+
+
+def _optimal(record: AnswerRecord, question: Question) -> int | None:
+    if has_trial(record.fields):
+        return cast(int | None, record.fields["trial"]["optimal"])
+    return known_problem(record, question.task).optimal
+
+
+@lru_cache(maxsize=64)
+def _check_finished(reason: str) -> None:
+    read_response(200, {"choices": [{"message": {}, "finish_reason": reason}]})
+
+
+def _count(value: object) -> int | None:
+    """A data frame's column of counts holds floats once one is missing."""
+    return token_count(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _is_turn(item: object) -> bool:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from soundplan.domains import fingerprint
-from soundplan.evaluation.grading import planbench
 from soundplan.evaluation.grading.judging import Grader
+from soundplan.evaluation.grading.planbench import results as planbench
 from soundplan.evaluation.grading.problems import known_problem, written
 from soundplan.evaluation.grading.records import AnswerRecord
 from soundplan.evaluation.prompts import has_trial, phrasing_in, unpadded
@@ -22,11 +22,13 @@ from soundplan.evaluation.trials import (
     SuiteProblem,
     canonical,
     key_of,
+    option_settings,
     phrasing_text,
 )
 from soundplan.pddl import InputError, Task, parse
 from soundplan.pddl.task import memoised
 from soundplan.questions import Question
+from soundplan.questions.options import Options
 from soundplan.wording import quote
 
 
@@ -95,7 +97,8 @@ class AnswerLabels:
                     f"the record's {quote(key)} is {canonical(known)}, unlike --setting"
                 )
         settings = {**setup.settings, **settings, **self.settings}
-        return replace(setup, model=model or Path(record.file).stem, settings=settings), problem
+        stem = Path(record.file.removesuffix(".gz")).stem
+        return replace(setup, model=model or stem, settings=settings), problem
 
     def _prompted(self, record: AnswerRecord) -> tuple[Setup, SuiteProblem]:
         trial = record.fields["trial"]
@@ -107,8 +110,11 @@ class AnswerLabels:
         phrasing = canonical(unpadded(trial["phrasing"]))
         examples = tuple(map(tuple, trial["examples"]))
         name = self._within(trial["suite"], trial["name"])
+        # Parquet gives each row the settings of all the others, as nulls.
+        always = option_settings(Options())
+        settings = {k: v for k, v in trial["settings"].items() if v is not None or k in always}
         return (
-            Setup(*names, trial["settings"], trial["domain"], phrasing),
+            Setup(*names, settings, trial["domain"], phrasing),
             SuiteProblem(name, trial["problem"], examples, trial["optimal"], trial["unsolvable"]),
         )
 

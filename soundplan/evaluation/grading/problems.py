@@ -5,13 +5,11 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from soundplan.evaluation.grading import planbench
+from soundplan.evaluation.grading.planbench import results as planbench
 from soundplan.evaluation.grading.records import AnswerRecord
 from soundplan.pddl import write_domain, write_problem
 from soundplan.pddl.source import is_bare_name
 from soundplan.pddl.task import Domain, Task, memoised
-
-_PROOF_EXPANSIONS = 100_000
 
 
 class KnownProblem(NamedTuple):
@@ -36,14 +34,11 @@ def known_problem(record: AnswerRecord, task: Task) -> KnownProblem:
         unsolvable = name in suite.unsolvable and written(suite.task(name)) == written(task)
         known = known._replace(optimal=suite.optimal.get(name), unsolvable=unsolvable)
     if header := planbench.header_of(record.fields):
-        known = known._replace(suite=header.suite, naming="original")
+        known = known._replace(suite=header.suite, naming="original", name=header.problem)
     elif not re.fullmatch(r"instance-\d+", name or ""):
         return known
-    known = known._replace(name=Path(record.pddl("problem")).stem)
     if theirs := planbench.renamed_suite(known.suite):
-        # A folder's name proves nothing, but it says where a proof is worth looking for.
-        unsolvable = known.unsolvable or (theirs.unsolvable and _has_no_plan(task))
-        known = known._replace(suite=theirs.suite, naming=theirs.naming, unsolvable=unsolvable)
+        known = known._replace(suite=theirs.suite, naming=theirs.naming)
     return known
 
 
@@ -57,13 +52,6 @@ def _name(record: AnswerRecord, task: Task) -> str | None:
     if task.domain_file and os.path.isfile(path := os.path.join(record.root, name)):
         return os.path.splitext(os.path.relpath(path, os.path.dirname(task.domain_file)))[0]
     return name if is_bare_name(name) else None
-
-
-@memoised
-def _has_no_plan(task: Task) -> bool:
-    from soundplan.planner import find_plan
-
-    return find_plan(task, seconds=None, expansions=_PROOF_EXPANSIONS).status == "unsolvable"
 
 
 @memoised

@@ -1,25 +1,31 @@
-"""Records of answers, streamed from JSON Lines, a JSON array or a PlanBench result file."""
+"""Records of answers, streamed from JSON, CSV, Parquet or a PlanBench result file."""
 
+import gzip
 import io
 import json
 import os
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO, NamedTuple
 
-from soundplan.evaluation.grading import planbench
-from soundplan.pddl import limits
+from soundplan.evaluation.grading.formats import tables
+from soundplan.evaluation.grading.formats.json_text import Document, Values, json_lines
+from soundplan.evaluation.grading.planbench import results as planbench
+from soundplan.models.replies import Message, user
 from soundplan.pddl.errors import Diagnostic, InputError
 from soundplan.pddl.source import PathLike
-from soundplan.wording import did_you_mean, quote, shorten
+from soundplan.wording import did_you_mean, quote
 
 _CHUNK = 2**16
 _ARRAY = re.compile(r"\s*+\[\s*+[{\]]")
-_RESULTS = re.compile(r'\s*+\{(?:\s*+"\w++"\s*+:[^\[{,]*+,)*?\s*+"instances"\s*+:\s*+\[')
+_FLAT = r"(?:\s*+(?:\{[^{}]*+\}|\[[^][]*+\]))?[^\[{,]*+"
+_RESULTS = re.compile(rf'\s*+\{{(?:\s*+"\w++"\s*+:{_FLAT},)*?\s*+"instances"\s*+:\s*+\[')
 _SPREAD_OBJECT = re.compile(r'\s*+\{[ \t]*+\n\s*+"')
+_FORMS = "records are JSON Lines, a JSON array, CSV with a header, or Parquet, and may be gzipped"
 
 
 class AnswerRecord(NamedTuple):
@@ -29,10 +35,21 @@ class AnswerRecord(NamedTuple):
     file: str = "<record>"
     line: int = 1
     root: str = ""  # where its paths start
+    again: bool = False  # its file was named before
 
     @property
     def id(self) -> Any:
-        return self.fields.get("id", f"{self.file}:{self.line}")
+        return f"{self.file}:{self.line}" if (own := self.fields.get("id")) is None else own
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        """The prompt, if the record has it."""
+        match self.fields.get("messages") or self.fields.get("prompt") or self.fields.get("query"):
+            case str(prompt):
+                return (user(prompt),)
+            case [*some] if all(isinstance(message, dict) for message in some):
+                return tuple({key: str(m.get(key)) for key in ("role", "content")} for m in some)
+        return ()
 
     def field(self, name: str) -> Any:
         if name not in self.fields:
@@ -53,110 +70,66 @@ class AnswerRecord(NamedTuple):
 def read_records(
     source: PathLike | BinaryIO, root: PathLike | None = None
 ) -> Iterator[AnswerRecord | Diagnostic]:
-    """Each record in order, or what is wrong in its place. Memory holds one at a time.
+    """Each record in order, or what is wrong in its place. Memory holds a few at a time.
 
     Paths in the records start from `root`: by default the file's folder.
     """
     is_path = isinstance(source, str | os.PathLike)
-    name = str(source) if is_path else "<stdin>"
+    name, line = str(source) if is_path else "<stdin>", 1
     start = os.path.abspath(os.path.dirname(name) if root is None else root)
     try:
         with ExitStack() as stack:
             file = stack.enter_context(open(name, "rb")) if is_path else source
-            for line, value in _values(_pieces(file), name, start):  # type: ignore[arg-type]
+            for line, value in _values(file, stack, name, start):
                 if isinstance(value, dict):
                     yield AnswerRecord(value, name, line, start)
                 elif isinstance(value, Diagnostic):
                     yield value
                 else:
                     yield Diagnostic("a record must be a JSON object", name, line, 1)
+    except InputError as error:
+        yield error.diagnostics[0]
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        yield Diagnostic(f"the gzip file is damaged after this line: {error}", name, line, 1)
     except OSError as error:
-        yield Diagnostic(f"cannot read the file: {error.strerror}", name, 1, 1)
+        yield Diagnostic(f"cannot read the file: {error.strerror or error}", name, line, 1)
 
 
-def _pieces(file: BinaryIO) -> Iterator[str]:
-    """The lines of a file, and a long line in several pieces."""
-    buffered = file if isinstance(file, io.BufferedReader) else io.BufferedReader(file)  # type: ignore[type-var]
-    text = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)), errors="replace")
-    try:
-        yield from iter(partial(text.readline, _CHUNK), "")
-    finally:
-        if not text.closed:  # the file is its owner's to close
-            text.detach()
-            if buffered is not file:
-                buffered.detach()
+def _values(file: Any, stack: ExitStack, name: str, root: str) -> Values:
+    """The form is told from the content, so that any name will do, and standard input too."""
+    if not isinstance(file, io.BufferedReader):
+        file = io.BufferedReader(file)
+        stack.callback(_let_go, file)
+    if file.peek(2).startswith(b"\x1f\x8b"):
+        file = stack.enter_context(gzip.GzipFile(fileobj=file))
+    if file.peek(4).startswith(b"PAR1"):
+        return tables.parquet_rows(file, name)
+    text = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), errors="replace")
+    stack.callback(_let_go, text)
+    return _text_values(iter(partial(text.readline, _CHUNK), ""), name, root)
 
 
-def _values(pieces: Iterator[str], name: str, root: str) -> Iterator[tuple[int, Any]]:
-    head: list[str] = []
-    size = 0
-    for piece in pieces:
+def _let_go(wrapper: io.BufferedReader | io.TextIOWrapper) -> None:
+    if not wrapper.closed:  # the file is its owner's to close
+        wrapper.detach()
+
+
+def _text_values(pieces: Iterator[str], name: str, root: str) -> Values:
+    opening, head = "", []
+    while len(opening) <= 1000 and (piece := next(pieces, "")):
         head.append(piece)
-        size += len(piece)
-        if size > 1000:
-            break
-    opening, pieces = "".join(head), chain(head, pieces)
+        opening += piece
+    pieces = chain(head, pieces)
     if _RESULTS.match(opening):
         header: dict[str, Any] = {}
-        return planbench.records(
-            _nested(pieces, name, "instances.item", header), header, name, root
-        )
+        instances = Document(pieces, name).items_under("instances", header)
+        return planbench.records(instances, header, name, root)
     if _ARRAY.match(opening) or _SPREAD_OBJECT.match(opening):
-        return _nested(pieces, name, "item" if _ARRAY.match(opening) else "", {})
-    return _lines(pieces, name)
-
-
-def _lines(pieces: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
-    for number, text in enumerate(pieces, 1):
-        parts, size = [text], len(text)
-        while text and text[-1] != "\n":
-            text = next(pieces, "")
-            size += len(text)
-            parts += [text] if size <= limits.PLAN_BYTES else []
-        if size > limits.PLAN_BYTES:
-            message = f"past the record size limit of {limits.PLAN_BYTES // 2**20} MiB"
-            yield number, Diagnostic(message, name, number, 1)
-        # Files that were joined may each have brought a byte order mark.
-        elif line := "".join(parts).lstrip("\ufeff").rstrip():
-            try:
-                yield number, json.loads(line)
-            except json.JSONDecodeError as error:
-                yield number, Diagnostic(f"not JSON: {error.msg}", name, number, error.colno)
-            except (ValueError, RecursionError):
-                yield number, Diagnostic("a value is too long or too deep", name, number, 1)
-
-
-def _nested(
-    pieces: Iterator[str], name: str, path: str, header: dict[str, Any]
-) -> Iterator[tuple[int, Any]]:
-    """The values at `path` in a JSON document. The others go into `header` as they are met.
-
-    The parser is fed by the line, to know the line.
-    """
-    import ijson
-
-    events = ijson.sendable_list()
-    parser = ijson.parse_coro(events, use_float=True, multiple_values=True)
-    builder, depth, first, line = ijson.ObjectBuilder(), 0, 1, 1
-    for piece in chain(pieces, [""]):
-        fault = None
-        try:
-            parser.send(piece.encode()) if piece else parser.close()
-        except (ijson.JSONError, ValueError) as error:
-            reason = shorten(str(error).partition("\n")[0].rstrip("."))
-            fault = Diagnostic(f"not JSON: {reason}; the rest was not read", name, line, 1)
-        for prefix, event, value in events:
-            if not depth and prefix != path:
-                header[prefix] = value
-                continue
-            if not depth:
-                builder, first = ijson.ObjectBuilder(), line
-            builder.event(event, value)
-            depth += event.startswith("start_") - event.startswith("end_")
-            if not depth:
-                yield first, builder.value
-        if fault:
-            yield line, fault
-            return
-        events.clear()
-        line += piece.endswith("\n")
+        return Document(pieces, name).values()
+    if "\0" in opening[:100]:
+        raise InputError.at(name, f"this is not text; {_FORMS}")
+    if table := tables.header_in(opening):
+        return tables.csv_rows(pieces, name, *table)
+    if name.lower().removesuffix(".gz").endswith((".csv", ".tsv")) and opening.lstrip()[:1] != "{":
+        raise InputError.at(name, "no header names the columns domain, problem and response")
+    return json_lines(pieces, name)

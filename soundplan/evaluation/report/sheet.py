@@ -10,7 +10,6 @@ from soundplan.evaluation.report.replay import TrialReplay
 from soundplan.evaluation.report.summary import Report
 from soundplan.evaluation.report.table import csv_of
 from soundplan.evaluation.store.reader import CellTrials, read_transcript
-from soundplan.evaluation.trials import OUTAGE
 
 _CELL = ("suite", "naming", "model", "strategy", "variant")
 _TRIAL = ("outcome", "calls", "steps", "input_tokens", "output_tokens", "seconds", "version")
@@ -50,7 +49,7 @@ def _rows(
             yield [
                 *(getattr(cell, name) for name in _CELL),
                 *(member.name, row.sample, member.optimal),
-                None if row.outcome == OUTAGE else int(passes),
+                int(passes) if member.is_judged(row) else None,
                 None if passes else row.failure,
                 *(getattr(row, name) for name in _TRIAL),
                 last["flaws"][0]["message"] if row.failure and last else transcript.reason,

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from soundplan.evaluation.claims import CLAIMED, PROVED
 from soundplan.evaluation.trials import OUTAGE
+from soundplan.semantics.flaws import LIMIT
 from soundplan.wording import encodable
 
 UNKNOWN = "unknown"
@@ -54,11 +56,15 @@ class Member:
 
     @property
     def judged(self) -> list[Row]:
-        return [row for row in self.rows if row.outcome != OUTAGE]
+        return [row for row in self.rows if self.is_judged(row)]
+
+    def is_judged(self, row: Row) -> bool:
+        """Whether the trial counts. Earlier releases stored a limit of ours as a failure."""
+        return row.outcome != OUTAGE and (row.failure != LIMIT or self.passes(row))
 
     def passes(self, row: Row) -> bool:
         """A claim that no plan exists is right only where that is proven."""
-        return row.outcome == "solved" or (self.unsolvable and row.outcome == "claimed-unsolvable")
+        return row.outcome in ("solved", PROVED) or (self.unsolvable and row.outcome == CLAIMED)
 
 
 @dataclass(frozen=True, slots=True)

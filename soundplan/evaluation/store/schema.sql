@@ -56,8 +56,10 @@ CREATE TABLE IF NOT EXISTS members (
     PRIMARY KEY (cell, name)
 ) WITHOUT ROWID;
 
--- A judged trial changes only in its dollars. One whose outcome is 'model-error' gives way to
--- its next run.
+-- A judged trial changes only in its dollars, or when its claim of no plan is first checked. A claim
+-- that the planner proved has the outcome 'proved-unsolvable'. A trial whose outcome is
+-- 'model-error' is unjudged, and gives way to its next run. One whose failure is 'limit' is unjudged
+-- too.
 -- A count of tokens, or dollars, is NULL if it is unknown for any call. Cached tokens are among the
 -- input tokens, and reasoning tokens among the output tokens.
 CREATE TABLE IF NOT EXISTS trials (

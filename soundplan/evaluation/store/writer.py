@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
+from soundplan.evaluation.claims import CLAIMED, PROVED
 from soundplan.evaluation.trials import (
     OUTAGE,
     PaidCall,
@@ -22,6 +23,7 @@ from soundplan.evaluation.trials import (
 from soundplan.models.prices import Price, Pricing
 from soundplan.models.replies import Message, Reply
 from soundplan.modulo.meter import Exchange
+from soundplan.semantics.flaws import LIMIT
 from soundplan.wording import encodable
 
 _AS_THEY_ARE = (
@@ -56,9 +58,26 @@ class Writer:
         query = "SELECT 1 FROM trials WHERE key = ? AND outcome != ?"
         return self._one(query, trial.key, OUTAGE) is not None
 
-    def next_sample(self, trial: Trial) -> int:
-        query = "SELECT max(sample) FROM trials WHERE setup = ? AND problem = ?"
-        return (self._one(query, self._setup(trial.setup), self._problem(trial.problem)) or 0) + 1
+    def samples(self, trial: Trial) -> tuple[int, set[str]]:
+        """Of the trial's setup and problem: the last sample's number, and the unjudged keys."""
+        query = """SELECT max(sample), group_concat(CASE outcome WHEN ? THEN key END)
+            FROM trials WHERE setup = ? AND problem = ?"""
+        place = self._setup(trial.setup), self._problem(trial.problem)
+        ((last, keys),) = self._database.execute(query, (OUTAGE, *place)).fetchall()
+        return last or 0, {*keys.split(",")} if keys else set()
+
+    def open_claims(self, setup: Setup) -> list[tuple[str, str]]:
+        """The keys of each trial that failed for a claim of no plan, and of its problem."""
+        query = """SELECT trials.key, problems.key FROM trials
+            JOIN problems ON problems.id = problem
+            WHERE setup = ?1 AND outcome = ?2 AND failure = ?2"""
+        return self._database.execute(query, (self._setup(setup), CLAIMED)).fetchall()
+
+    def settle_claim(self, key: str, proved: bool) -> None:
+        """Mend a trial whose claim of no plan was failed unchecked: it is proved, or undecided."""
+        update = "UPDATE trials SET outcome = ?, failure = ? WHERE key = ? AND outcome = ?"
+        verdict = (PROVED, CLAIMED) if proved else (CLAIMED, LIMIT)
+        self._database.execute(update, (*verdict, key, CLAIMED))
 
     def enrol(
         self,
@@ -66,16 +85,18 @@ class Writer:
         problems: Iterable[SuiteProblem],
         samples: int,
         undecided: Container[str] = (),
-    ) -> None:
+    ) -> list[tuple[int, str]]:
         """Put the problems into each setup's latest cell that has no other version of any.
 
-        Those whose names are `undecided` are not to be asked.
+        Those whose names are `undecided` are not to be asked. Returns the new members, each as its
+        cell and its name.
         """
-        rows = []
+        rows, new = [], []
         for p in problems:
             known = p.optimal, p.unsolvable, p.name in undecided
             rows.append((encodable(p.name), self._problem(p), 0 if known[-1] else samples, *known))
         clash = "SELECT 1 FROM members WHERE cell = ? AND name = ? AND problem != ?"
+        member = "SELECT 1 FROM members WHERE cell = ? AND name = ?"
         query = "SELECT id FROM cells WHERE setup = ? ORDER BY id DESC"
         for setup in map(self._setup, setups):
             for (cell,) in self._database.execute(query, (setup,)).fetchall():
@@ -83,10 +104,17 @@ class Writer:
                     break
             else:
                 cell = self._insert("cells", setup=setup)
+            new += [(cell, name) for name, *_ in rows if not self._one(member, cell, name)]
             self._database.executemany(
                 "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?, ?, ?)",
                 [(cell, *row) for row in rows],
             )
+        return new
+
+    def dismiss(self, members: Iterable[tuple[int, str]]) -> None:
+        """Take back members that `enrol` made, and the cells that this leaves empty."""
+        self._database.executemany("DELETE FROM members WHERE cell = ? AND name = ?", members)
+        self._database.execute("DELETE FROM cells WHERE id NOT IN (SELECT cell FROM members)")
 
     def add(self, trial: Trial, result: TrialResult) -> bool:
         """False if the trial is judged already: the first result stands."""

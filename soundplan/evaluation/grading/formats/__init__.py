@@ -1,0 +1,1 @@
+"""The forms that a file of records takes. Each gives its values, or faults, with their lines."""

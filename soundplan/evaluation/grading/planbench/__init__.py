@@ -1,0 +1,1 @@
+"""PlanBench's conventions: its result files, its prompts, and the names of its suites."""
