@@ -16,6 +16,7 @@ from soundplan.planner.pruning import relevant
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.planner.result import PlanResult
 from soundplan.space.choosing import small_grounding
+from soundplan.space.grounding.ground import Grounding
 from soundplan.space.pairs import Pairs
 
 
@@ -31,6 +32,15 @@ def search(
         return PlanResult("gave-up", None, str(error), used)
     except RecursionError:
         return PlanResult("gave-up", reason="rules and quantifiers build on each other too deeply")
+
+
+def ground_plan(grounding: Grounding, resources: Resources) -> list[Step] | None:
+    """Any plan for a task that is ground already, or None if it has none. May raise `GaveUp`."""
+    ground = GroundTask(grounding, None)
+    if relaxed_plan(ground.relaxation, ground.costs, grounding.start) is None:
+        return None
+    path = any_path(ground, resources)
+    return None if path is None else [ground.steps[move] for move in path]
 
 
 def _search(

@@ -46,6 +46,10 @@ class Resources:
         self._most_expansions, self._most_work, self._room = expansions, work, MEMORY
         self.expansions = self.work = 0
 
+    @property
+    def seconds_left(self) -> float:
+        return max(0, self._deadline - monotonic())
+
     def check_time(self) -> None:
         if monotonic() >= self._deadline:
             raise GaveUp(out_of_time(self._seconds))

@@ -1,0 +1,109 @@
+"""Which step of one task stands for which of the other."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from soundplan.pddl.plans import Step
+from soundplan.pddl.task import Task
+
+K = TypeVar("K", bound=Hashable)
+ActionKey = tuple[str, int]
+
+
+class Twin(NamedTuple):
+    """An action of the other task, with the reference's place for each of its parameters."""
+
+    name: str
+    places: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Matching:
+    """The other task's action and object for those of the reference that have one."""
+
+    actions: Mapping[ActionKey, Twin]
+    objects: Mapping[str, str]
+
+    def inverse(self) -> "Matching":
+        actions = {
+            (twin.name, arity): Twin(name, tuple(map(twin.places.index, range(arity))))
+            for (name, arity), twin in self.actions.items()
+        }
+        return Matching(actions, {new: old for old, new in self.objects.items()})
+
+    def lines(self) -> list[str]:
+        """Only what has another name, or another order of parameters."""
+        pairs = [*self._heads().items(), *self.objects.items()]
+        changed = [f"  {old} is {new}" for old, new in pairs if old != new]
+        return ["from the reference to the other task:", *changed] if changed else []
+
+    def to_json(self) -> dict[str, Any]:
+        actions = [
+            {"reference": name, "other": twin.name, "parameters": [n + 1 for n in twin.places]}
+            for (name, _), twin in self.actions.items()
+        ]
+        return {"actions": actions, "objects": dict(self.objects)}
+
+    def _heads(self) -> dict[str, str]:
+        def head(name: str, places: Iterable[int]) -> str:
+            return str(Step(name, tuple(f"?{place + 1}" for place in places)))
+
+        return {head(name, range(n)): head(*twin) for (name, n), twin in self.actions.items()}
+
+
+class Translation(dict[Step, Step]):
+    """Each step in the names of `target`. A name with no twin becomes one that `target` lacks."""
+
+    def __init__(self, matching: Matching, target: Task) -> None:
+        self._matching, self._target = matching, target
+
+    def __missing__(self, step: Step) -> Step:
+        actions, objects, arity = (
+            self._matching.actions,
+            self._matching.objects,
+            len(step.arguments),
+        )
+        name, places = actions.get((step.name, arity)) or (None, range(arity))
+        name = name or _unused(
+            step.name, [n for n, k in self._target.domain.actions_by_key if k == arity]
+        )
+        arguments = [
+            objects.get(old) or _unused(old, self._target.objects) for old in step.arguments
+        ]
+        return self.setdefault(step, Step(name, tuple([arguments[place] for place in places])))
+
+
+def by_name(reference: Task, task: Task) -> Matching:
+    """Hyphens and underscores do not count, except where they tell two names apart."""
+    keys = [one.domain.actions_by_key for one in (reference, task)]
+    actions = _alike(keys[0], keys[1], lambda key, spell: (spell(key[0]), key[1]))
+    objects = _alike(reference.objects, task.objects, lambda name, spell: spell(name))
+    return Matching({k: Twin(name, tuple(range(n))) for k, (name, n) in actions.items()}, objects)
+
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = (
+    lambda name: name,
+    lambda name: name.replace("_", "-"),
+    lambda name: name.replace("_", "").replace("-", ""),
+)
+
+
+def _alike(
+    ours: Collection[K], theirs: Collection[K], key: Callable[[K, Callable[[str], str]], K]
+) -> dict[K, K]:
+    found: dict[K, K] = {}
+    for spell in _SPELLINGS:
+        groups: dict[K, tuple[list[K], list[K]]] = defaultdict(lambda: ([], []))
+        for side, (names, taken) in enumerate([(ours, {*found}), (theirs, {*found.values()})]):
+            for name in names:
+                if name not in taken:
+                    groups[key(name, spell)][side].append(name)
+        found |= {one[0]: other[0] for one, other in groups.values() if len(one) == len(other) == 1}
+    return {name: found[name] for name in ours if name in found}
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    # No name in PDDL has a prime, so this cannot meet another that is left as it is.
+    return f"{name}'" if name in taken else name
