@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from soundplan.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from soundplan.authoring import compare
     from soundplan.evaluation import evaluate
     from soundplan.modulo import Budget, ModelError, Reply, solve
     from soundplan.mystery import rename
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that validating a plan does not pay for the rest.
 _HOMES: dict[str, tuple[str, ...]] = {
     "aio": (),
+    "authoring": ("compare",),
     "evaluation": ("evaluate",),
     "modulo": ("Budget", "ModelError", "Reply", "solve"),
     "mystery": ("rename",),
@@ -33,6 +35,7 @@ __all__ = [
     "Step",
     "Task",
     "Verdict",
+    "compare",
     "evaluate",
     "load",
     "parse",

@@ -51,7 +51,9 @@ class Aims:
             groups[doubt.kind, doubt.step.name if doubt.step else ""].append(doubt)
         self._aims = [*groups.values()]
         # One more fact, before all others, says that a step with two prices has been taken.
-        self._numbers: dict[Fact, int] = {(str(number),): number for number in range(1 + len(joint.start))}
+        self._numbers: dict[Fact, int] = {
+            (str(number),): number for number in range(1 + len(joint.start))
+        }
         self._derived: dict[Fact, int] = {
             (str(n),): n
             for n in range(1 + len(joint.start), 1 + len(joint.start) + len(joint.rules))
