@@ -29,9 +29,9 @@ def unmet_goals(task: Task, state: State) -> int:
     return sum((fact in state.facts) != sign for fact, sign in _goal_literals(task).items())
 
 
-def timed_space(task: Task, resources: Resources) -> LiftedSpace:
-    """The space without tallies, which keeps to the time limit even within one state."""
-
+def _search(
+    task: Task, cost: Callable[[Step], Number] | None, resources: Resources
+) -> Search[Step]:
     class TimedWorld(World):
         __slots__ = ()
 
@@ -39,13 +39,7 @@ def timed_space(task: Task, resources: Resources) -> LiftedSpace:
             resources.check_time()
             super().spend(work)
 
-    return LiftedSpace(task, tallies=False, world=TimedWorld)
-
-
-def _search(
-    task: Task, cost: Callable[[Step], Number] | None, resources: Resources
-) -> Search[Step]:
-    space, arrival = timed_space(task, resources), count(1)
+    space, arrival = LiftedSpace(task, tallies=False, world=TimedWorld), count(1)
     origins: dict[Any, tuple[Any, Step | None, Number]] = {space.start: (None, None, 0)}
     frontier: list[tuple[Number, int, LiftedNode]] = [(0, 0, space.start)]
     initial = compile_task(task).initial.facts

@@ -6,7 +6,7 @@ import pytest
 from soundplan import parse, rename
 from soundplan.domains import fingerprint, generate, load_suite
 from soundplan.domains.generation.builtin import GENERATORS
-from soundplan.domains.isomorphism import problem_fingerprint
+from soundplan.mystery.isomorphism import problem_fingerprint
 from soundplan.pddl.trees import conjuncts
 from tests.corpus import corpus
 

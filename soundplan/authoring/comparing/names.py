@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
+from soundplan.mystery.isomorphism import Name, isomorphism
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 
@@ -32,6 +33,15 @@ class Matching:
             for (name, arity), twin in self.actions.items()
         }
         return Matching(actions, {new: old for old, new in self.objects.items()})
+
+    def extended(self, more: "Matching") -> "Matching":
+        """With those twins of `more` that are free on both sides."""
+        if not (more.actions or more.objects):
+            return self
+        back = self.inverse()
+        actions = {k: t for k, t in more.actions.items() if (t.name, k[1]) not in back.actions}
+        objects = {old: new for old, new in more.objects.items() if new not in back.objects}
+        return Matching({**actions, **self.actions}, {**objects, **self.objects})
 
     def lines(self) -> list[str]:
         """Only what has another name, or another order of parameters."""
@@ -83,6 +93,29 @@ def by_name(reference: Task, task: Task) -> Matching:
     return Matching({k: Twin(name, tuple(range(n))) for k, (name, n) in actions.items()}, objects)
 
 
+def by_structure(
+    reference: Task, task: Task, check: Callable[[], None], within: Matching | None = None
+) -> Matching | None:
+    """A matching under which the two are written alike, but for the names of predicates and such.
+
+    It agrees with `within`, if that is given, and has nothing more.
+    """
+    fixed: dict[Name, Name] = {}
+    if within:
+        fixed |= {(old,): (new,) for old, new in within.objects.items()}
+        for key, (name, places) in within.actions.items():
+            fixed[key] = name, key[1]
+            fixed |= {(*key, old): (name, key[1], new) for new, old in enumerate(places)}
+    found = isomorphism(reference, task, fixed, check)
+    if found is None or (within and found != fixed):
+        return None
+    actions = {
+        key: Twin(found[key][0], tuple(sorted(range(key[1]), key=lambda n: found[*key, n])))
+        for key in reference.domain.actions_by_key
+    }
+    return Matching(actions, {name: found[name,][0] for name in reference.objects})
+
+
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     lambda name: name,
     lambda name: name.replace("_", "-"),
@@ -94,7 +127,30 @@ def _alike(
     ours: Collection[K], theirs: Collection[K], key: Callable[[K, Callable[[str], str]], K]
 ) -> dict[K, K]:
     found: dict[K, K] = {}
-    for spell in _SPELLINGS:
+    for spell in def by_structure(
+    reference: Task, task: Task, check: Callable[[], None], within: Matching | None = None
+) -> Matching | None:
+    """A matching under which the two are written alike, but for the names of predicates and such.
+
+    It agrees with `within`, if that is given, and has nothing more.
+    """
+    fixed: dict[Name, Name] = {}
+    if within:
+        fixed |= {(old,): (new,) for old, new in within.objects.items()}
+        for key, (name, places) in within.actions.items():
+            fixed[key] = name, key[1]
+            fixed |= {(*key, old): (name, key[1], new) for new, old in enumerate(places)}
+    found = isomorphism(reference, task, fixed, check)
+    if found is None or (within and found != fixed):
+        return None
+    actions = {
+        key: Twin(found[key][0], tuple(sorted(range(key[1]), key=lambda n: found[*key, n])))
+        for key in reference.domain.actions_by_key
+    }
+    return Matching(actions, {name: found[name,][0] for name in reference.objects})
+
+
+_SPELLINGS:
         groups: dict[K, tuple[list[K], list[K]]] = defaultdict(lambda: ([], []))
         for side, (names, taken) in enumerate([(ours, {*found}), (theirs, {*found.values()})]):
             for name in names:

@@ -32,7 +32,7 @@ class Pair:
     """Steps are in the reference's names."""
 
     def __init__(self, reference: Task, task: Task, matching: Matching) -> None:
-        self.tasks = reference, task
+        self.tasks, self.matching = (reference, task), matching
         self.forth = Translation(matching, task).__getitem__
         self.back = Translation(matching.inverse(), reference).__getitem__
         self.priced = any(one.problem.metric for one in self.tasks)

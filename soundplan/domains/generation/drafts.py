@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from soundplan.domains.isomorphism import fingerprint, problem_fingerprint
 from soundplan.domains.suite import Suite
+from soundplan.mystery.isomorphism import fingerprint, problem_fingerprint
 from soundplan.pddl.plans import Step
 from soundplan.pddl.reader.texts import checked_domain
 from soundplan.pddl.source import Source

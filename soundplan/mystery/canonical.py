@@ -5,7 +5,7 @@ apart by their neighbours, and canonaut gets only those that are still tied.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 Edges = Sequence[tuple[int, int]]
 _Neighbours = Sequence[Sequence[int]]
@@ -20,12 +20,51 @@ def canonical_form(colours: Sequence[str], edges: Edges) -> tuple[list[str], Edg
     cells = [ranks[colour] for colour in colours]
     if len(cells) <= _QUICK:
         return sorted(colours), _renumbered(_order(range(len(cells)), cells, edges), edges)
-    neighbours: list[list[int]] = [[] for _ in colours]
-    for a, b in edges:
-        neighbours[a].append(b)
-        neighbours[b].append(a)
+    neighbours = _neighbours(len(colours), edges)
     order = _large_order(_refined(cells, neighbours, range(len(ranks))), neighbours, edges)
     return [colours[vertex] for vertex in order], _renumbered(order, edges)
+
+
+def twins(colours: Sequence[str], edges: Edges, check: Callable[[], None]) -> list[int] | None:
+    """For each vertex in the first half of a graph, its image in the second, if they are alike.
+
+    No edge may join the halves. Unlike canonaut this can be stopped, by `check` raising.
+    """
+    ranks = {colour: rank for rank, colour in enumerate(dict.fromkeys(colours))}
+    half, neighbours = len(colours) // 2, _neighbours(len(colours), edges)
+
+    def guesses(cells: list[int], vertex: int) -> Iterator[list[int]]:
+        for other in range(half, len(cells)):
+            if cells[other] == cells[vertex]:
+                guess = cells.copy()
+                guess[vertex] = guess[other] = new = max(cells) + 1
+                yield _refined(guess, neighbours, [new])
+
+    stack = [iter([_refined([ranks[c] for c in colours], neighbours, range(len(ranks)))])]
+    while stack:
+        check()
+        if (cells := next(stack[-1], None)) is None:
+            stack.pop()
+        elif sorted(cells[:half]) == sorted(cells[half:]):
+            # Alike vertices are first paired in their order, which settles most symmetries at once.
+            ours, theirs = (
+                sorted(part, key=cells.__getitem__)
+                for part in (range(half), range(half, len(cells)))
+            )
+            images = [image for _, image in sorted(zip(ours, theirs, strict=True))]
+            pairs = zip(neighbours[:half], images, strict=True)
+            if all({images[v] for v in near} == {*neighbours[image]} for near, image in pairs):
+                return images
+            stack += [guesses(cells, vertex) for vertex in _tied(cells[:half])[:1]]
+    return None
+
+
+def _neighbours(size: int, edges: Edges) -> _Neighbours:
+    found: list[list[int]] = [[] for _ in range(size)]
+    for a, b in edges:
+        found[a].append(b)
+        found[b].append(a)
+    return found
 
 
 def _order(vertices: Iterable[int], cells: Sequence[int], edges: Edges) -> list[int]:

@@ -1,10 +1,10 @@
-"""Fingerprints of tasks: a task as a coloured graph, in canonical form."""
+"""Whether one task is another under new names, told from each task as a coloured graph."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from hashlib import sha256
 
-from soundplan.domains.canonical import canonical_form
+from soundplan.mystery.canonical import canonical_form, twins
 from soundplan.pddl.formulas import (
     TOTAL_COST,
     And,
@@ -27,6 +27,8 @@ from soundplan.pddl.task import Action, Domain, Task, merge_declarations
 from soundplan.pddl.trees import children, conjuncts, walk
 
 _Scope = Mapping[str, int]  # the vertex of each variable
+Name = tuple[str] | tuple[str, int] | tuple[str, int, int]
+"""An object; an action, with its number of parameters; or one of those, by its place."""
 _WORDS = ("operator", "moment", "times")  # the fields that tell nodes of one class apart
 
 
@@ -51,20 +53,51 @@ def problem_fingerprint(task: Task) -> str:
     return graph.digest()
 
 
+def isomorphism(
+    first: Task, second: Task, fixed: Mapping[Name, Name], check: Callable[[], None]
+) -> dict[Name, Name] | None:
+    """New names for what steps are made of, under which `first` is written as `second` is.
+
+    They include those that are `fixed`. All other names may change, as may the order of an
+    action's parameters. `check` may raise to stop the search.
+    """
+    if len({*first.problem.facts}) != len({*second.problem.facts}):
+        return None
+    graphs, colours = [_Graph(names=False, in_order=False) for _ in "12"], []
+    for graph, task, names in zip(graphs, (first, second), (fixed, fixed.values()), strict=True):
+        graph.domain(task.domain)
+        graph.problem(task)
+        check()
+        colours.append(graph.colours())
+        for number, name in enumerate(names):
+            colours[-1][graph.named[name]] += f" fixed {number}"
+    if sorted(colours[0]) != sorted(colours[1]):
+        return None
+    (ours, theirs), size = graphs, len(colours[0])
+    edges = ours.edges + [(a + size, b + size) for a, b in theirs.edges]
+    if (images := twins(colours[0] + colours[1], edges, check)) is None:
+        return None
+    new = {vertex + size: name for name, vertex in theirs.named.items()}
+    return {name: new[images[vertex]] for name, vertex in ours.named.items()}
+
+
 class _Graph:
     """Each part of a task is a vertex, with edges to the parts and symbols that it is made of."""
 
-    def __init__(self, names: bool) -> None:
-        self._names = names
+    def __init__(self, names: bool, in_order: bool = True) -> None:
+        self._names, self._in_order = names, in_order
+        self.named: dict[Name, int] = {}
         self._colours: list[str] = []
         self._heights: list[int] = []
-        self._edges: list[tuple[int, int]] = []
+        self.edges: list[tuple[int, int]] = []
         self._vertices: dict[Hashable, int] = {}
 
-    def digest(self) -> str:
+    def colours(self) -> list[str]:
         # Directed graphs are slow in canonaut. Heights in the colours tell which way an edge goes.
-        colours = [f"{h} {colour}" for h, colour in zip(self._heights, self._colours, strict=True)]
-        return sha256(repr(canonical_form(colours, self._edges)).encode()).hexdigest()
+        return [f"{h} {colour}" for h, colour in zip(self._heights, self._colours, strict=True)]
+
+    def digest(self) -> str:
+        return sha256(repr(canonical_form(self.colours(), self.edges)).encode()).hexdigest()
 
     def vertex(self, colour: str, parts: Iterable[int] = (), own: Hashable = None) -> int:
         """Equal parts share a vertex, so a repeat does not count. `own` keeps one apart."""
@@ -73,7 +106,7 @@ class _Graph:
         if vertex == len(self._colours):
             self._colours.append(colour)
             self._heights.append(1 + max([self._heights[part] for part in parts], default=0))
-            self._edges += [(vertex, part) for part in parts]
+            self.edges += [(vertex, part) for part in parts]
         return vertex
 
     def symbol(self, kind: str, name: str) -> int:
@@ -118,9 +151,14 @@ class _Graph:
 
     def _schema(self, kind: str, action: Action) -> None:
         scope = self._variables(action.parameters + action.locals)
-        head = self._applied(kind, action.name, [name for name, _ in action.parameters], scope)
-        effect = action.effect
-        if isinstance(effect, Lowered) and not effect.terms:
+        parameters, effect = [name for name, _ in action.parameters], action.effect
+        if self._in_order:
+            head = self._applied(kind, action.name, parameters, scope)
+        else:
+            head = self.vertex(kind, map(scope.__getitem__, parameters), own=action.key)
+            self.named[action.key] = head
+            self.named |= {(*action.key, n): scope[name] for n, name in enumerate(parameters)}
+        if self._in_order and isinstance(effect, Lowered) and not effect.terms:
             effect = effect.source  # its guards against clashes follow from it, but in its order
         formulas = (action.precondition, effect, action.duration)
         parts = [self._node(formula, scope) for formula in formulas if formula is not None]
@@ -184,7 +222,8 @@ class _Graph:
 
     def _objects(self, objects: tuple[Typed, ...]) -> None:
         for name, types in merge_declarations(objects).items():
-            self.vertex("member", [self.symbol("object", name), self._types(types)])
+            self.named[name,] = self.symbol("object", name)
+            self.vertex("member", [self.named[name,], self._types(types)])
 
     def _types(self, types: Iterable[str]) -> int:
         return self.vertex("types", [self.symbol("type", name) for name in types])

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from soundplan.domains import canonical
+from soundplan.mystery import canonical
 
 
 def shuffled(colours, edges, random):

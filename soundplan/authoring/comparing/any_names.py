@@ -1,0 +1,65 @@
+"""Comparing under any matching of actions, parameters and objects.
+
+Each matching that fails leaves a witness, and the next must agree with all such evidence. When
+none does, no matching can work.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from soundplan.authoring.comparing.evidence import Evidence
+from soundplan.authoring.comparing.inquiry import ALIKE, Inquiry
+from soundplan.authoring.comparing.names import Matching, Twin, by_structure
+from soundplan.authoring.comparing.pair import Pair
+from soundplan.authoring.comparing.result import Comparison
+from soundplan.pddl.task import Task
+from soundplan.planner.resources import Resources
+from soundplan.wording import counted
+
+_FOR_A_WITNESS = 2000  # guesses at a nearer matching, once it is known that none can work
+
+
+class AnyNames:
+    """`named` is the pair as its names match it."""
+
+    def __init__(self, named: Pair, resources: Resources) -> None:
+        self._named, self._resources = named, resources
+        self.tried: dict[str, str] = {}
+
+    def run(self) -> Comparison:
+        tasks, named, check = self._named.tasks, self._named.matching, self._resources.check_time
+        if alike := by_structure(*tasks, check, within=named) or by_structure(*tasks, check):
+            return replace(ALIKE, matching=alike)
+        likely = named.extended(_by_order(*tasks, named))
+        evidence, failures = Evidence(*tasks, likely, self._resources), list[Comparison]()
+        for matching in self._matchings(likely, evidence):
+            inquiry = Inquiry(Pair(*tasks, matching), self._resources)
+            self.tried = inquiry.tried
+            self.tried["matchings"] = f"{counted(len(failures), 'matching')} failed"
+            if result := replace(inquiry.run(), matching=matching):
+                return result
+            self.tried = {"matchings": f"{counted(len(failures) + 1, 'matching')} failed"}
+            failures.append(result)
+            evidence.add(inquiry.witness[: -1 if result.kind in ("allows", "forbids") else None])
+        nearest = max(failures, key=lambda failure: len(failure.steps or ()))
+        return replace(nearest, reason=f"no matching works; under one, {nearest.reason}")
+
+    def _matchings(self, likely: Matching, evidence: Evidence) -> Iterator[Matching]:
+        yield likely
+        most = _FOR_A_WITNESS if evidence.shapes_differ() else None
+        for matching in evidence.matchings(most):
+            yield matching.extended(likely)
+
+
+def _by_order(reference: Task, task: Task, named: Matching) -> Matching:
+    """What has no twin by name, in the order of declaration."""
+    back, actions = named.inverse(), {}
+    left = [key for key in task.domain.actions_by_key if key not in back.actions]
+    for key in reference.domain.actions_by_key:
+        twin = next((other for other in left if other[1] == key[1]), None)
+        if twin and key not in named.actions:
+            left.remove(twin)
+            actions[key] = Twin(twin[0], tuple(range(key[1])))
+    ours = [name for name in reference.objects if name not in named.objects]
+    theirs = [name for name in task.objects if name not in back.objects]
+    return Matching(actions, dict(zip(ours, theirs, strict=False)))
