@@ -4,7 +4,8 @@ Each matching that fails leaves a witness, and the next must agree with all such
 none does, no matching can work.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from soundplan.authoring.comparing.evidence import Evidence
@@ -12,8 +13,9 @@ from soundplan.authoring.comparing.inquiry import ALIKE, Inquiry
 from soundplan.authoring.comparing.names import Matching, Twin, by_structure
 from soundplan.authoring.comparing.pair import Pair
 from soundplan.authoring.comparing.result import Comparison
+from soundplan.pddl.errors import LimitError
 from soundplan.pddl.task import Task
-from soundplan.planner.resources import Resources
+from soundplan.planner.resources import GaveUp, Resources
 from soundplan.wording import counted
 
 _FOR_A_WITNESS = 2000  # guesses at a nearer matching, once it is known that none can work
@@ -24,6 +26,7 @@ class AnyNames:
 
     def __init__(self, named: Pair, resources: Resources) -> None:
         self._named, self._resources = named, resources
+        self._failures: list[Comparison] = []
         self.tried: dict[str, str] = {}
 
     def run(self) -> Comparison:
@@ -31,24 +34,29 @@ class AnyNames:
         if alike := by_structure(*tasks, check, within=named) or by_structure(*tasks, check):
             return replace(ALIKE, matching=alike)
         likely = named.extended(_by_order(*tasks, named))
-        evidence, failures = Evidence(*tasks, likely, self._resources), list[Comparison]()
-        for matching in self._matchings(likely, evidence):
-            inquiry = Inquiry(Pair(*tasks, matching), self._resources)
+        evidence = Evidence(*tasks, likely, self._resources)
+        if same := self._try([likely], evidence):
+            return same
+        if evidence.shapes_differ():
+            with suppress(GaveUp, LimitError):
+                self._try(evidence.matchings(_FOR_A_WITNESS), evidence)
+        elif same := self._try(evidence.matchings(), evidence):
+            return same
+        nearest = max(self._failures, key=lambda failure: len(failure.steps or ()))
+        return replace(nearest, reason=f"no matching works; under the best, {nearest.reason}")
+
+    def _try(self, matchings: Iterable[Matching], evidence: Evidence) -> Comparison | None:
+        """The verdict under the first of `matchings` that works."""
+        for matching in matchings:
+            inquiry = Inquiry(Pair(*self._named.tasks, matching), self._resources)
+            inquiry.tried |= self.tried
             self.tried = inquiry.tried
-            self.tried["matchings"] = f"{counted(len(failures), 'matching')} failed"
             if result := replace(inquiry.run(), matching=matching):
                 return result
-            self.tried = {"matchings": f"{counted(len(failures) + 1, 'matching')} failed"}
-            failures.append(result)
+            self._failures.append(result)
+            self.tried = {"matchings": f"{counted(len(self._failures), 'matching')} failed"}
             evidence.add(inquiry.witness[: -1 if result.kind in ("allows", "forbids") else None])
-        nearest = max(failures, key=lambda failure: len(failure.steps or ()))
-        return replace(nearest, reason=f"no matching works; under one, {nearest.reason}")
-
-    def _matchings(self, likely: Matching, evidence: Evidence) -> Iterator[Matching]:
-        yield likely
-        most = _FOR_A_WITNESS if evidence.shapes_differ() else None
-        for matching in evidence.matchings(most):
-            yield matching.extended(likely)
+        return None
 
 
 def _by_order(reference: Task, task: Task, named: Matching) -> Matching:

@@ -86,7 +86,7 @@ class Evidence:
     def matchings(self, most: int | None = None) -> Iterator[Matching]:
         """Each that fits the evidence, as it stands by then, within `most` guesses.
 
-        It has only the names in the evidence. Of matchings that a symmetry relates, one is given.
+        Other names are matched as is likely. Of matchings that a symmetry relates, one is given.
         """
         nodes: dict[Steps, Any] = {}
         stack = [(Matching({}, {}), iter([_Option(Matching({}, {}), None)]))]
@@ -102,10 +102,8 @@ class Evidence:
             if not self._agree(path, option.node, matching):
                 continue
             if len(stack) == len(self._order):
-                yield matching
-                # Its failure has added evidence, perhaps against this very guess.
-                if len(stack) == len(self._order):
-                    continue
+                # Its failure adds evidence, so the search goes on from here.
+                yield matching.extended(self._likely)
             *before, step = self._order[len(stack)]
             stack.append((matching, self._options(step, nodes[tuple(before)], matching)))
 

@@ -1,4 +1,4 @@
-"""The comparison under one matching: cheap looks first, then the proof, then ever longer searches."""
+"""Comparing under one matching: cheap looks first, then the proof, then ever longer searches."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -127,30 +127,7 @@ def _alike(
     ours: Collection[K], theirs: Collection[K], key: Callable[[K, Callable[[str], str]], K]
 ) -> dict[K, K]:
     found: dict[K, K] = {}
-    for spell in def by_structure(
-    reference: Task, task: Task, check: Callable[[], None], within: Matching | None = None
-) -> Matching | None:
-    """A matching under which the two are written alike, but for the names of predicates and such.
-
-    It agrees with `within`, if that is given, and has nothing more.
-    """
-    fixed: dict[Name, Name] = {}
-    if within:
-        fixed |= {(old,): (new,) for old, new in within.objects.items()}
-        for key, (name, places) in within.actions.items():
-            fixed[key] = name, key[1]
-            fixed |= {(*key, old): (name, key[1], new) for new, old in enumerate(places)}
-    found = isomorphism(reference, task, fixed, check)
-    if found is None or (within and found != fixed):
-        return None
-    actions = {
-        key: Twin(found[key][0], tuple(sorted(range(key[1]), key=lambda n: found[*key, n])))
-        for key in reference.domain.actions_by_key
-    }
-    return Matching(actions, {name: found[name,][0] for name in reference.objects})
-
-
-_SPELLINGS:
+    for spell in _SPELLINGS:
         groups: dict[K, tuple[list[K], list[K]]] = defaultdict(lambda: ([], []))
         for side, (names, taken) in enumerate([(ours, {*found}), (theirs, {*found.values()})]):
             for name in names:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import count
 
-from soundplan import parse
+from soundplan import parse, rename
 from soundplan.pddl import InputError, read_plan, write_domain, write_problem
 from soundplan.pddl import formulas as f
 from soundplan.pddl.trees import rebuild, walk
@@ -139,3 +139,17 @@ def with_opposite(rng, task):
     domain = replace(domain, actions=tuple(actions), rules=tuple(rules))
     problem = replace(problem, facts=facts, goal=turned(problem.goal))
     return reread(replace(task, domain=domain, problem=problem))
+
+
+def shuffled(rng, task):
+    """`task` under new names, with its parameters, actions and objects in other orders."""
+    task = rename(task, "random", rng.randrange(100)).task
+
+    def mixed(items):
+        return tuple(rng.sample(items, len(items)))
+
+    actions = [replace(one, parameters=mixed(one.parameters)) for one in task.domain.actions]
+    problem = replace(task.problem, objects=mixed(task.problem.objects))
+    return reread(
+        replace(task, domain=replace(task.domain, actions=mixed(actions)), problem=problem)
+    )
