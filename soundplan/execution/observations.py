@@ -7,6 +7,7 @@ from typing import Any
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import Exists, Forall, Typed
 from soundplan.pddl.reader.data import with_init
+from soundplan.pddl.spelling import object_name
 from soundplan.pddl.task import Task
 from soundplan.pddl.trees import walk
 from soundplan.verifier import State
@@ -41,9 +42,9 @@ def _places_of_new_objects(task: Task, state: State) -> dict[str, set[tuple[str,
         signatures = dict(declared)
         for atom in atoms:
             if isinstance(atom, tuple) and atom and all(isinstance(word, str) for word in atom):
-                name, *objects = map(str.lower, atom)
-                for word, (_, types) in zip(objects, signatures.get(name, ()), strict=False):
-                    if word not in task.objects:
+                parameters = signatures.get(atom[0].lower(), ())
+                for word, (_, types) in zip(atom[1:], parameters, strict=False):
+                    if object_name(word, task.spellings) not in task.objects:
                         places[word].add(types)
     return places
 

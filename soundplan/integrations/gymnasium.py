@@ -8,6 +8,7 @@ from soundplan.models.replies import Reply
 from soundplan.modulo.meter import Budget, Meter
 from soundplan.modulo.states import States
 from soundplan.pddl import InputError, Step, Task, Unreadable
+from soundplan.pddl.features import unconstrained
 from soundplan.prose import Phrasing
 from soundplan.prose.reading.answers import read_step
 from soundplan.prose.writing.statement import paragraphs
@@ -105,5 +106,5 @@ class PlanningEnv(gymnasium.Env[str, str]):
 
     def _info(self, **more: Any) -> dict[str, Any]:
         write = self._question.view.write
-        steps = applicable_steps(self._question.renamed_task, self._state)
+        steps = applicable_steps(unconstrained(self._question.renamed_task), self._state)
         return {"legal_steps": [write([step]) for step in steps], **more}

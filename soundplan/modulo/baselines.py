@@ -10,7 +10,8 @@ from soundplan.models.endpoint import Endpoint
 from soundplan.models.protocol import Model
 from soundplan.models.replies import Message
 from soundplan.pddl import InputError, Step, Task
-from soundplan.pddl.formulas import TRUE, And, Formula
+from soundplan.pddl.features import unconstrained
+from soundplan.pddl.formulas import And, Formula
 from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
 from soundplan.planner.coverage import reason_of
@@ -71,7 +72,7 @@ def _subgoal(question: Question, feedback: Sequence[str], rng: Random) -> str:
 
     A goal that feedback has named was undone, so it is put off and planned for with the last one.
     """
-    task, voice = question.task, question.view.voice
+    task, voice = unconstrained(question.task), question.view.voice
     goals = conjuncts(task.problem.goal)
     undone = [g for g in goals if any(voice.condition(g) in message for message in feedback)]
     others = [goal for goal in goals if goal not in undone]
@@ -88,7 +89,7 @@ def _subgoal(question: Question, feedback: Sequence[str], rng: Random) -> str:
 
 def _way(task: Task, state: State, goal: Formula) -> Sequence[Step] | None:
     start = restart(task, state)
-    part = replace(start, problem=replace(start.problem, goal=goal, constraints=TRUE))
+    part = replace(start, problem=replace(start.problem, goal=goal))
     result = find_plan(part, optimal=True, expansions=_SUBGOAL_EXPANSIONS)
     return find_plan(part).plan if result.status == "gave-up" else result.plan
 

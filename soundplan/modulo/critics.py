@@ -10,6 +10,7 @@ from soundplan.models.bridge import plain
 from soundplan.modulo.loop import Critic
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.numbers import Number, exact
+from soundplan.pddl.spelling import object_name
 from soundplan.semantics.flaws import show_number
 from soundplan.verifier import Flaw, validate
 from soundplan.wording import counted, did_you_mean, quote
@@ -121,7 +122,8 @@ def described(description: str, critic: PlanCritic) -> PlanCritic:
 
 def _pattern(task: Task, text: str) -> Step:
     """A misspelt pattern is refused, since it would forbid nothing."""
-    name, *arguments = text.lower().strip().removeprefix("(").removesuffix(")").split() or [""]
+    name, *words = text.strip().removeprefix("(").removesuffix(")").split() or [""]
+    name, arguments = name.lower(), [object_name(word, task.spellings) for word in words]
     actions, refusal = task.domain.actions_by_name, f"cannot forbid {quote(text)}"
     if name not in actions:
         raise InputError(
@@ -133,9 +135,9 @@ def _pattern(task: Task, text: str) -> Step:
         if word != "*" and word not in task.objects:
             hint = did_you_mean(word, task.objects)
             raise InputError(f"{refusal}: no object is named {quote(word)}{hint}")
-    return Step(name, tuple(arguments))
+    return Step(name, tuple(map(str.lower, arguments)))
 
 
 def _matches(pattern: Step, step: Step) -> bool:
-    pairs = zip(pattern.arguments, step.arguments, strict=False)
+    pairs = zip(pattern.arguments, map(str.lower, step.arguments), strict=False)
     return pattern.name == step.name and all(wanted in ("*", given) for wanted, given in pairs)

@@ -1,13 +1,14 @@
 """The loop for PDDL tasks, with the verifier as its first critic."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any, cast
 
 from soundplan.models.bridge import require_plain
 from soundplan.models.protocol import Model
 from soundplan.modulo.baselines import Baseline
-from soundplan.modulo.critics import PlanCritic, critic_for, description_of
+from soundplan.modulo.critics import PlanCritic, critic_for, description_of, is_priced
 from soundplan.modulo.drafts import require_plannable
 from soundplan.modulo.loop import Critic, Result, Round, consult, refine
 from soundplan.modulo.meter import Budget, Meter, Used
@@ -16,6 +17,7 @@ from soundplan.modulo.stop_rule import stop_rule
 from soundplan.modulo.strategies import STEP_BY_STEP, STRATEGIES, WHOLE_PLAN
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.plans import Plan
+from soundplan.pddl.spelling import respelled
 from soundplan.prose import Answer, Phrasing
 from soundplan.questions import Question
 from soundplan.questions.examples import ExampleLike
@@ -46,7 +48,9 @@ def solve(
     """
     question = pose(task, Options(**options), mystery, examples, phrasing)
     strategy = usual_strategy(question.view.options) if strategy is None else strategy
-    return solve_question(question, model, budget, strategy, critics, on_round)
+    return solve_question(
+        question, model, budget, strategy, critics, on_round, None, task.spellings
+    )
 
 
 def solve_question(
@@ -57,8 +61,12 @@ def solve_question(
     critics: Iterable[PlanCritic] = (),
     on_round: Callable[[Round[Plan]], object] | None = None,
     meter: Meter | None = None,
+    spellings: Mapping[str, str] = MappingProxyType({}),
 ) -> Result[Plan]:
-    """`solve`, for a question that is already posed. `meter` stands in for a new one."""
+    """`solve`, for a question that is already posed. `meter` stands in for a new one.
+
+    Critics and the result have the objects as `spellings` has them.
+    """
     critics = [critic_for(question.task, critic) for critic in critics]
     check_use(model, strategy, question.view.options, question.task, critics)
     meter = meter or Meter(model, budget)
@@ -69,16 +77,16 @@ def solve_question(
     propose = STRATEGIES[strategy] if isinstance(strategy, str) else strategy
     panel: list[Critic[Any]] = [
         _verifier(question, meter),
-        *(_guest(critic, question) for critic in critics),
+        *(_guest(critic, question, spellings) for critic in critics),
     ]
     stop = stop_rule(question.task, question.view.options)
     proposals: Any = propose(Run(question, meter))  # they go in as answers, and come out as plans
     result: Result[Any] = refine(
         proposals, panel, meter, on_round=on_round, stop=stop, new_round=_new_round
     )
-    return (
-        result if result.plan is None else replace(result, plan=question.view.restore(result.plan))
-    )
+    if result.plan is None:
+        return result
+    return replace(result, plan=respelled(question.view.restore(result.plan), spellings))
 
 
 def check_use(
@@ -137,12 +145,15 @@ def _verifier(question: Question, meter: Meter) -> Critic[Proposal]:
     return verify
 
 
-def _guest(critic: PlanCritic, question: Question) -> Critic[Proposal]:
+def _guest(
+    critic: PlanCritic, question: Question, spellings: Mapping[str, str]
+) -> Critic[Proposal]:
     def judge(proposal: Proposal) -> list[Flaw]:
         answer = _as_answer(proposal)
         steps = question.view.restore(answer.steps)
         if not answer.has_plan or not all(map(compile_task(question.task).action, steps)):
             return []  # the verifier has rejected it
+        steps = steps if is_priced(critic) else respelled(steps, spellings)
         found = consult(critic, cast(tuple[Step, ...], steps))
         if renaming := question.view.renaming:
             return [_renamed(flaw, renaming.text) for flaw in found]

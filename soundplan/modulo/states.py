@@ -7,6 +7,7 @@ from functools import lru_cache
 from soundplan.modulo.meter import Meter
 from soundplan.pddl import Step, Task, Unreadable
 from soundplan.pddl.errors import LimitError
+from soundplan.pddl.features import unconstrained
 from soundplan.pddl.formulas import Atom, Continuous, Formula, Not, Update
 from soundplan.pddl.numbers import write_number
 from soundplan.pddl.plans import Plan
@@ -34,7 +35,8 @@ _within_limits = suppress(LimitError, RecursionError)
 
 class States:
     def __init__(self, question: Question, meter: Meter) -> None:
-        self._view, self._task, self._meter = question.view, question.renamed_task, meter
+        self._view, self._whole, self._meter = question.view, question.renamed_task, meter
+        self._task = unconstrained(self._whole)
         self.legal = lru_cache(maxsize=32)(self._legal)
 
     @property
@@ -79,7 +81,7 @@ class States:
     def failing(self, plan: Plan) -> State | None:
         """The state in which a rejected plan, whose steps are paid for, has its first flaw."""
         with _within_limits:
-            return failing_state(self._task, plan)
+            return failing_state(self._whole, plan)
         return None
 
     def show(self, state: State, among: Sequence[Step] | None = None) -> str:

@@ -11,6 +11,7 @@ from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import Atom
 from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan
 from soundplan.pddl.source import parse_json
+from soundplan.pddl.spelling import respelled
 from soundplan.pddl.task import Task
 from soundplan.wording import quote
 
@@ -34,7 +35,8 @@ class Renaming:
 
     def plan(self, plan: PlanLike) -> Plan:
         """`plan` in the new names. It gets the same verdict there, however faulty it is."""
-        return tuple(self._step(s) if isinstance(s, Step) else s for s in read_plan(plan))
+        steps = respelled(read_plan(plan), self._spellings)
+        return tuple(self._step(s) if isinstance(s, Step) else s for s in steps)
 
     def restore(self, plan: PlanLike) -> Plan:
         """A plan that uses the new names, in the original ones."""
@@ -105,8 +107,13 @@ class Renaming:
         return name
 
     @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {name.lower(): name for name in self.names["objects"] if name != name.lower()}
+
+    @cached_property
     def _words(self) -> dict[str, str]:
-        return {old: new for kind in reversed(KINDS) for old, new in self.names[kind].items()}
+        pairs = (pair for kind in reversed(KINDS) for pair in self.names[kind].items())
+        return {old.lower(): new for old, new in pairs}
 
 
 def _is_one_to_one(names: object) -> bool:

@@ -38,7 +38,9 @@ _PDDL_WORDS = {
 def rename_task(task: Task, new_name: Callable[[str, str], str]) -> Task:
     """`new_name` gets each name's kind and the name. PDDL's own words never reach it."""
     renamer = _Renamer(new_name, task.domain.object_functions)
-    return Task(renamer.domain(task.domain), renamer.problem(task.problem), lenient=task.lenient)
+    domain, problem = renamer.domain(task.domain), renamer.problem(task.problem)
+    spellings = {name.lower(): name for name, _ in problem.objects if name != name.lower()}
+    return Task(domain, problem, lenient=task.lenient, spellings=spellings)
 
 
 def names_in(tasks: Iterable[Task]) -> dict[str, list[str]]:

@@ -1,7 +1,9 @@
 """Which parts of the language a task uses, for those that handle only some."""
 
-from soundplan.pddl.formulas import And, Continuous, Preference, Update
-from soundplan.pddl.task import Task
+from dataclasses import replace
+
+from soundplan.pddl.formulas import TRUE, And, Continuous, Preference, Update
+from soundplan.pddl.task import Task, memoised
 from soundplan.pddl.trees import effect_leaves, quantified
 
 
@@ -24,3 +26,12 @@ def has_hard_constraints(task: Task) -> bool:
     """Whether a plan can be invalid for breaking a trajectory constraint."""
     parts = quantified(And((task.domain.constraints, task.problem.constraints)))
     return not all(isinstance(part, Preference) for _, part in parts)
+
+
+@memoised
+def unconstrained(task: Task) -> Task:
+    """For a search that steps from state to state, and leaves constraints to `validate`."""
+    if not has_hard_constraints(task):
+        return task
+    domain = replace(task.domain, constraints=TRUE)
+    return replace(task, domain=domain, problem=replace(task.problem, constraints=TRUE))

@@ -11,11 +11,12 @@ from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import UNSIGNED, Number, exact, read_number, write_number
 from soundplan.pddl.source import plain_lines, too_large
+from soundplan.pddl.spelling import object_name, respelled, spellings_in
 from soundplan.pddl.task import Task
 
 
 class Step(NamedTuple):
-    """An action with its objects, in lower case; in a temporal plan, with its timing too."""
+    """An action with its objects; in a temporal plan, with its timing too."""
 
     name: str
     arguments: tuple[str, ...] = ()
@@ -76,7 +77,31 @@ def read_plan(plan: PlanLike, task: Task | None = None) -> Plan:
     """The steps of a plan file's text, or of a sequence of steps, lines or word lists.
 
     The REACH-GOAL with which FF ends some plans is left out, unless `task` has such an action.
+    Names lose their letter case, but for those that `task` has from data.
     """
+    if task is not None and task.spellings:
+        return _as_spelled(plan, task)
+    return _read(plan, task)
+
+
+def _as_spelled(plan: PlanLike, task: Task) -> Plan:
+    if isinstance(plan, str):
+        return respelled(_read(plan, task), spellings_in(plan, task.spellings, printed=True))
+    steps: list[Step | Unreadable] = []
+    for item in plan:
+        read = _read_item(item)
+        if isinstance(item, str):
+            steps += respelled(read, spellings_in(item, task.spellings, printed=False))
+        elif isinstance(item, Unreadable) or isinstance(step := read[0], Unreadable):
+            steps += read
+        else:
+            words = item.arguments if isinstance(item, Step) else item[1:]
+            names = tuple([object_name(word, task.spellings) for word in words])
+            steps.append(step._replace(arguments=names))
+    return tuple(steps)
+
+
+def _read(plan: PlanLike, task: Task | None) -> Plan:
     if not isinstance(plan, str):
         return tuple(chain.from_iterable(map(_read_item, plan)))
     if len(plan) > limits.PLAN_STEPS:

@@ -1,6 +1,6 @@
 """Domains, problems and tasks, as immutable values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property, wraps
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
@@ -190,6 +190,7 @@ class Task(_Memoised):
     domain_file: str | None = field(default=None, compare=False)  # its phrasing lies beside it
     domain_text: str | None = field(default=None, compare=False)  # as written, comments and all
     lenient: bool = field(default=False, compare=False)  # what is made from it is read so too
+    spellings: Mapping[str, str] = field(default_factory=dict, compare=False)  # see spelling.py
 
     def __repr__(self) -> str:
         return f"<Task {self.problem.name} of {self.domain.name}>"

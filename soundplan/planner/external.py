@@ -16,6 +16,7 @@ from typing import Any
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.numbers import exact
 from soundplan.pddl.plans import Step
+from soundplan.pddl.spelling import respelled
 from soundplan.pddl.task import Task
 from soundplan.planner.portable import portable_texts
 from soundplan.planner.resources import out_of_time
@@ -54,7 +55,7 @@ def run_engine(task: Task, engine: str, optimal: bool, seconds: float | None) ->
         case {"status": "SOLVED_SATISFICING"} if optimal:
             return PlanResult("gave-up", reason=f"{engine} did not prove its plan optimal")
         case {"status": "SOLVED_SATISFICING" | "SOLVED_OPTIMALLY", "plan": list(steps)}:
-            return PlanResult("solved", tuple(_step(*step) for step in steps))
+            return PlanResult("solved", respelled((_step(*s) for s in steps), task.spellings))
         case {"status": "UNSOLVABLE_PROVEN"}:
             return PlanResult("unsolvable", reason=f"{engine} proved that there is no plan")
         case {"status": status} if status in _UNKNOWN:

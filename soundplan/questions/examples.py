@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.plans import Plan, PlanLike, read_plan
+from soundplan.pddl.reader.data import folded
 from soundplan.pddl.task import memoised
 from soundplan.pddl.trees import conjuncts
 from soundplan.verifier import validate
@@ -34,6 +35,7 @@ def choose_examples(
     for index in Random(seed).sample(range(len(pool)), len(pool)) if shots else ():
         entry = pool[index]
         other, plan = (entry, None) if isinstance(entry, Task) else entry
+        other = folded(other)
         if other.domain != task.domain:
             raise InputError(f"the example {other.problem.name} belongs to another domain")
         if all(_gist(other) != _gist(seen) for seen in (task, *(e.task for e in chosen))):

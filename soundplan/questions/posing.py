@@ -12,6 +12,7 @@ from soundplan.mystery.renaming import Renaming
 from soundplan.mystery.schemes import make_renaming
 from soundplan.mystery.sentences import renamed_phrasing
 from soundplan.pddl import InputError, Task, write_problem
+from soundplan.pddl.reader.data import folded
 from soundplan.pddl.task import memoised
 from soundplan.prose import Phrasing, phrasing_of
 from soundplan.prose.writing.statement import require_english
@@ -99,6 +100,7 @@ def pose(
     same under every naming and form.
     """
     check_question(options)
+    task = folded(task)
     if options.form == "english":
         require_english(task.domain)
     kind, seed = kind_named(options.question), options.seed
@@ -137,7 +139,7 @@ def question_of(
 
     Raises `Unaskable` if no right answer is known, and `InputError` if `given` does not suit.
     """
-    cls = kind_named(kind)
+    cls, task = kind_named(kind), folded(task)
     cls.require(task)
     if cls.needs or given != _NOTHING:
         _check_parts(cls, given)

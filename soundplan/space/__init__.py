@@ -25,6 +25,7 @@ class StateSpace(Protocol):
 def state_space(task: Task, *, tallies: bool = True) -> StateSpace:
     """The space of `task`, which agrees with `applicable_steps`, `successor` and `is_goal`.
 
+    Unlike them, it leaves out trajectory constraints.
     A tally is a fluent such as total-cost, which is only added to and never read. Without
     `tallies` each stays at its first value, so that a state recurs whatever it cost to get there.
     """

@@ -1,7 +1,8 @@
 """States and single steps, for searches and for guarding an agent.
 
 Each function checks the state that it is given, and raises `InputError` for an ill-formed one.
-States know nothing of trajectory constraints or time: `validate` has the last word on a plan.
+A step must keep every `always` constraint. A task with time, or with a constraint that needs the
+earlier states, is refused.
 """
 
 from dataclasses import replace
@@ -11,7 +12,10 @@ from soundplan.pddl.task import Task
 from soundplan.semantics.compiled import compile_untimed, transitions
 from soundplan.semantics.flaws import Flaw
 from soundplan.semantics.world import EffectError, State
+from soundplan.verifier.explain.failures import Explainer
+from soundplan.verifier.explain.history import History
 from soundplan.verifier.simulation import Simulation
+from soundplan.verifier.state_constraints import state_constraints
 from soundplan.verifier.time import timeline
 from soundplan.verifier.well_formed import StateChecker, state_checker
 
@@ -36,20 +40,25 @@ def initial_state(task: Task) -> State:
 def applicable_steps(task: Task, state: State) -> list[Step]:
     """Every step that can be taken in `state`, in a fixed order."""
     checker, state = _checked(task, state)
-    return [step for step, _, _ in transitions(checker.compiled, checker.compiled.start(state))]
+    steps = [step for step, _, _ in transitions(checker.compiled, checker.compiled.start(state))]
+    if state_constraints(task).always:
+        return [step for step in steps if not step_flaws(task, state, step)]
+    return steps
 
 
 def successor(task: Task, state: State, step: StepLike) -> State:
     """The state after `step`. Raises `StepRefused`, a `ValueError`, if it cannot be taken."""
     checker, state = _checked(task, state)
     compiled = checker.compiled
-    operator, world = compiled.operators[_only_step(step)], compiled.start(state)
+    operator, world = compiled.operators[_only_step(task, step)], compiled.start(state)
+    always = state_constraints(task).always
     try:
         if operator.allowed(world):
             world.apply(change := operator.change(world))
-            checker.trust(change.adds, world.values if change.assignments else ())
-            values = frozenset(world.values.items()) if change.assignments else state.values
-            return State(frozenset(world.facts), values)
+            if not always or always.allowed(world):
+                checker.trust(change.adds, world.values if change.assignments else ())
+                values = frozenset(world.values.items()) if change.assignments else state.values
+                return State(frozenset(world.facts), values)
     except EffectError:
         pass
     raise StepRefused(*step_flaws(task, state, step))
@@ -57,14 +66,23 @@ def successor(task: Task, state: State, step: StepLike) -> State:
 
 def is_goal(task: Task, state: State) -> bool:
     checker, state = _checked(task, state)
-    return checker.compiled.goal.allowed(checker.compiled.start(state))
+    world, at_end = checker.compiled.start(state), state_constraints(task).at_end
+    return checker.compiled.goal.allowed(world) and (not at_end or at_end.allowed(world))
 
 
 def step_flaws(task: Task, state: State, step: StepLike) -> list[Flaw]:
     """Why `step` cannot be taken in `state`; empty if it can."""
     checker, state = _checked(task, state)
     simulation = Simulation(checker.compiled, timeline.sequential(()), state=state)
-    return simulation.attempt(timeline.Event(0, 0, _only_step(step)))[1]
+    change, flaws = simulation.attempt(timeline.Event(0, 0, only := _only_step(task, step)))
+    if flaws or isinstance(only, Unreadable) or not (always := state_constraints(task).always):
+        return flaws
+    simulation.world.apply(change)
+    if always.allowed(simulation.world):
+        return []
+    explainer = Explainer(checker.compiled, simulation.world, History(simulation.timeline))
+    reason = "would break an always constraint: the state after it needs"
+    return [Flaw("constraint", reason, None, only, explainer.unmet_by(always))]
 
 
 def restart(task: Task, state: State) -> Task:
@@ -76,9 +94,10 @@ def restart(task: Task, state: State) -> Task:
 
 def _checked(task: Task, state: State) -> tuple[StateChecker, State]:
     compile_untimed(task)
+    state_constraints(task)
     return state_checker(task).check(state)
 
 
-def _only_step(step: StepLike) -> Step | Unreadable:
-    steps = read_plan((step,))
+def _only_step(task: Task, step: StepLike) -> Step | Unreadable:
+    steps = read_plan((step,), task)
     return steps[0] if len(steps) == 1 else Unreadable(str(step))

@@ -6,6 +6,7 @@ import pytest
 
 from soundplan import validate
 from soundplan.pddl import InputError, make_task, parse, write_domain, write_problem
+from soundplan.pddl.reader.data import folded
 
 DOMAIN = """; A van delivers crates.
 (define (domain yard) (:requirements :typing :fluents)
@@ -15,9 +16,9 @@ DOMAIN = """; A van delivers crates.
     :effect (and (not (in ?c ?from)) (in ?c ?to) (decrease (fuel) (weight ?c)))))"""
 DATA = {
     "objects": {"SKU-77": "crate", "a": "bay", "b": "Bay"},
-    "facts": [("in", "sku-77", "A")],
+    "facts": [("IN", "SKU-77", "a")],
     "values": {("fuel",): 0.3, ("weight", "SKU-77"): Decimal("0.1")},
-    "goal": [("in", "sku-77", "b")],
+    "goal": [("in", "SKU-77", "b")],
 }
 
 
@@ -33,7 +34,7 @@ def test_data_gives_the_task_that_its_text_gives(tmp_path):
     for domain in (DOMAIN, path, str(path), written):
         for goal in (DATA["goal"], "(and (in SKU-77 b))"):
             task = make_task(domain, **DATA | {"goal": goal}, metric="maximize (fuel)")
-            assert task == written
+            assert folded(task) == written
             assert task.domain_text == DOMAIN
     assert validate(task, "(move sku-77 a b)").value == Fraction(1, 5)
 
@@ -43,7 +44,7 @@ def test_a_task_lists_its_actions_and_objects():
     ((name, parameters),) = task.actions
     assert name == "move"
     assert [(p.name, task.members(p.types)) for p in parameters] == [
-        ("?c", ("sku-77",)),
+        ("?c", ("SKU-77",)),
         ("?from", ("a", "b")),
         ("?to", ("a", "b")),
     ]
@@ -60,11 +61,13 @@ def test_a_task_lists_its_actions_and_objects():
         ({"objects": {77: "bay"}}, "as a string, found 77"),
         ({"objects": {"a": "bay", "A": "bay"}}, "are one name in PDDL"),
         ({"objects": {"a": "bays"}}, "did you mean 'bay'"),
+        ({"facts": [("in", "sku-77", "a")]}, "object 'sku-77' is not declared"),
+        ({"goal": [("in", "SKU-77", "B")]}, "object 'B' is not declared"),
         ({"objects": "abc"}, "objects must be a collection"),
-        ({"facts": [("inn", "sku-77", "a")]}, "in .'inn', 'sku-77', 'a'.: predicate 'inn' is not"),
+        ({"facts": [("inn", "SKU-77", "a")]}, "in .'inn', 'SKU-77', 'a'.: predicate 'inn' is not"),
         ({"facts": [("in", "a", "a")]}, "'a' has type bay, but 'in' needs type crate"),
         ({"facts": [("in", "sku-77")]}, "takes 2 arguments"),
-        ({"facts": [("in", "sku-77", "")]}, "object '' is not declared"),
+        ({"facts": [("in", "SKU-77", "")]}, "object '' is not declared"),
         ({"facts": [("in", "sku-77", ["a"])]}, "expected a tuple of names"),
         ({"facts": ["(in sku-77 a)"]}, "expected a tuple of names"),
         ({"facts": [("=", "fuel", "3")]}, "predicate '=' is not declared"),
@@ -93,4 +96,6 @@ def test_leniency_lasts_through_pickling_writing_and_new_problems():
     task = pickle.loads(pickle.dumps(make_task(DOMAIN, **odd, lenient=True)))
     assert "needs type crate" in task.warnings[0].message
     assert make_task(task, **odd) == task
-    assert parse(write_domain(task.domain), write_problem(task.problem), lenient=True) == task
+    assert parse(write_domain(task.domain), write_problem(task.problem), lenient=True) == folded(
+        task
+    )

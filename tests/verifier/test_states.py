@@ -173,3 +173,52 @@ def test_in_any_state_successor_agrees_with_validate_on_the_restarted_task(seed)
                 allowed.append(step)
                 assert successor(task, state, step) == verdict.states[-1].state
         assert sorted(applicable_steps(task, state)) == sorted(allowed)
+
+
+BANK = """(:functions (balance)) (:predicates (closed))
+  (:action take :effect (decrease (balance) 80)) (:action give :effect (increase (balance) 80))
+  (:action close :effect (closed))"""
+
+
+def bank(constraint, balance=100):
+    return small(BANK, f"(:init (= (balance) {balance})) (:goal (and)) (:constraints {constraint})")
+
+
+def test_a_step_must_keep_an_always_constraint():
+    task = bank("(always (>= (balance) 0))")
+    low = successor(task, initial_state(task), "(take)")
+    (flaw,) = step_flaws(task, low, "(take)")
+    assert flaw.kind == "constraint"
+    assert "(balance) is -60" in flaw.message
+    with pytest.raises(StepRefused, match="always"):
+        successor(task, low, "(take)")
+    assert [step.name for step in applicable_steps(task, low)] == ["give", "close"]
+    overdrawn = State(frozenset(), {("balance",): -5})
+    assert not step_flaws(task, overdrawn, "(give)")
+    assert not is_goal(task, overdrawn)
+
+
+def test_at_end_is_part_of_the_goal_and_a_preference_binds_nothing():
+    task = bank("(and (at end (closed)) (preference p (at-most-once (closed))))")
+    assert not is_goal(task, initial_state(task))
+    assert is_goal(task, successor(task, initial_state(task), "(close)"))
+
+
+@pytest.mark.parametrize(
+    "constraint",
+    [
+        "(at-most-once (closed))",
+        "(sometime-before (closed) (< (balance) 1))",
+        "(within 2 (closed))",
+    ],
+)
+def test_a_constraint_that_needs_a_history_is_refused(constraint):
+    task = bank(constraint)
+    for ask, *step in [
+        (step_flaws, "(give)"),
+        (successor, "(give)"),
+        (applicable_steps,),
+        (is_goal,),
+    ]:
+        with pytest.raises(InputError, match="needs the history"):
+            ask(task, initial_state(task), *step)

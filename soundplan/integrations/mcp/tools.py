@@ -13,6 +13,7 @@ from soundplan.integrations.mcp.inputs import Inputs
 from soundplan.integrations.mcp.output import LIST_CHARACTERS, brief, fitting, report
 from soundplan.integrations.mcp.states import read_state, write_values
 from soundplan.pddl import InputError, Task, check, read_plan
+from soundplan.pddl.features import unconstrained
 from soundplan.pddl.numbers import approximate
 from soundplan.pddl.writer import write_fact
 from soundplan.planner.coverage import reason_of
@@ -169,7 +170,13 @@ class Tools:
         task = self._started(domain, problem, state)
         only = _action(task, action)
         verdict, taken, now = self._after(task, prefix)
-        legal = [step for step in applicable_steps(task, now) if only in ("", step.name)][skip:]
+        try:
+            legal = applicable_steps(task, now)
+        except InputError:  # a constraint needs the history, of which `flaws` and `solved` tell
+            if state is not None:
+                raise
+            legal = applicable_steps(unconstrained(task), now)
+        legal = [step for step in legal if only in ("", step.name)][skip:]
         facts = write_values(now.values)
         # What steps can change comes first, as the end of a long list is left out.
         by_interest = sorted(now.facts, key=lambda fact: (fact[0] in task.domain.static, fact))
@@ -196,7 +203,7 @@ class Tools:
         """Say whether one step can be taken after `prefix`: if so what it changes, and if not why.
 
         If a step of `prefix` fails, `flaws` is about that step. `goal_holds` is about the state
-        after `step`. Not for durative actions, and trajectory constraints are not looked at.
+        after `step`. Not for durative actions, or constraints other than always and at end.
         """
         task = self._started(domain, problem, state)
         verdict, _, before = self._after(task, prefix)

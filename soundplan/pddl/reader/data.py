@@ -15,16 +15,19 @@ from soundplan.pddl.formulas import And, Formula, Typed
 from soundplan.pddl.numbers import exact
 from soundplan.pddl.reader.declarations import read_name, read_objects
 from soundplan.pddl.reader.init import Init
-from soundplan.pddl.reader.problem import problem_symbols, read_goal, read_metric
+from soundplan.pddl.reader.problem import problem_symbols, read_goal, read_metric, read_problem
 from soundplan.pddl.reader.reporter import Reporter, recovering
 from soundplan.pddl.reader.symbols import Symbols
 from soundplan.pddl.reader.texts import checked_domain
 from soundplan.pddl.sexpr import Group, Item, made_group
 from soundplan.pddl.source import PathLike, Source, read_source
-from soundplan.pddl.task import Problem, Task
+from soundplan.pddl.spelling import object_name
+from soundplan.pddl.task import Problem, Task, memoised
+from soundplan.pddl.writer import write_problem
 from soundplan.wording import quote, shorten
 
 Objects = Mapping[str, str | Sequence[str]] | Iterable[str]
+Spellings = Mapping[str, str]
 Facts = Iterable[Sequence[str]]
 Values = Mapping[Any, Any] | Iterable[tuple[Any, Any]]
 
@@ -44,17 +47,19 @@ def make_task(
 
     `objects` maps names to types. A fact is a tuple such as ("on", "c", "a"), and `values` maps
     such tuples to numbers. `goal` is facts or PDDL text, and `metric` is text such as
-    "minimize (total-cost)". Names lose their letter case, as in PDDL.
+    "minimize (total-cost)". An object is its exact spelling; other names ignore case.
     """
     task = domain if isinstance(domain, Task) else _without_problem(domain, lenient)
     lenient = lenient or task.lenient
     report = Reporter(Source("<goal>", goal if isinstance(goal, str) else "", None, lenient))
     with recovering:
         name = _name(report, name, "the problem's name")
-    declared = _objects(report, task, objects)
+    declared, spellings = _objects(report, task, objects, {})
     symbols = problem_symbols(report, task.domain, declared, made_group([]))
-    problem = _init(symbols, facts, values).into(Problem(name, task.domain.name, declared))
-    problem = replace(problem, goal=_goal(symbols, goal))
+    init = _init(symbols, facts, values, spellings)
+    problem = init.into(Problem(name, task.domain.name, declared))
+    problem = replace(problem, goal=_goal(symbols, goal, spellings))
+    symbols.spellings = spellings
     warnings = report.close()
     if metric is not None:
         symbols.report = report = Reporter(Source("<metric>", metric, None, lenient))
@@ -62,7 +67,8 @@ def make_task(
             problem = replace(problem, metric=read_metric(symbols, _section(":metric", report)))
         warnings += report.close()
     inherited = () if isinstance(domain, Task) else task.warnings
-    return replace(task, problem=problem, warnings=inherited + warnings, lenient=lenient)
+    warnings = inherited + warnings
+    return replace(task, problem=problem, warnings=warnings, lenient=lenient, spellings=spellings)
 
 
 def with_init(
@@ -70,14 +76,28 @@ def with_init(
 ) -> Task:
     """`task` with other initial facts and values, and any further `objects`, all checked."""
     report = Reporter(Source("<state>", "", None, task.lenient))
-    declared = task.problem.objects + _objects(report, task, objects)
+    new, spellings = _objects(report, task, objects, task.spellings)
+    declared = task.problem.objects + new
     symbols = problem_symbols(report, task.domain, declared, made_group([]))
-    init = _init(symbols, facts, values)
+    init = _init(symbols, facts, values, spellings)
     report.close()
     timed = task.problem.timed_literals
-    return replace(
-        task, problem=replace(init.into(task.problem), objects=declared, timed_literals=timed)
-    )
+    problem = replace(init.into(task.problem), objects=declared, timed_literals=timed)
+    return replace(task, problem=problem, spellings=spellings)
+
+
+def folded(task: Task) -> Task:
+    """`task` as its PDDL reads, for whatever deals in text: every name is in lower case."""
+    return _folded(task) if task.spellings else task
+
+
+@memoised
+def _folded(task: Task) -> Task:
+    problem = task.problem
+    if any(name != spelled for name, spelled in task.spellings.items()):
+        source = Source("<problem>", write_problem(problem), None, task.lenient)
+        problem = read_problem(Reporter(source), task.domain)
+    return replace(task, problem=problem, spellings={})
 
 
 def _without_problem(domain: PathLike | Source, lenient: bool) -> Task:
@@ -87,10 +107,13 @@ def _without_problem(domain: PathLike | Source, lenient: bool) -> Task:
     return checked_domain(source.leniently(lenient))
 
 
-def _objects(report: Reporter, task: Task, objects: Objects) -> tuple[Typed, ...]:
+def _objects(
+    report: Reporter, task: Task, objects: Objects, known: Spellings
+) -> tuple[tuple[Typed, ...], Spellings]:
+    """The objects, and `known` with their spellings. One that the domain names is PDDL's."""
     if not isinstance(objects, Mapping):
         objects = dict.fromkeys(_listed(objects, "objects", "names"), "object")
-    section, given = made_group([":objects"]), dict[str, object]()
+    section, given = made_group([":objects"]), dict(known)
     for key, types in objects.items():
         with recovering:
             name = _name(report, key, "an object's name")
@@ -100,10 +123,13 @@ def _objects(report: Reporter, task: Task, objects: Objects) -> tuple[Typed, ...
             several = types if isinstance(types, tuple | list) else [types]
             words = [_name(report, word, "a type's name") for word in several]
             section += [name, "-", words[0] if len(words) == 1 else made_group(["either", *words])]
-    return read_objects(report, [section], task.domain.type_names)
+    for name in (*dict(task.domain.constants), *task.domain.borrowed):
+        given.pop(name, None)
+    declared = read_objects(report, [section], task.domain.type_names)
+    return tuple(Typed(given.get(name, name), types) for name, types in declared), given
 
 
-def _init(symbols: Symbols, facts: Facts, values: Values | None) -> Init:
+def _init(symbols: Symbols, facts: Facts, values: Values | None, spellings: Spellings) -> Init:
     report, init = symbols.report, Init(symbols)
     listed = _listed(facts, "facts", "tuples such as ('on', 'c', 'a')")
     plain = {*map(type, listed)} <= {tuple} and {*map(type, chain.from_iterable(listed))} <= {str}
@@ -111,7 +137,7 @@ def _init(symbols: Symbols, facts: Facts, values: Values | None) -> Init:
         init = Init(symbols)
         for fact in listed:
             with recovering:
-                init.take_fact(_fact(report, fact))
+                init.take_fact(_fact(report, fact, spellings))
     try:
         pairs = values.items() if isinstance(values, Mapping) else values or ()
         numbers = [(key, value) for key, value in pairs]
@@ -119,19 +145,20 @@ def _init(symbols: Symbols, facts: Facts, values: Values | None) -> Init:
         raise InputError("values must map tuples such as ('fuel', 'van') to numbers") from None
     for key, value in sorted(numbers, key=repr) if isinstance(values, Set) else numbers:
         with recovering:
-            fluent = _fact(report, (key,) if isinstance(key, str) else key)
-            init.take(made_group(["=", fluent, _value(report, value, fluent)]))
+            fluent = _fact(report, (key,) if isinstance(key, str) else key, spellings)
+            init.take(made_group(["=", fluent, _value(report, value, fluent, spellings)]))
     return init
 
 
-def _goal(symbols: Symbols, goal: Facts | str) -> Formula:
+def _goal(symbols: Symbols, goal: Facts | str, spellings: Spellings) -> Formula:
     report = symbols.report
     if isinstance(goal, str):
+        symbols.spellings = spellings
         return read_goal(symbols, _section(":goal", report))
     atoms = []
     for fact in _listed(goal, "goal", "facts"):
         with recovering:
-            atoms.append(symbols.atom(_fact(report, fact), {}))
+            atoms.append(symbols.atom(_fact(report, fact, spellings), {}))
     return And(tuple(atoms))
 
 
@@ -154,16 +181,16 @@ def _name(report: Reporter, word: object, wanted: str) -> str:
     return read_name(report, word.lower(), made_group([]), wanted)
 
 
-def _fact(report: Reporter, fact: object) -> Group:
+def _fact(report: Reporter, fact: object, spellings: Spellings) -> Group:
     if not isinstance(fact, tuple | list) or not fact or not all(isinstance(w, str) for w in fact):
         wanted = "a tuple of names, such as ('on', 'c', 'a')"
         report.fail(f"expected {wanted}, found {shorten(repr(fact))}", made_group([]))
-    return made_group([word.lower() for word in fact])
+    return made_group([fact[0].lower(), *(object_name(word, spellings) for word in fact[1:])])
 
 
-def _value(report: Reporter, value: Any, fluent: Group) -> Item:
+def _value(report: Reporter, value: Any, fluent: Group, spellings: Spellings) -> Item:
     if isinstance(value, str):
-        return value.lower()
+        return object_name(value, spellings)
     finite = isinstance(value, Rational) or (isinstance(value, Real | Decimal) and isfinite(value))
     if isinstance(value, bool) or not finite:
         report.fail(f"expected a number, found {quote(str(value))}", fluent)

@@ -44,6 +44,7 @@ class Symbols:
         self.functions = {signature.name: signature for signature in domain.functions}
         self.preferences: set[str] = set()
         self.in_metric = False
+        self.spellings: Mapping[str, str] = {}  # of objects from data, while text is being read
         self.positive = True  # whether the condition being read is under no negation, or two
         self._terms: dict[str, Fluent | None] | None = None  # where object terms are allowed
         self._fits = domain.hierarchy.fits
@@ -130,7 +131,7 @@ class Symbols:
             if not variables.get(item):
                 hint = did_you_mean(item, variables) or "; add it to the parameters or quantify it"
                 self.report.error(f"variable {quote(item)} is not declared{hint}", parent, item)
-        elif item not in self.objects:
+        elif (item := self.spellings.get(item, item)) not in self.objects:
             self._unknown_object(item, parent, variables)
         return item
 
