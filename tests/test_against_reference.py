@@ -12,6 +12,7 @@ from random import Random
 import pytest
 
 from soundplan import InputError, validate
+from soundplan.pddl.features import unconstrained
 from soundplan.planner import find_plan
 from soundplan.space import choosing
 from soundplan.space.lifted import LiftedSpace
@@ -96,6 +97,7 @@ def test_naming_a_condition_by_a_rule_changes_no_verdict():
 def test_single_steps_and_both_state_spaces_lead_to_the_same_states(kind):
     moves = tasks = 0
     for seed, rng, task, plain in cases(kind, 25):
+        task = unconstrained(task)
         spaces = [state_space(task), LiftedSpace(task, tallies=True)]
         assert isinstance(spaces[0], PackedSpace)
         assert initial_state(task) == plain.start

@@ -10,8 +10,9 @@ from dataclasses import replace
 from soundplan.pddl.plans import Step, Unreadable, read_plan
 from soundplan.pddl.task import Task
 from soundplan.semantics.compiled import compile_untimed, transitions
-from soundplan.semantics.flaws import Flaw
-from soundplan.semantics.world import EffectError, State
+from soundplan.semantics.flaws import Flaw, Unmet
+from soundplan.semantics.operators import Operator
+from soundplan.semantics.world import EffectError, State, World
 from soundplan.verifier.explain.failures import Explainer
 from soundplan.verifier.explain.history import History
 from soundplan.verifier.simulation import Simulation
@@ -80,9 +81,13 @@ def step_flaws(task: Task, state: State, step: StepLike) -> list[Flaw]:
     simulation.world.apply(change)
     if always.allowed(simulation.world):
         return []
-    explainer = Explainer(checker.compiled, simulation.world, History(simulation.timeline))
     reason = "would break an always constraint: the state after it needs"
-    return [Flaw("constraint", reason, None, only, explainer.unmet_by(always))]
+    return [Flaw("constraint", reason, None, only, unmet_in(task, simulation.world, always))]
+
+
+def unmet_in(task: Task, world: World, test: Operator) -> tuple[Unmet, ...]:
+    """Why the condition of `test` fails in a state that has no history."""
+    return Explainer(compile_untimed(task), world, History(timeline.sequential(()))).unmet_by(test)
 
 
 def restart(task: Task, state: State) -> Task:

@@ -222,3 +222,12 @@ def test_a_constraint_that_needs_a_history_is_refused(constraint):
     ]:
         with pytest.raises(InputError, match="needs the history"):
             ask(task, initial_state(task), *step)
+
+
+def test_a_step_whose_rule_reads_a_missing_number_is_refused():
+    domain = """(:functions (fuel)) (:predicates (low) (gone)) (:derived (low) (< (fuel) 5))
+      (:action go :precondition (not (low)) :effect (gone))"""
+    task = small(domain, "(:init (= (fuel) 9)) (:goal (gone))")
+    assert not step_flaws(task, initial_state(task), "(go)")
+    (flaw,) = step_flaws(task, State(frozenset()), "(go)")
+    assert "(fuel) is undefined" in flaw.message

@@ -49,7 +49,7 @@ def make_task(
     such tuples to numbers. `goal` is facts or PDDL text, and `metric` is text such as
     "minimize (total-cost)". An object is its exact spelling; other names ignore case.
     """
-    task = domain if isinstance(domain, Task) else _without_problem(domain, lenient)
+    task = domain if isinstance(domain, Task) else without_problem(domain, lenient)
     lenient = lenient or task.lenient
     report = Reporter(Source("<goal>", goal if isinstance(goal, str) else "", None, lenient))
     with recovering:
@@ -100,7 +100,7 @@ def _folded(task: Task) -> Task:
     return replace(task, problem=problem, spellings={})
 
 
-def _without_problem(domain: PathLike | Source, lenient: bool) -> Task:
+def without_problem(domain: PathLike | Source, lenient: bool) -> Task:
     if isinstance(domain, str) and "(" in domain and not os.path.isfile(domain):
         domain = Source("<domain>", domain)
     source = domain if isinstance(domain, Source) else read_source(domain)
