@@ -45,14 +45,25 @@ class Prompt(NamedTuple):
         }
 
     def row(self) -> dict[str, Any]:
-        """For training. A column has one type in all rows, so Arrow has nothing to pad."""
-        shown = self.question.view.given.to_json()
+        """For training. A column has one type in all rows, and is never null.
+
+        Arrow then has nothing to pad, and `datasets` can tell the types from the first rows.
+        """
+        shown, task = self.question.view.given.to_json(), self._task()
+        optimal = task.pop("optimal")
+        truth = {
+            **task,
+            "phrasing": json.dumps(self.question.view.phrasing.to_json()),
+            **{name: "\n".join(shown.get(name) or ()) for name in GIVEN_FIELDS},
+        }
         return {
             "id": self.id,
             "prompt": self.question.messages(),
-            **self._task(),
-            "phrasing": json.dumps(self.question.view.phrasing.to_json()),
-            **{name: "\n".join(shown.get(name) or ()) for name in GIVEN_FIELDS},
+            **truth,
+            "optimal": -1 if optimal is None else optimal,
+            # verl gives a reward function no other column.
+            "data_source": f"soundplan/{self.trial['suite']}",
+            "reward_model": {"style": "rule", "ground_truth": json.dumps(truth)},
         }
 
     def batch_request(self, endpoint: "Endpoint") -> dict[str, Any]:

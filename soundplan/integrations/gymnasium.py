@@ -1,6 +1,5 @@
 """A task as a Gymnasium environment, with text for observations and actions."""
 
-import string
 from typing import Any
 
 from soundplan.integrations.extras import require
@@ -20,17 +19,9 @@ require("gymnasium", "gymnasium")
 
 import gymnasium  # noqa: E402
 
+from soundplan.integrations.text_space import AnyText  # noqa: E402
+
 __all__ = ["PlanningEnv"]
-
-
-class _AnyText(gymnasium.spaces.Text):
-    """Every string is a member, and a sample is a short one."""
-
-    def __init__(self) -> None:
-        super().__init__(80, charset=string.printable)
-
-    def contains(self, x: Any) -> bool:
-        return isinstance(x, str)
 
 
 class PlanningEnv(gymnasium.Env[str, str]):
@@ -54,7 +45,7 @@ class PlanningEnv(gymnasium.Env[str, str]):
     ) -> None:
         if max_steps is not None and max_steps < 1:
             raise InputError(f"max_steps must be 1 or more, not {max_steps}")
-        self.observation_space, self.action_space = _AnyText(), _AnyText()
+        self.observation_space, self.action_space = AnyText(), AnyText()
         options = Options(form=form, hints=hints, seed=seed)
         self._question = pose(task, options, mystery, phrasing=phrasing)
         self._states = States(self._question, Meter(lambda messages: "", Budget(calls=0)))

@@ -1,6 +1,9 @@
+from functools import partial
+
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AsyncVectorEnv
 
 from soundplan.domains.tasks import task_named
 from soundplan.integrations.gymnasium import PlanningEnv
@@ -34,3 +37,19 @@ def test_a_refused_action_changes_nothing_and_counts_against_the_limit():
     assert ("(clear a)" in seen.splitlines()[0], cut) == (True, False)
     assert info == {"legal": False, "legal_steps": legal}
     assert env.step(SUSSMAN_PLAN)[1:] == (0, False, True, info)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("options", [{}, {"shared_memory": False}, {"context": "spawn"}])
+def test_other_processes_show_what_one_would(options):
+    makers = [partial(PlanningEnv, TASK), partial(PlanningEnv, TASK, form="english")]
+    alone, together = [make() for make in makers], AsyncVectorEnv(makers, **options)
+    try:
+        first, _ = together.reset()
+        expected = tuple(env.reset()[0] for env in alone)
+        for step in ["(vole été \ud83d)", *SUSSMAN_PLAN.splitlines()]:
+            seen, earned, *_ = together.step((step, step))
+            assert seen == tuple(env.step(step)[0] for env in alone)
+        assert (first, earned[0]) == (expected, 1)
+    finally:
+        together.close()
