@@ -12,7 +12,7 @@ price_option = click.option(
     "--price",
     "prices",
     multiple=True,
-    metavar="[NAME=]IN,OUT[,CACHED]",
+    metavar="[NAME=]IN,OUT[,CACHED[,WRITTEN]]",
     help="Dollars for a million tokens, where the list price is unknown or is not yours. "
     "With NAME, of that model only.",
 )

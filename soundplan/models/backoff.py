@@ -60,7 +60,8 @@ class BackOff:
                 failures += not (queued and retries)
                 timeouts += isinstance(outage, NoReply)
                 replies = self._replies
-                if failures > retries or timeouts > 1:
+                is_last = isinstance(outage, LostReply) and not outage.may_retry
+                if failures > retries or timeouts > 1 or is_last:
                     raise self._give_up(outage) from None
                 _log.info("%s; trying again in %.1f s", hide(cause), wait)
             except ModelError as error:

@@ -24,7 +24,7 @@ from soundplan.models.credentials import (
     secrets_in,
 )
 from soundplan.models.protocol import ContextFull, ModelError
-from soundplan.models.replies import Message, Reply
+from soundplan.models.replies import Message, Reply, token_count
 from soundplan.pddl.errors import InputError
 from soundplan.wording import quote, shorten
 
@@ -182,6 +182,15 @@ def request_body(endpoint: Endpoint, messages: list[Message], **fields: Any) -> 
         if name != _HEADERS and not (name in _OVERRIDABLE and value is None)
     }
     return responses_api.request_of(body) if endpoint.api == "responses" else body
+
+
+def most_output_tokens(model: object) -> int | None:
+    """The most that one call can write, by an endpoint's settings or a callable's `max_tokens`."""
+    params = model.params if isinstance(model, Endpoint) else {}
+    limits = [params.get(name) for name in (_OLD_LIMIT, _NEW_LIMIT, "max_output_tokens")]
+    limits.append(getattr(model, "max_tokens", None))
+    most = max(filter(None, map(token_count, limits)), default=None)
+    return most and most * (token_count(params.get("n")) or 1)
 
 
 def settled(endpoint: Endpoint) -> Endpoint:

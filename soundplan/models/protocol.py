@@ -1,7 +1,9 @@
 """The protocol of a model: any callable from chat messages to text, and its outages."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from soundplan.models.replies import Message, Reply
@@ -12,6 +14,8 @@ EVERY_MODEL = ""
 """In a mapping from the names of models, the key of what holds for any other."""
 
 _LONGEST_WAIT = 120  # seconds
+# Not an argument, since it has to reach an `Endpoint` through any function that wraps it.
+_paying_once = ContextVar("paying_once", default=False)
 
 
 class ModelError(Exception):
@@ -45,6 +49,20 @@ class PassingOutage(ModelError):
 
 class LostReply(PassingOutage):
     """The request went out and its reply did not arrive whole, so it may have been charged."""
+
+    @property
+    def may_retry(self) -> bool:
+        return not _paying_once.get()
+
+
+@contextmanager
+def paying_once() -> Iterator[None]:
+    """Inside it no request is sent again that may have been charged."""
+    token = _paying_once.set(True)
+    try:
+        yield
+    finally:
+        _paying_once.reset(token)
 
 
 def fields_for(model: Callable[..., object], fields: Mapping[str, Any]) -> dict[str, Any]:

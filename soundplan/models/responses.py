@@ -10,7 +10,7 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from soundplan.models.protocol import ContextFull, ModelError, PassingOutage
+from soundplan.models.protocol import ContextFull, LostReply, ModelError, PassingOutage
 from soundplan.models.replies import Message, Reply, message_reply, token_count
 from soundplan.models.responses_api import completion_of
 
@@ -82,7 +82,7 @@ def check_prompt_was_read(messages: Iterable[Message], reply: Reply) -> None:
 def _read_choice(choice: dict[str, Any]) -> Reply | None:
     reason, message = choice.get("finish_reason"), choice.get("message")
     if isinstance(reason, str) and _INTERRUPTED.search(reason):
-        raise PassingOutage(f"the server broke off its reply ({reason})")
+        raise LostReply(f"the server broke off its reply ({reason})")
     if isinstance(message, dict):
         return message_reply(message, reason, joint="")
     reply = message_reply({}, reason)
@@ -110,7 +110,9 @@ def _read_error(status: int, body: Any, headers: Mapping[str, str]) -> Reply:
         return Reply("", finish_reason="length")
     if status < 500 and _FILTERED.search(said):
         return Reply("", finish_reason="content_filter")
-    if status in (200, 408, 409) or status >= 500:
+    if status in (200, 504, 524):  # the model had begun, or a gateway gave up waiting for it
+        raise LostReply(message, wait)
+    if status in (408, 409) or status >= 500:
         raise PassingOutage(message, wait, general=status in (502, 503, 529))
     # A wrong model name or parameter fails every call. A complaint about one prompt may not.
     raise ModelError(message, fatal=not re.search("content|prompt", said))

@@ -45,7 +45,7 @@ def test_a_later_price_is_kept_and_costs_no_call(command, store, chat_server):
     assert (dollars(store), len(chat_server.requests)) == ([0.002] * 6, 6)
 
 
-@pytest.mark.parametrize("price", ["1", "1,x", "-1,2", "nan,2", "1,2,3,4", "other=1,2"])
+@pytest.mark.parametrize("price", ["1", "1,x", "-1,2", "nan,2", "1,2,3,4,5", "other=1,2"])
 def test_a_faulty_price_is_refused(command, store, price):
     assert "price" in run(*command, "--model", "mine", "--price", price, code=2).stderr
     assert not store.exists()
