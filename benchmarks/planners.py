@@ -1,11 +1,15 @@
-"""How many competition tasks the built-in planner solves in equal time, beside pyperplan.
+"""How many competition tasks the built-in planner solves in equal time, beside its peers.
 
-    pip install pyperplan
+    pip install pyperplan up-fast-downward
     python benchmarks/planners.py [SECONDS [OTHER_CHECKOUT]]
+    python benchmarks/planners.py learning BENCHMARKS [SECONDS]
 
 Each run has that much processor time (2 s by default), from reading the files to the plan.
 pyperplan runs A* with LM-cut and greedy search with FF. Another checkout of soundplan, such as a
 release, runs as a third planner. Exits with 1 if two optimal plans differ in cost.
+
+`learning` takes a checkout of ipc2023-learning/benchmarks. It gives 5 s for each of 50 tasks to the
+built-in planner and to Fast Downward's `lama-first`, and counts a process's start-up and children.
 """
 
 import json
@@ -13,10 +17,13 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from collections import Counter
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
-from peers import CORPUS
+from peers import CORPUS, SOUNDPLAN, timed
 
 LEVELS = ("strips", "costs", "adl", "derived", "numeric")
 
@@ -93,8 +100,33 @@ def compare(seconds="2", other=None):
     return f"optimal costs differ on {', '.join(differing)}" if differing else 0
 
 
+def learning(root, seconds="5"):
+    downward = Path(find_spec("up_fast_downward").origin).with_name("downward") / "fast-downward.py"
+    planners = {
+        "soundplan": [*SOUNDPLAN, "plan", "--max-seconds", "inf"],
+        "lama-first": [sys.executable, downward, "--alias", "lama-first"],
+    }
+    names = ("easy/p10", "easy/p20", "easy/p30", "medium/p02", "medium/p10")
+    solved = Counter()
+    for domain in sorted(Path(root).resolve().glob("*/domain.pddl")):
+        for name in names:
+            for planner, command in planners.items():
+                limited = ["sh", "-c", f'ulimit -c 0; ulimit -t {seconds}; exec "$@"', "-"]
+                words = [*limited, *command, domain, domain.parent / f"testing/{name}.pddl"]
+                with tempfile.TemporaryDirectory() as folder:
+                    run = partial(subprocess.run, words, cwd=folder, capture_output=True)
+                    used, done = timed(run, repeats=1)
+                solved[planner] += (won := not done.returncode and used <= int(seconds))
+                print(
+                    domain.parent.name, name, planner, f"{used:.1f} s" if won else "-", flush=True
+                )
+    print(*(f"{planner} solved {count}" for planner, count in solved.items()), sep="\n")
+
+
 if __name__ == "__main__":
     match sys.argv[1:]:
+        case ["learning", *arguments]:
+            learning(*arguments)
         case ["soundplan", seconds]:
             serve(soundplan_planner(), float(seconds))
         case ["pyperplan", seconds]:

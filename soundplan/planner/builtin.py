@@ -8,7 +8,7 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.planner.coverage import require_classical, step_costs
 from soundplan.planner.explain.reasons import goal_obstacles, goals_never_met
-from soundplan.planner.greedy import any_path, relaxed_plan
+from soundplan.planner.greedy import any_path
 from soundplan.planner.ground_task import GroundTask
 from soundplan.planner.lifted import lifted_path
 from soundplan.planner.optimal import CheapestPath
@@ -37,7 +37,7 @@ def search(
 def ground_plan(grounding: Grounding, resources: Resources) -> list[Step] | None:
     """Any plan for a task that is ground already, or None if it has none. May raise `GaveUp`."""
     ground = GroundTask(grounding, None)
-    if relaxed_plan(ground.relaxation, ground.costs, grounding.start) is None:
+    if ground.relaxation.plan(ground.costs, grounding.start) is None:
         return None
     path = any_path(ground, resources)
     return None if path is None else [ground.steps[move] for move in path]
@@ -56,7 +56,7 @@ def _search(
         cost = {move.step: cost(move.step) for move in possible.moves}.__getitem__
     clash = pairs.clash(grounding.goal) if grounding.goal else []
     ground = GroundTask(relevant(possible), cost) if grounding.goal and not clash else None
-    if not ground or relaxed_plan(ground.relaxation, ground.costs, grounding.start) is None:
+    if not ground or ground.relaxation.plan(ground.costs, grounding.start) is None:
         proof = "the goal is out of reach"
         if len(clash) > 1:
             proof = "the parts of the goal can never all hold at once"

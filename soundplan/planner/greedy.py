@@ -1,39 +1,27 @@
-"""Greedy best-first search with the FF heuristic."""
+"""Searches for any plan: greedy with the FF heuristic, and beside it by agenda or by novelty."""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
 from heapq import heappop, heappush
 from itertools import count
 from typing import Any
 
+from soundplan.planner.agenda import by_agenda
 from soundplan.planner.ground_task import GroundTask, path_to
-from soundplan.planner.relaxation import Relaxation
+from soundplan.planner.pruning import is_strips
 from soundplan.planner.resources import Resources, Search
 from soundplan.space.grounding.ground import ALWAYS, atoms_of, bits_of, literal_masks
 
 _BOOST = 1000  # turns that the helpful moves gain whenever the search gets nearer
 
 
-def relaxed_plan(relaxation: Relaxation, costs: list[int], facts: Sequence[int]) -> set[int] | None:
-    """Moves that reach the goal if nothing is deleted, or None at a dead end.
-
-    Each literal comes from the move that gives it most cheaply under the additive heuristic.
-    """
-    giver, done = relaxation.propagate(costs, facts, additive=True).giver, relaxation.done
-    if giver[done] < 0:
-        return None
-    plan: set[int] = set()
-    wanted = [done]
-    while wanted:
-        if (move := giver[wanted.pop()]) >= 0 and move not in plan:
-            plan.add(move)
-            wanted += relaxation.needs[move]
-    return {move for move in plan if move < relaxation.moves}
-
-
 def any_path(task: GroundTask, resources: Resources) -> list[int] | None:
-    return resources.race(_by_relaxed_plans(task, resources), _by_novelty(task))
+    return resources.race(_by_relaxed_plans(task, resources), _quickly(task))
+
+
+def _quickly(task: GroundTask) -> Search[int]:
+    path = (yield from by_agenda(task)) if is_strips(task.grounding) else None
+    return (yield from _by_novelty(task)) if path is None else path
 
 
 def _by_relaxed_plans(task: GroundTask, resources: Resources) -> Search[int]:
@@ -57,7 +45,7 @@ def _by_relaxed_plans(task: GroundTask, resources: Resources) -> Search[int]:
         if space.is_goal(node):
             return path_to(node, origins)
         resources.check_time()
-        plan = relaxed_plan(relaxation, task.costs, space.atoms(node))
+        plan = relaxation.plan(task.costs, space.atoms(node))
         work += relaxation.work
         if plan is None:
             continue
@@ -66,11 +54,12 @@ def _by_relaxed_plans(task: GroundTask, resources: Resources) -> Search[int]:
         yield work, size
         successors = space.successors(node)
         work, size = 2 * len(successors), (200 + space.node_size) * (1 + len(successors))
+        planned = set(plan)
         for move, after in successors:
             if after not in origins:
                 entry = len(plan), next(arrival), after, node, move
                 heappush(every, entry)
-                if move in plan:
+                if move in planned:
                     heappush(helpful, entry)
     return None
 
@@ -95,7 +84,7 @@ def _by_novelty(task: GroundTask) -> Search[int]:
         if space.is_goal(node):
             return path_to(node, origins)
         if useful is None:
-            plan = relaxed_plan(relaxation, task.costs, space.atoms(node))
+            plan = relaxation.plan(task.costs, space.atoms(node))
             work += relaxation.work
             if plan is None:
                 continue

@@ -18,7 +18,7 @@ class GroundTask:
         self.steps = [move.step for move in grounding.moves]
         self.space = PackedSpace(grounding, range(len(self.steps)), tallies=False)
         self.relaxation = Relaxation(grounding)
-        self.goal = grounding.goal
+        self.grounding, self.goal = grounding, grounding.goal
         prices = [cost(step) if cost else 1 for step in self.steps]
         # Whole numbers are as exact as fractions, and far faster.
         self.scale = lcm(*{price.denominator for price in prices})

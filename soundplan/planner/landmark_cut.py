@@ -33,7 +33,7 @@ def landmark_cut(
     for cost, moves in known:
         for move in moves:
             left[move] -= cost
-    depth, _, support = relaxation.propagate(left, facts, additive=False)
+    depth, _, support = relaxation.propagate(left, facts)
     if depth[relaxation.done] == math.inf:
         return None
     found = []

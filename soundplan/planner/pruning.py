@@ -13,7 +13,7 @@ from soundplan.space.grounding.ground import (
 
 def relevant(grounding: Grounding) -> Grounding:
     """Only the moves that lead towards the goal, if literals alone tell which those are."""
-    if not (grounding.goal and _is_strips(grounding)):
+    if not (grounding.goal and is_strips(grounding)):
         return grounding
     literals, givers = Literals(grounding), defaultdict(list)
     needs = [literals.needs(move.effect.condition) for move in grounding.moves]
@@ -31,7 +31,7 @@ def relevant(grounding: Grounding) -> Grounding:
     return replace(grounding, moves=[grounding.moves[number] for number in sorted(kept)])
 
 
-def _is_strips(grounding: Grounding) -> bool:
+def is_strips(grounding: Grounding) -> bool:
     domain = grounding.task.domain
     return (
         not grounding.derived

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from soundplan.space.grounding.ground import Condition, Grounding, Literals
@@ -52,15 +53,44 @@ class Relaxation:
         """The literals that hold where just `facts` do."""
         return [*self._literals.holding(facts), self.true]
 
-    def propagate(self, costs: list[int], facts: Sequence[int], *, additive: bool) -> Propagation:
-        """h-max from `facts`; or h-add, which goes only as far as the goal."""
-        users, gives, done = self.users, self.gives, self.done
+    def plan(
+        self, costs: list[int], facts: Sequence[int], targets: Sequence[int] = ()
+    ) -> list[int] | None:
+        """Moves that reach the goal if nothing is deleted, or None at a dead end.
+
+        Each literal comes from the move that gives it most cheaply under the additive heuristic.
+        With `targets`, the plan is one to follow: it reaches the nearest of those literals, its
+        cheapest moves come first, and none gives again what a later one gives on the side.
+        """
+        to_follow, targets = bool(targets), targets or [self.done]
+        cost, giver, _ = self.propagate(costs, facts, targets)
+        if giver[target := min(targets, key=cost.__getitem__)] < 0:
+            return None
+        plan: list[int] = []
+        wanted, given = [(-cost[target], target)], set[int]()
+        while wanted:
+            literal = heappop(wanted)[1]
+            if (move := giver[literal]) >= 0 and literal not in given:
+                plan.append(move)
+                given.add(literal)
+                if to_follow:
+                    given.update(self.gives[move])
+                    given.difference_update(self.needs[move])
+                for need in self.needs[move]:
+                    heappush(wanted, (-cost[need], need))
+        return [move for move in dict.fromkeys(reversed(plan)) if move < self.moves]
+
+    def propagate(
+        self, costs: list[int], facts: Sequence[int], targets: Sequence[int] = ()
+    ) -> Propagation:
+        """h-max from `facts`; or with `targets` h-add, which stops when it reaches one of them."""
+        users, gives, additive = self.users, self.gives, bool(targets)
         cost, giver, support = [math.inf] * self.size, [-1] * self.size, [-1] * len(costs)
         waiting, spent = self.counts.copy(), costs.copy() if additive else costs
         layers = defaultdict(list, {0: self.literals(facts)})
         for literal in layers[0]:
             cost[literal] = 0
-        while layers and not (additive and giver[done] >= 0):
+        while layers and max(map(giver.__getitem__, targets), default=-1) < 0:
             value = min(layers)
             for literal in layers[value]:
                 if value > cost[literal]:
@@ -80,7 +110,7 @@ class Relaxation:
 
     def unreachable(self, facts: Sequence[int]) -> set[tuple[int, bool]]:
         """The atoms that can never come true, and those that can never come false, with which."""
-        costs = self.propagate([0] * len(self.needs), facts, additive=False).cost
+        costs = self.propagate([0] * len(self.needs), facts).cost
         never = {literal for literal, cost in enumerate(costs) if cost == math.inf}
         negated = {(fact, False) for fact, n in self._literals.negations.items() if n in never}
         return negated | {(literal, True) for literal in never}

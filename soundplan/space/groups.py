@@ -1,0 +1,93 @@
+"""Groups of facts that the actions keep in balance, such as all the places where one block can be.
+
+They are found from the schemas alone, as in Helmert's "Concise finite-domain representations for
+PDDL planning tasks". A group is a good guess and no proof: two parameters may name one object.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import permutations
+from typing import NamedTuple
+
+from soundplan.pddl.formulas import Atom, Fact, Not
+from soundplan.pddl.task import Action, Domain, Task, memoised
+from soundplan.pddl.trees import branches, required
+
+_MOST_CANDIDATES = 500
+
+Key = tuple[str, ...]
+
+
+class Member(NamedTuple):
+    """A predicate of a group. Facts that have the same objects at `places` are counted together."""
+
+    predicate: str
+    places: tuple[int, ...]
+
+
+Group = frozenset[Member]
+
+
+@memoised
+def balanced_groups(domain: Domain) -> list[Group]:
+    """Those in which no action adds a fact without deleting another that it requires."""
+    fixed = domain.static | domain.derived
+    candidates = [
+        frozenset({Member(name, tuple(n for n in range(len(parameters)) if n != counted))})
+        for name, parameters in domain.predicates
+        if name not in fixed
+        for counted in range(len(parameters) + 1)
+    ]
+    found = []
+    for number, group in enumerate(candidates):
+        if number == _MOST_CANDIDATES:
+            break
+        gains = (gain for action in domain.actions for gain in unpaid_gains(group, action))
+        if gain := next(gains, None):
+            candidates += [wider for wider in _widened(group, *gain) if wider not in candidates]
+        else:
+            found.append(group)
+    return found
+
+
+def unpaid_gains(group: Group, action: Action) -> Iterator[tuple[Key, list[Atom]]]:
+    """Each key of `group` whose count `action` may raise, with the facts that it uses up there."""
+    spent: list[Atom] = []
+    for number, branch in enumerate(branches(action.effect)):
+        parts = [*required(action.precondition), *required(branch.condition)]
+        held = [part for part, sign in parts if sign and isinstance(part, Atom)]
+        added = [leaf for leaf in branch.leaves if isinstance(leaf, Atom) and leaf not in held]
+        used = [atom for atom in held if Not(atom) in branch.leaves and atom not in branch.leaves]
+        spent = spent if number else used
+        gained, paid = _keys(group, added), _keys(group, {*used, *spent})
+        yield from ((key, [*spent, *used]) for key in Counter(gained) - Counter(paid))
+
+
+def exclusive_sets(task: Task, facts: Iterable[Fact]) -> list[list[Fact]]:
+    """`facts` by balanced group and key, wherever no two of them hold at the start."""
+    sets = defaultdict[tuple[Group, Key], list[Fact]](list)
+    members = defaultdict(list)
+    for group in balanced_groups(task.domain):
+        for predicate, places in group:
+            members[predicate].append((group, places))
+    for fact in facts:
+        for group, places in members[fact[0]]:
+            sets[group, tuple([fact[place + 1] for place in places])].append(fact)
+    start = set(task.problem.facts)
+    return [some for some in sets.values() if len(start.intersection(some)) <= 1]
+
+
+def _keys(group: Group, atoms: Iterable[Atom]) -> list[Key]:
+    places = dict(group)
+    inside = [atom for atom in atoms if atom.predicate in places]
+    return [tuple(atom.terms[place] for place in places[atom.predicate]) for atom in inside]
+
+
+def _widened(group: Group, key: Key, used: list[Atom]) -> Iterator[Group]:
+    """`group` with one more predicate, by which one of `used` pays for a gain at `key`."""
+    for atom in used:
+        if atom.predicate not in dict(group) and len(atom.terms) - len(key) in (0, 1):
+            fitting = [n for n, term in enumerate(atom.terms) if term in key]
+            for places in permutations(fitting, len(key)) if len(key) < 6 else ():
+                if tuple(atom.terms[place] for place in places) == key:
+                    yield group | {Member(atom.predicate, places)}
