@@ -1,6 +1,7 @@
 """soundplan-val"""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -91,7 +92,8 @@ def _task(domain: str, problem: str | None) -> Task | None:
     first = _source(domain, "domain").leniently()
     try:
         if problem is not None:
-            return read_task(first, _source(problem, "problem"))
+            # Only the reading is lenient: a plan that rests on an undefined value still fails.
+            return replace(read_task(first, _source(problem, "problem")), lenient=False)
         checked_domain(first)
     except InputError as error:
         in_domain = error.diagnostics[0].file == domain

@@ -6,7 +6,7 @@ Paths start from `root`. With a root of None no user's file is looked for, as a 
 import os
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from soundplan.pddl.cache import Cache
@@ -38,10 +38,17 @@ def task_from(domain: Source, problem: Source, *, most: int) -> Task:
     return _cached((read_task, (domain, problem), None, weight))
 
 
-def stored_task(domain: str, problem: str, *, most: int) -> Task:
-    """`task_from` two texts that were accepted once, perhaps leniently."""
-    sources = Source("<domain>", domain, lenient=True), Source("<problem>", problem)
-    return task_from(*sources, most=most)
+def stored_task(domain: str, problem: str, *, most: int = 0, lenient: bool = False) -> Task:
+    """The task of two texts that were accepted once; with `most`, kept as by `task_from`.
+
+    A lenient task gives an undefined value another meaning, so unasked that is the last resort.
+    """
+    first, second = Source("<domain>", domain, lenient=lenient), Source("<problem>", problem)
+    read = partial(task_from, most=most) if most else read_task
+    try:
+        return read(first, second)
+    except InputError:
+        return read(first.leniently(), second)
 
 
 def domain_source(domain: str, root: str | None = "") -> Source:

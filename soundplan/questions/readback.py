@@ -1,6 +1,7 @@
 """A prompt to the question that it asks, from its words alone. The baselines answer by this."""
 
 import re
+from dataclasses import replace
 from itertools import accumulate
 
 from soundplan.pddl import InputError, parse
@@ -29,6 +30,7 @@ def question_asked(prompt: str) -> Question:
     else:
         text = re.sub(r";[^\n]*+", "", prompt)
         task = parse(_definition(text, "domain"), _definition(text, "problem"), lenient=True)
+        task = replace(task, lenient=False)  # a plan that rests on no unknown is valid either way
         phrasing, options = phrasing_of(task), Options()
     named = (name for name, kind in kinds().items() if kind.asks and kind.asks in request)
     steps, change = listed(request, STEPS_HEADING), listed(request, CHANGE_HEADING)

@@ -8,11 +8,14 @@ from soundplan.pddl.formulas import And, Atom, Equal, Fact, Not, Or
 from soundplan.pddl.task import Action, memoised
 from soundplan.pddl.trees import conjuncts
 from soundplan.questions.answers.facts import FactQuiz
+from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given
 from soundplan.questions.searches import Steps, needed_plan, plan_of
 from soundplan.questions.walks import atom as atom_from
 from soundplan.questions.walks import states_along
 from soundplan.semantics.compiled import compile_task
+from soundplan.semantics.unknowns import may_be_unknown
+from soundplan.verifier import validate
 
 
 class LandmarkQuestion(FactQuiz):
@@ -43,6 +46,8 @@ class LandmarkQuestion(FactQuiz):
             plan = plan_of(_avoiding(task, atom), like=task, patient=patient)
             if plan is None:
                 proven.add(atom)
+            elif may_be_unknown(task.domain, atom) and not validate(task, plan):
+                raise Unaskable("the answer rests on a number that has no value")
             else:
                 suspects &= _made_true(task, plan)
         return None if atom in proven else "is never true in some plan"
@@ -79,4 +84,6 @@ def _avoiding(task: Task, atom: Atom) -> Task:
         return replace(action, precondition=And((action.precondition, Not(atom), *inequalities)))
 
     domain = replace(task.domain, actions=tuple(map(guarded, task.domain.actions)))
-    return Task(domain, replace(task.problem, goal=And((task.problem.goal, Not(atom)))))
+    problem = replace(task.problem, goal=And((task.problem.goal, Not(atom))))
+    # Only read leniently does the negation of a derived fact also hold where the fact is unknown.
+    return Task(domain, problem, lenient=task.lenient or may_be_unknown(task.domain, atom))
