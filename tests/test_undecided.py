@@ -5,7 +5,7 @@ from math import isnan
 
 import pytest
 
-from soundplan import evaluate, validate
+from soundplan import Budget, evaluate, solve, validate
 from soundplan.integrations.inspect_ai import plans
 from soundplan.pddl import read_plan
 from soundplan.prose import Answer, judge_answer
@@ -54,6 +54,15 @@ def test_eval_leaves_the_trial_unjudged_unless_another_round_solves_it(suite, se
         (cell,) = evaluate(suite, {"m": model}, store=suite.parent / "runs.db").cells
         assert (cell.solved, cell.total, cell.errors) == expected
     assert sum(len(messages) == 1 for messages in model.calls) == 1
+
+
+def test_a_step_past_a_limit_leaves_a_stepwise_run_undecided():
+    def run_from(start):
+        task = small(DOMAIN, f"(:init (= (x) {start})) (:goal (done))")
+        return solve(task, lambda _: "(square)", strategy="react", budget=Budget(calls=3))
+
+    assert "number size limit" in str(run_from("1e600").undecided)
+    assert run_from("1").undecided is None
 
 
 def test_grade_leaves_the_answer_unjudged(suite):

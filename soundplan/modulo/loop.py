@@ -12,7 +12,7 @@ from soundplan.models.protocol import ModelError
 from soundplan.modulo.meter import BudgetSpent, Exchange, Meter, Used
 from soundplan.prose import Answer
 from soundplan.questions import failing_place
-from soundplan.semantics.flaws import undecided_by
+from soundplan.semantics.flaws import LIMIT, undecided_by
 from soundplan.verifier import Flaw, Verdict
 
 C = TypeVar("C")
@@ -71,6 +71,7 @@ class Result(Generic[C]):
     transcript: tuple[Exchange, ...]
     reason: str = ""  # why it is not solved
     error: ModelError | None = None
+    limit: str = ""  # a limit of ours that kept the strategy from a state
 
     @property
     def solved(self) -> bool:
@@ -78,9 +79,10 @@ class Result(Generic[C]):
 
     @property
     def undecided(self) -> Flaw | None:
-        """In a run that is not solved, the limit of ours that alone stopped some candidate."""
+        """In a run that is not solved, the limit of ours that alone stopped a candidate or step."""
+        stopped = Flaw(LIMIT, self.limit) if self.limit else None
         limits = (undecided_by(round_.flaws) for round_ in self.rounds)
-        return None if self.solved else next(filter(None, limits), None)
+        return None if self.solved else next(filter(None, limits), stopped)
 
     def __bool__(self) -> bool:
         return self.solved
@@ -120,7 +122,9 @@ def refine(
         plan = rounds[-1].plan if outcome == "solved" else None
         transcript = tuple(meter.transcript)
         _log.info("%s after %d calls%s", outcome, len(transcript), reason and f": {reason}")
-        return Result(outcome, plan, tuple(rounds), meter.used, transcript, reason, error)
+        return Result(
+            outcome, plan, tuple(rounds), meter.used, transcript, reason, error, meter.limit
+        )
 
     with closing(proposals):
         try:

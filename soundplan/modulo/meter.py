@@ -81,6 +81,7 @@ class Meter:
         self.budget = budget
         self.transcript: list[Exchange] = []
         self.failure: Exception | None = None  # the latest that a call of the model raised
+        self.limit = ""  # the first limit of ours at which a simulated step stopped
         self._model = model
         self._started = time.monotonic()
         self._steps = self._tokens = 0

@@ -29,7 +29,7 @@ from soundplan.verifier.validation import failing_state
 from soundplan.wording import shorten
 
 _MOST_HINTS = 100
-# A model can steer into a state that is past the verifier's limits. It is then a dead end.
+# What is only told to the model is left out if it is past the verifier's limits.
 _within_limits = suppress(LimitError, RecursionError)
 
 
@@ -51,14 +51,19 @@ class States:
             self._meter.simulate()
             try:
                 state = successor(self._task, state, step)
-            except (ValueError, RecursionError):
+            except (LimitError, RecursionError) as error:
+                self._dead_end(error)
+                return None
+            except ValueError:
                 return None
         return state
 
     def is_goal(self, state: State) -> bool:
-        with _within_limits:
+        try:
             return is_goal(self._task, state)
-        return False
+        except (LimitError, RecursionError) as error:
+            self._dead_end(error)
+            return False
 
     def holds(self, condition: Formula, state: State) -> bool:
         compiled = compile_task(self._task)
@@ -109,6 +114,10 @@ class States:
             return ""
         self._meter.simulate(len(steps))
         return self._listed(steps, where)
+
+    def _dead_end(self, error: Exception) -> None:
+        """The search goes on elsewhere. If it fails, that may be our doing and not the model's."""
+        self._meter.limit = self._meter.limit or str(error)
 
     def _legal(self, state: State) -> tuple[Step, ...] | None:
         """None without hints. They are paid for where `hint` lists them."""
