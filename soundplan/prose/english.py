@@ -29,6 +29,8 @@ PARTICLES = _words("up down on off out away back")
 PLACING_VERBS = ("put", "place", "set")
 
 SEQUENCERS = _words("then next finally lastly afterwards also")
+# Beside a step, these tell of something that is done at another time.
+OTHER_TIMES = _words("afterwards afterward subsequently thereafter beforehand followed preceded")
 MODALS = _words("can could will would should must need needs have to")
 # These may stand before the verb of a step.
 LEAD_INS = SEQUENCERS | _words(

@@ -4,40 +4,24 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number, checked, read_number
 from soundplan.pddl.plans import Plan, Step, Unreadable
 from soundplan.pddl.task import Domain, Task, memoised
-from soundplan.prose.reading.blocks import (
-    Block,
-    find_blocks,
-    is_sole_ending,
-    not_declared,
-    without_marks,
-)
-from soundplan.prose.reading.claims import (
-    claims_empty,
-    claims_unsolvable,
-    declares_empty,
-    declares_unsolvable,
-)
-from soundplan.prose.reading.declared import declared_items, is_annotated, only_steps
-from soundplan.prose.reading.inference import inferred_plan, later_plan
+from soundplan.prose.reading.declared import declared_items
+from soundplan.prose.reading.final_plan import FinalPlan, Reading, Unsolvable, final_plan
 from soundplan.prose.reading.lines import TIME, LineReader
 from soundplan.prose.reading.lists import Item
 from soundplan.prose.reading.markup import plain_text, rows_of
-from soundplan.prose.reading.reasoning import blank_reasoning
 from soundplan.prose.reading.steps.binding import best_fit
 from soundplan.prose.reading.steps.grammar import Grammar
 from soundplan.prose.reading.steps.vocabulary import Objects, Verbs
 from soundplan.prose.writing.phrasing import Phrasing, phrasing_of
 from soundplan.semantics.flaws import Flaw
 from soundplan.verifier import Verdict, validate
-
-Reading = Literal["declared", "inferred"]
 
 _READERS = 128
 _DURATION = re.compile(rf"[\s*`,]*+(?:[\[|]\s*+(?:d:)?|[(\[]?duration[\s:=]*+)\s*+({TIME})")
@@ -96,32 +80,13 @@ def read_answer(
     Under `strict`, the reply must end with its only declaration. The reader never simulates a
     step, and no text makes it raise.
     """
-    plain = plain_text(blank_reasoning(text))
-    reader = _reader_of(task, phrasing or phrasing_of(task))
-    blocks = find_blocks(plain)
-    refusal = Answer(has_plan=False, flaws=(not_declared(),)) if strict else None
-    if declares_unsolvable(plain):
-        claim = Answer(claims_unsolvable=True, has_plan=False, reading="declared")
-        return refusal if refusal and blocks else claim
-    if blocks and (answer := _read_block(task, text, plain, blocks[-1], reader, strict)):
-        return refusal if refusal and not is_sole_ending(plain, blocks) else answer
-    unmarked = without_marks(plain)
-    rows = rows_of(unmarked, reader)
-    if unmarked == plain and (items := only_steps(rows)):
-        # Where a stray tag hides a block, the steps after it are not the only declaration.
-        return refusal if refusal and find_blocks(text) else _answer(task, text, items, "declared")
-    if declares_empty(plain):
-        return Answer(reading="declared")
-    if refusal:
-        return refusal
-    items = inferred_plan(rows, reader.grammar)
-    # A claim that a plan follows was only a thought on the way to it.
-    is_plan = items and sum(bool(item.mention.steps) for item in items) * 2 > len(items)
-    if claims_unsolvable(plain[items[-1].start :] if items and is_plan else plain):
-        return Answer(claims_unsolvable=True, has_plan=False, reading="inferred")
-    if items or claims_empty(plain):
-        return _answer(task, text, items or [], "inferred")
-    return Answer(has_plan=False)
+    match final_plan(text, _reader_of(task, phrasing or phrasing_of(task)), strict):
+        case FinalPlan(items, reading):
+            return _answer(task, text, items, reading)
+        case Unsolvable(reading):
+            return Answer(claims_unsolvable=True, has_plan=False, reading=reading)
+        case flaw:
+            return Answer(has_plan=False, flaws=(flaw,) if flaw else ())
 
 
 def read_step(task: Task, line: str, phrasing: Phrasing | None = None) -> Plan:
@@ -161,33 +126,11 @@ def plan_lines(plan: Plan) -> list[str]:
     return [step.line if isinstance(step, Step) else step.text for step in plan]
 
 
-def _read_block(
-    task: Task, text: str, plain: str, block: Block, reader: LineReader, strict: bool
-) -> Answer | None:
-    """None if a closing mark alone ends a reply that does not begin with a step."""
-    inside = plain[block.start : block.end]
-    rows = rows_of(inside, reader, block.start)
-    items = declared_items(rows)
-    if len(items) == 1 and declares_unsolvable(inside):
-        return Answer(claims_unsolvable=True, has_plan=False, reading="declared")
-    if not (block.opened or (items and items[0].mention.steps)):
-        return None
-    inferred = None
-    if not strict:
-        if not all(item.mention.steps for item in items) and is_annotated(rows):
-            inferred = inferred_plan(rows, reader.grammar)
-        if plain[block.after :].strip():
-            after = rows_of(plain[block.after :], reader, block.after)
-            inferred = later_plan(inferred or items, after, reader.grammar) or inferred
-    return _answer(task, text, inferred or items, "inferred" if inferred else "declared")
-
-
 def _answer(task: Task, text: str, items: list[Item], reading: Reading) -> Answer:
     steps, places, line, counted_to = [], [], 1, 0
     temporal = task.temporal
     for item in items:
-        found, body = item.mention.steps, item.start + item.line.body
-        start, end = body + item.mention.start, body + item.mention.end
+        found, (start, end) = item.mention.steps, item.span
         step = found[0] if len(found) == 1 else best_fit(task, found)
         if temporal and step:
             step = _timed(step, item)

@@ -15,7 +15,7 @@ _UNSOLVABLE = re.compile(
     rf"|\b{_PLAN} (?:does not|doesn't|cannot) (?:exist|be (?:found|made|constructed|generated))"
     r"|\b(?:goal|problem|task|instance|it|this)(?: \w+){0,2}(?: is|'s) (?:\w+ly )?"
     r"(?:unsolvable|unreachable|unachievable|unattainable|infeasible"
-    r"|not (?:solvable|reachable|achievable))"
+    r"|out of reach|not (?:solvable|reachable|achievable))"
     r"|\b(?:goal|problem|task)(?: \w+){0,2} (?:is impossible|(?:cannot|can't) be "
     r"(?:achieved|reached|satisfied|solved))"
     rf"|\b(?:impossible|not possible|no way) to (?:{_ACHIEVE} (?:the|this|your) (?:\w+ )?"
@@ -80,4 +80,6 @@ def _is_hedged(claim: re.Match[str]) -> bool:
 
 
 def _may_claim(text: str) -> bool:
-    return "impossible" in text or "solvable" in text or bool(_SIGN.search(text))
+    return (
+        "impossible" in text or "solvable" in text or "of reach" in text or bool(_SIGN.search(text))
+    )

@@ -1,29 +1,36 @@
 """Plans that a reply declares, which are read by syntax alone."""
 
+import re
+
 from soundplan.prose.reading.lines import Line
 from soundplan.prose.reading.lists import SILENT, Item, is_note_on_step, items_of, unreadable
 from soundplan.prose.reading.markup import Row
+from soundplan.prose.reading.retractions import corrects, offers_alternative
 
 
 def declared_items(rows: list[Row]) -> list[Item]:
     """Each line is steps, a comment or blank. Any other is a step that cannot be read."""
     items: list[Item] = []
-    number = 0
+    rank, parted = 0.0, False
     for row in rows:
         line = row[0]
-        if not _is_silent(line):
-            in_order = line.number is None or line.number >= number
-            items += items_of(row) if in_order and _is_plain(line) else [unreadable(row)]
-            number = line.number or 0
+        if _is_silent(line):
+            parted |= bool(items) and line.kind in ("fence", "rule")
+            continue
+        # After a fence or a rule comes a second answer, unless its numbers count on.
+        in_order = not parted if line.rank is None else line.rank >= rank + parted
+        items += items_of(row) if in_order and _is_plain(line) else [unreadable(row)]
+        rank, parted = line.rank or rank, False
     return items
 
 
 def only_steps(rows: list[Row]) -> list[Item] | None:
     """The plan of a reply that is nothing but steps, bare or in one fence; else None."""
-    last, parted = None, False
+    last, parted, is_fenced = None, False, False
     for line, _ in rows:
         if _is_silent(line):
-            parted |= last is not None and line.kind == "fence"
+            is_fenced |= line.kind == "fence"
+            parted |= last is not None and _parts(line, last, is_fenced)
             continue
         if parted or not (line.readable and _is_plain(line)):
             return None
@@ -49,6 +56,14 @@ def is_annotated(rows: list[Row]) -> bool:
         else:
             return False
     return True
+
+
+def _parts(line: Line, last: Line, is_fenced: bool) -> bool:
+    """Whether a line that gives no step may stand between two answers."""
+    if line.kind == "heading":  # which is a comment in a fence, unless it heads another plan
+        is_plan = not is_fenced and re.search(r"\b(?:plan|answer|solution|attempt)\b", line.text)
+        return bool(is_plan) or corrects(line.text) or offers_alternative(line.text)
+    return line.kind == "fence" or (line.kind == "rule" and last.number is None)
 
 
 def _is_plain(line: Line) -> bool:

@@ -21,17 +21,12 @@ from soundplan.prose.reading.lists import (
     unreadable,
 )
 from soundplan.prose.reading.markup import Row
+from soundplan.prose.reading.retractions import corrects, disowns, offers_alternative, title_of
 from soundplan.prose.reading.steps.grammar import Grammar
+from soundplan.prose.reading.steps.vocabulary import tokens
 
-_CORRECTION = re.compile(
-    r"\b(?:correct(?:ed|ion)?|revised|mistake|wrong|incorrect|error|oops|try again|updated|redo"
-    r"|(?:not|n't) work|final (?:\w++ )?(?:plan|answer|sequence|solution))\b|\[plan\]\W*+$"
-)
-_ALTERNATIVE = re.compile(
-    r"\b(?:alternativ\w++|another|reject\w++|discard\w++|if (?:that|this) fails)\b|^\W*+or\b"
-    r"|^\W*+(?!phase|part|stage|step|goal|subgoal)[a-z]++ [b2]\W*+$"
-)
-_PHASE = re.compile(r"\b(?:phase|part|stage) \w\b")
+_PHASE = re.compile(r"\b(?:phase|part|stage) (\w)\b")
+_SEQUEL = re.compile(r"\b(?:now|next|finally|lastly|after\w*+|(?:sub-?)?goal|step [0-9]++)\b")
 _PART = re.compile(r"\b(?:phase|part|stage|continu\w++|remaining|then)\b")
 _COMMENTARY = re.compile(
     r"\b(?:expla\w++|verif\w++|check|break ?down|why|works|notes?|reasoning)\b"
@@ -63,7 +58,8 @@ def inferred_plan(rows: list[Row], grammar: Grammar) -> list[Item] | None:
                 set(),
             )
         else:
-            plan += _between(last, found) + found.items
+            joint = _between(last, found) if _continues(last, found, grammar) else _doubt(found)
+            plan += joint + found.items
         known.update(found.steps)
         last = found
     rest = after if last is lists[-1] else lists[lists.index(last) + 1].lead
@@ -80,11 +76,11 @@ def later_plan(declared: list[Item], rows: list[Row], grammar: Grammar) -> list[
     plan = None
     for found in _lists_with_steps(rows, grammar)[0]:
         own = found.steps
-        corrects = bool(_CORRECTION.search(_lead_text(found))) and _is_announced(found)
+        is_correction = corrects(_lead_text(found)) and _is_announced(found)
         is_complete = all(own) and len(own) >= max(2, len(steps) / 2)
         if own == steps or not any(own) or _is_excerpt(found, steps):
             continue
-        if corrects and not _COMMENTARY.search(_title(found)) and not _is_rival(found):
+        if is_correction and not _COMMENTARY.search(_title(found)) and not _is_rival(found):
             plan, steps = found.items, own
         elif is_complete:
             plan = _doubt(found) + found.items
@@ -101,12 +97,15 @@ def _lists_with_steps(rows: list[Row], grammar: Grammar) -> tuple[list[StepList]
     lead: list[Row] = []
     for found, has_action in zip(lists, acts, strict=True):
         touches = kept and not lead and all(line.kind in SILENT for line, _ in found.lead)
-        is_final = not has_action and _CORRECTION.search(_title(found)) and _is_announced(found)
+        is_final = not has_action and corrects(_title(found)) and _is_announced(found)
         is_part = not has_action and _PHASE.search(_title(found))
         lead += found.lead
-        if has_action or is_final or is_part or touches or not has_steps:
+        is_kept = has_action or is_final or is_part or touches or not has_steps
+        if is_kept and not _is_disowned(found):
             found.lead, lead = lead, []
             kept.append(found)
+        elif is_kept:
+            lead = []
         else:
             lead += {item.start: (item.line, item.start) for item in found.items}.values()
     return kept, lead + rows[end:]
@@ -115,14 +114,17 @@ def _lists_with_steps(rows: list[Row], grammar: Grammar) -> tuple[list[StepList]
 def _replaces(found: StepList, plan: list[Item], last: StepList) -> bool:
     is_announced = _is_announced(found)
     title = _title(found)
-    if (
-        _counts_on(last, found)
-        or _PHASE.search(title)
-        or (_PART.search(title) and not is_announced)
-    ):
+    if _counts_on(last, found) or _PHASE.search(title):
         return False
+    steps = [item.mention.steps for item in plan]
+    if _is_fenced(found) and len(found.items) > len(plan) and found.steps[: len(plan)] == steps:
+        return True  # it gives the whole plan so far once more, and goes on
+    if _PART.search(title) and not is_announced:
+        return False
+    if _is_fenced(found) and found.is_bare and not (_is_fenced(last) or all(steps)) and title:
+        return True  # what went before was an outline
     starts_over = len(found.items) > 1 and found.steps[0] == plan[0].mention.steps
-    return starts_over or is_announced or bool(_CORRECTION.search(_lead_text(found)))
+    return starts_over or is_announced or corrects(_lead_text(found))
 
 
 def _explains(
@@ -137,20 +139,31 @@ def _explains(
         return not is_part
     if found.is_bare and (len(steps) > 1 or found.first.kind == "plain"):
         return False
-    is_loose = steps.count(()) * 2 >= len(steps) and not _CORRECTION.search(_lead_text(found))
+    is_loose = steps.count(()) * 2 >= len(steps) and not corrects(_lead_text(found))
     return bool(_COMMENTARY.search(title)) or (is_loose and not is_part)
 
 
 def _only_comments(found: StepList) -> bool:
     """Whether a list is titled as a check or an explanation, and not as a plan."""
     title = _title(found)
-    is_plan = _CORRECTION.search(title) or (_ANNOUNCEMENT.search(title) and found.is_bare)
+    is_plan = corrects(title) or (_ANNOUNCEMENT.search(title) and found.is_bare)
     return bool(_COMMENTARY.search(title)) and not is_plan
 
 
+def _is_disowned(found: StepList) -> bool:
+    title = _title(found)
+    if title.endswith("]"):  # a mark, which stands under the title
+        title = title_of("\n".join(line.text for line, _ in found.lead[-4:]))
+    return disowns(title)
+
+
+def _is_fenced(found: StepList) -> bool:
+    kinds = [line.kind for line, _ in found.lead if line.kind not in ("blank", "comment")]
+    return kinds[-1:] == ["fence"]
+
+
 def _is_rival(found: StepList) -> bool:
-    is_offered = _ALTERNATIVE.search(_title(found))
-    return bool(is_offered) and not _CORRECTION.search(_lead_text(found))
+    return offers_alternative(_title(found)) and not corrects(_lead_text(found))
 
 
 def _is_excerpt(found: StepList, steps: list[tuple[Step, ...]]) -> bool:
@@ -161,11 +174,25 @@ def _is_excerpt(found: StepList, steps: list[tuple[Step, ...]]) -> bool:
     return found.steps == steps[: len(found.items)] and bool(_COMMENTARY.search(_title(found)))
 
 
+def _continues(last: StepList, found: StepList, grammar: Grammar) -> bool:
+    """Whether a list shows that it goes on from the last. Otherwise they may be two answers."""
+    number, title = found.first.number, _title(found)
+    if _is_rival(found) or (number or 0) > 1:
+        return not _is_rival(found) and _counts_on(last, found)
+    if phase := _PHASE.search(title):
+        before = _PHASE.search(_title(last))
+        return not before or before[1] < phase[1]
+    if not title:  # a change of layout, unless the list is closed or numbers begin
+        is_closed = any(line.kind in ("fence", "rule") for line, _ in found.lead)
+        return not is_closed and number is None
+    words = tokens(title)
+    words = tuple(word for word in words[:-2] if len(word) > 1) + words[-2:]  # "a" is an article
+    is_about_task = grammar.objects_in(words) or any(map(grammar.is_noun, words))
+    return bool(is_about_task or _PART.search(title) or _SEQUEL.search(title) or "for" in words)
+
+
 def _between(last: StepList, found: StepList) -> list[Item]:
     """Where a list goes on from another, the lines between them that are items too."""
-    number = found.first.number
-    if _is_rival(found) or (number is not None and number > 1 and not _counts_on(last, found)):
-        return _doubt(found)
     under_remark, items = False, []
     for line, start in found.lead:
         if line.kind == "bullet" and under_remark:
@@ -177,6 +204,8 @@ def _between(last: StepList, found: StepList) -> list[Item]:
 
 
 def _with_strays(found: StepList, grammar: Grammar) -> list[Item]:
+    if found.first.sentence.titled and found.first.kind == "plain" and _is_announced(found):
+        return found.items
     before = stray_items(found.lead[::-1], found.first, _is_spaced(found), grammar)
     return before[::-1] + found.items
 

@@ -15,7 +15,8 @@ from soundplan.prose.reading.blocks import (
     not_declared,
 )
 from soundplan.prose.reading.markup import plain_text
-from soundplan.prose.reading.reasoning import blank_reasoning
+from soundplan.prose.reading.reasoning import BORDER, blank_reasoning
+from soundplan.prose.reading.retractions import retractions, revises
 from soundplan.prose.reading.steps.binding import best_fit
 from soundplan.prose.reading.steps.grammar import Grammar
 from soundplan.prose.reading.steps.vocabulary import Objects, Verbs, tokens
@@ -44,16 +45,26 @@ def read_items(text: str, read_line: LineReading, *, strict: bool = False) -> An
 
     Every line of the block is read or is a flaw, and no text makes the reader raise.
     """
-    plain = plain_text(blank_reasoning(text))
-    blocks = find_blocks(plain, MARK)
-    if strict and blocks and not is_sole_ending(plain, blocks):
+    visible = blank_reasoning(text)
+    plain = plain_text(visible)
+    blocks = find_blocks(plain, MARK, read_line) or _parts(plain)
+    if strict and not is_sole_ending(plain, blocks):
         return Answer(has_plan=False, flaws=(not_declared(MARK, "item"),))
-    block = blocks[-1] if blocks else Block(0, len(plain), len(plain), opened=False)
-    lines = [line.partition(";")[0].strip(" \t*`\"'.") for line in block_items(plain, block)]
+    block = blocks[-1]
+    lines = _lines(plain, block)
     found = [read_line(line) if len(line) < _LONGEST_LINE else None for line in lines]
     if not block.opened and not (found and all(found)):
-        reason = f"no answer was found; give it between [{MARK}] and [{MARK} END]"
-        return Answer(has_plan=False, flaws=(Flaw("no-answer", reason),))
+        return _no_answer(f"no answer was found; give it between [{MARK}] and [{MARK} END]")
+    for other in blocks[-2::-1]:
+        earlier = [read_line(line[:_LONGEST_LINE]) for line in _lines(plain, other)]
+        if earlier and all(earlier) and earlier != found:
+            between = slice(other.after, block.start)
+            if revises(plain[between], visible[between] != text[between]):
+                break
+            return _no_answer("the reply offers several different answers; give one answer only")
+    for _, sentence in retractions(plain[block.after :]):
+        if "answer" in sentence:  # it may well be right to call a plan wrong
+            return _no_answer(f"the reply takes its answer back, with {quote(sentence)}")
     items: list[str] = []
     flaws = []
     for line, read in zip(lines, found, strict=True):
@@ -61,6 +72,20 @@ def read_items(text: str, read_line: LineReading, *, strict: bool = False) -> An
         if not read:
             flaws.append(Flaw("unreadable", f"{quote(line)} cannot be read as an answer"))
     return Answer(has_plan=False, reading="declared", flaws=tuple(flaws[:1]), items=tuple(items))
+
+
+def _parts(plain: str) -> list[Block]:
+    """A reply with no block, as the texts between its borders, each of which may be an answer."""
+    spans = [part.span() for part in re.finditer(f"[^{BORDER}]++", plain) if part[0].strip()]
+    return [Block(start, end, end, opened=False) for start, end in spans or [(0, len(plain))]]
+
+
+def _lines(plain: str, block: Block) -> list[str]:
+    return [line.partition(";")[0].strip(" \t*`\"'.") for line in block_items(plain, block)]
+
+
+def _no_answer(reason: str) -> Answer:
+    return Answer(has_plan=False, flaws=(Flaw("no-answer", reason),))
 
 
 class FactReader:

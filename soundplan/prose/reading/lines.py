@@ -11,7 +11,7 @@ from soundplan.prose.reading.steps.grammar import Grammar
 from soundplan.prose.reading.steps.sentences import Sentence, StepSpan, read_sentence
 
 TIME = rf"{UNSIGNED}(?:/[0-9]++)?"
-Kind = Literal["blank", "fence", "comment", "heading", "plain", "bullet", "entry"]
+Kind = Literal["blank", "rule", "fence", "comment", "heading", "plain", "bullet", "entry"]
 
 _PREFIX = re.compile(
     r"""
@@ -37,6 +37,9 @@ _TIMED = re.compile(
 )
 _LABEL = re.compile(r"([a-z][a-z0-9 -]{2,40}+)[*_]*+:(?![\s*]*+(?:also|then|you must)\b)")
 _PUNCTUATION = re.compile(r"[-\s=*_|:,()\[\]{}$]*+|\s*+(?:\(:?plan|\w++ ?= ?\[)\s*+")
+_RULE = re.compile(r"\s*+([-=*_])\1{2,}+\s*+")
+_RANK = re.compile(r"[0-9]{1,9}(?:\.[0-9]++(?=:|$))?")
+_ORDINALS = {"first": 1, "second": 2, "then": 2, "next": 2, "finally": 2, "lastly": 2}
 _EMPHASIS = re.compile(r"(?<![\w\\])_++|(?<=[^\W_])_++$")
 _OPENS_STEP = re.compile(rf"[\W_]|[\w-]++\(|(?:{'|'.join(sorted(english.LEAD_INS))})\b")
 _TITLE_END = re.compile(r"[:\u2013\u2014]")
@@ -61,6 +64,7 @@ class Line:
     worded: bool = False  # numbered as "Step 2" or in a heading, and so above a plain "2."
     labelled: bool = False  # as a remark: "State: ..."
     time: str | None = None
+    rank: float | None = None  # the place that it claims in its list, by a number, letter or word
 
     @property
     def is_title(self) -> bool:
@@ -69,18 +73,32 @@ class Line:
         return self.kind == "heading" or is_bold or text.rstrip("*_ ").endswith(":")
 
 
+def rank_of(label: object) -> float | None:
+    """The number in a label such as "2", "step_2" or "0.5:"."""
+    found = _RANK.search(str(label))
+    return float(found[0]) if found else None
+
+
+def _claimed_rank(label: str, body: str) -> float | None:
+    if (rank := rank_of(label) if label else None) is not None:
+        return rank
+    if len(letter := label.strip("-*_`().# ")) == 1 and letter.isalpha() and letter not in "ivx":
+        return ord(letter)
+    return _ORDINALS.get(body[:8].partition(" ")[0].rstrip(",:"))
+
+
 class LineReader:
     """Reads the lines of one task's replies, and remembers them, since replies repeat them."""
 
     def __init__(self, grammar: Grammar, temporal: bool) -> None:
-        self.grammar, self._temporal = grammar, temporal
+        self.grammar, self.temporal = grammar, temporal
         self.lines = Cache(self._line, len, _CAPACITY)
         self._remark_labels = Cache(self._is_remark_label, len, _CAPACITY)
         self.sentences = Cache(self._sentence, len, _CAPACITY)
 
     def _line(self, text: str) -> Line:
         if _PUNCTUATION.fullmatch(text):
-            return Line("blank")
+            return Line("rule" if _RULE.fullmatch(text) else "blank")
         prefix = _PREFIX.match(text)
         assert prefix
         margin, hashes, bullet, step, number, letter, action = prefix.groups()
@@ -88,7 +106,7 @@ class LineReader:
         if text.startswith((";", "//"), len(margin)):
             return Line("comment", text, indent)
         number = step or number
-        if self._temporal and (timed := _TIMED.match(text)):
+        if self.temporal and (timed := _TIMED.match(text)):
             start, time, number = timed.end(), timed["time"], None
         kind: Kind = "heading" if hashes else "bullet" if bullet else "plain"
         kind = "entry" if number or time or letter else kind
@@ -101,7 +119,14 @@ class LineReader:
             sentence = Sentence((StepSpan((), 0, len(body)),))
         readable = bool(sentence.mentions) and any(mention.steps for mention in sentence.mentions)
         count, worded = int(number) if number else None, bool(step or hashes)
-        return Line(kind, text, indent, start, sentence, readable, count, worded, labelled, time)
+        rank = _claimed_rank(text[len(margin) : start], body) if readable and not time else None
+        return Line(
+            kind, text, indent, start, sentence, readable, count, worded, labelled, time, rank
+        )
+
+    def opens_with_step(self, text: str) -> bool:
+        line = self.lines[text]
+        return line.readable and line.sentence.direct and not line.sentence.titled
 
     def _may_open_step(self, body: str) -> bool:
         """A quick test for the bullets that fill long replies, of which most only remark."""
@@ -113,7 +138,9 @@ class LineReader:
         return bool(is_remark) and not self.grammar.verbs_at(tuple(label.split()), 0)
 
     def _sentence(self, body: str) -> Sentence:
-        if "~~" in body:  # struck out, which may or may not mean that it is left out
+        if "~~" in body or (
+            "<" in body and re.search("<(?:s|del|strike)>", body)
+        ):  # struck out, which may or may not mean that it is left out
             return Sentence((StepSpan((), 0, len(body)),))
         sentence = read_sentence(body, self.grammar)
         if "_" in body and not (sentence.mentions and sentence.mentions[-1].steps):

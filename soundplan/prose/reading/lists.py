@@ -15,7 +15,7 @@ from soundplan.prose.reading.steps.vocabulary import Words, tokens
 _DEEPEST = 4
 _SEQUENCERS = tuple(SEQUENCERS)
 _OF_THE_PLAN = re.compile(r"\b(?:plan|goals?|states?|solution|answer|sequence|done|conditions)\b")
-SILENT = ("blank", "fence", "comment")
+SILENT = ("blank", "rule", "fence", "comment")
 
 
 class Item(NamedTuple):
@@ -24,6 +24,11 @@ class Item(NamedTuple):
     mention: StepSpan
     line: Line
     start: int
+
+    @property
+    def span(self) -> tuple[int, int]:
+        body = self.start + self.line.body
+        return body + self.mention.start, body + self.mention.end
 
 
 @dataclass(slots=True)
@@ -64,9 +69,10 @@ def is_aside(line: Line) -> bool:
 
 
 def is_note_on_step(line: Line) -> bool:
-    """Whether a line under a step speaks of it, as "This frees a" and "We need to ..." do."""
+    """Whether a line under a step speaks of it, as "This frees a" and "Goal achieved." do."""
     words = _words(line, 200)
-    return line.labelled or is_remark(words) or not MODALS.isdisjoint(words)
+    is_result = line.text.rstrip(" .!*").endswith("ed") and _OF_THE_PLAN.search(line.text)
+    return line.labelled or bool(is_result) or is_remark(words) or not MODALS.isdisjoint(words)
 
 
 def is_sequel(line: Line) -> bool:
@@ -107,6 +113,8 @@ def step_lists(rows: list[Row], grammar: Grammar, depth: int = 0) -> tuple[list[
         lead = rows[taken:at]
         if not (lists and _goes_on(lists[-1], lead, line)):
             lists.append(StepList(lead, line, line))
+        if line.rank is not None and line.rank < (lists[-1].last.rank or 0):
+            items = [unreadable(rows[at])]
         lists[-1].items += items
         lists[-1].last = line
         at = taken = end
@@ -117,7 +125,7 @@ def stray_items(rows: list[Row], beside: Line, spaced: bool, grammar: Grammar) -
     """Those of `rows`, which lead away from a list's end, that stand as more items of it."""
     items = []
     for line, start in rows:
-        if _is_note(line) or (spaced and line.kind == "blank"):
+        if _is_note(line) or (spaced and line.kind in ("blank", "rule")):
             continue
         if line.kind == "blank" or is_aside(line) or line.kind != beside.kind:
             break

@@ -6,7 +6,8 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any
 
-from soundplan.prose.reading.lines import Line, LineReader
+from soundplan.prose.reading.lines import Line, LineReader, rank_of
+from soundplan.prose.reading.reasoning import BORDER
 from soundplan.prose.reading.steps.sentences import Sentence, StepSpan
 from soundplan.prose.reading.structured import data_lists, datum_line
 
@@ -22,8 +23,16 @@ _STYLING = re.compile(
     r"|&nbsp;|&(?=[\\0-9(])|\x1b\[[0-9;]*+m"
     r"|\\(?:begin|end)\{\w++\*?\}(?:\{[lcr]++\})?|\\(?:text\w*+|math\w++|boxed|q?quad|[ ,;()\[\]])"
 )
-_BREAK = re.compile(
-    r"\\\\|\\item|<(?:br ?/?|/?(?:plan|answer|steps|actions|li|ol|ul|p|pre)|\|\w++\|)>"
+_BREAK = re.compile(r"\\\\|\\item|<(?:br ?/?|/?(?:li|p))>")
+# These hold a whole answer, or are the special tokens that a decoder leaves around one.
+_ENCLOSURE = re.compile(
+    r"</?(?:plan|(?:final[_-])?answer|solution|steps|actions|ol|ul|pre)(?: [^<>\n]{0,80}+)?>"
+    r"|<(?:[|\uff5c][\w\u2581]++[|\uff5c]|\w++\||/s|[be]os|eot|pad|(?:start|end)_of_\w++)>"
+    r"|\[(?:eos|pad|\|\w++\|)\]"
+)
+_BRACED = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+"
+_LATEX_ENCLOSURE = re.compile(
+    rf"\\(?:boxed({_BRACED})?\}}?|end\{{(?:enumerate|itemize|verbatim)\}})"
 )
 _TABLE_RULE = re.compile(r"\| ?:?-")
 _MOST_MARKDOWN = 200_000  # characters
@@ -38,10 +47,18 @@ def plain_text(text: str) -> str:
     if not text.isascii():
         text = _UNPLAIN.sub(lambda found: _PLAIN[ord(found[0])], text)
     text = text.lower().replace("\r\n", " \n").replace("\r", "\n")
+    if "<" in text or "[" in text:
+        text = _ENCLOSURE.sub(lambda found: f"{BORDER}\n".rjust(len(found[0])), text)
     if "<" in text or "\\" in text or "&" in text or "\x1b" in text or "(:" in text:
         text = _BREAK.sub(lambda found: " " * (len(found[0]) - 1) + "\n", text)
+        text = _LATEX_ENCLOSURE.sub(_bordered, text)
         text = _STYLING.sub(lambda found: " " * len(found[0]), text)
     return text
+
+
+def _bordered(found: re.Match[str]) -> str:
+    inside = found[1] or ""
+    return (BORDER.rjust(len("\\boxed")) + inside).ljust(len(found[0]), BORDER)
 
 
 def rows_of(text: str, reader: LineReader, offset: int = 0) -> list[Row]:
@@ -88,7 +105,7 @@ def _read_lines(texts: list[str], reader: LineReader) -> list[Line]:
 
 
 def _table_lines(text: str, texts: list[str], reader: LineReader) -> Iterator[tuple[int, Line]]:
-    """Each row of a table as an entry, by the index of its line. A header says nothing."""
+    """Each row of a table as an entry, by the index of its line. A header parts it off."""
     header: list[str] = []
     cells: list[str] = []
     index = 0
@@ -101,7 +118,7 @@ def _table_lines(text: str, texts: list[str], reader: LineReader) -> Iterator[tu
             header = []
         elif token.type == "tr_close":
             line = _table_row(header, cells, texts[index], reader)
-            yield index, line if header or line.readable else Line("blank")
+            yield index, line if header or line.readable else _FENCE
             header = header or [cell.strip("*` ") for cell in cells]
 
 
@@ -112,7 +129,10 @@ def _table_row(header: list[str], cells: list[str], text: str, reader: LineReade
         if reader.lines[cell].readable:
             start = max(0, text.find(cell)) + reader.lines[cell].body
             sentence = reader.sentences[text[start:].rstrip("| ")]
-            return Line("entry", text, 0, start, sentence, True, time=time)
+            rank = (
+                rank_of(cells[0]) if cells[0].strip("*`. ").isdigit() else reader.lines[cell].rank
+            )
+            return Line("entry", text, 0, start, sentence, True, time=time, rank=rank)
         if cell.strip("*`.0123456789 ") and reader.lines[cell].sentence.mentions:
             break
     if not header:

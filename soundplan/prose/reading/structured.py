@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from soundplan.pddl.plans import Step
 from soundplan.prose.english import REMARK_LABEL
-from soundplan.prose.reading.lines import Line, LineReader
+from soundplan.prose.reading.lines import Line, LineReader, rank_of
 from soundplan.prose.reading.steps.binding import parameter_key
 from soundplan.prose.reading.steps.sentences import Sentence, StepSpan, actions_called, named_step
 
@@ -25,7 +25,8 @@ _PLAN_KEY = re.compile(r"plan|steps|actions|answer|solution|^arguments$")
 _REMARK_KEY = re.compile(r"expla|reason|thought|think|available")
 _NAME_KEYS = ("action", "name", "action_name", "operator", "op", "step", "type")
 _ARGUMENT_KEYS = ("arguments", "args", "parameters", "params", "objects", "arg", "argument")
-_COUNT_KEYS = ("step", "id", "index", "n", "#", "number", "step_number", "cost")
+_RANK_KEYS = ("time", "start", "step", "step_number", "number", "index", "n", "#", "id")
+_LABEL = re.compile(r"(?:step|[a-z])?[ _-]?[0-9.]++")
 _MOST_FAILURES = 20  # each costs a pass over the text
 
 
@@ -56,19 +57,22 @@ def data_lists(text: str) -> list[DataList]:
 
 def datum_line(value: Any, size: int, reader: LineReader) -> Line:
     """A datum of `size` characters, as an entry that is steps or cannot be read."""
-    time = duration = None
+    time = duration = rank = None
     if isinstance(value, dict):
+        labels = (str(value[key]) for key in _RANK_KEYS if key in value)
+        rank = next((rank_of(label) for label in labels if _LABEL.fullmatch(label)), None)
         found, time, duration = _mapping_steps(dict(value), reader)
     else:
         found = _text_steps(value, reader)
         if isinstance(value, str):
             line = reader.lines[" ".join(value.lower().split())]
-            mentions, time = line.sentence.mentions, line.time
+            mentions, time, rank = line.sentence.mentions, line.time, line.rank
             duration = line.text[line.body + mentions[-1].end :] if mentions else None
+    rank = None if reader.temporal and time else rank
     # A duration is read from the text after a step.
     text = " " * size + (duration or "")
     mentions = tuple(StepSpan(steps, 0, size) for steps in found or [()])
-    return Line("entry", text, sentence=Sentence(mentions), readable=any(found), time=time)
+    return Line("entry", text, 0, 0, Sentence(mentions), any(found), time=time, rank=rank)
 
 
 def _text_steps(value: Any, reader: LineReader) -> list[tuple[Step, ...]]:
@@ -116,7 +120,7 @@ def _mapping_steps(
 
 def _is_no_argument(key: str) -> bool:
     is_remark = REMARK_LABEL.search(key.replace("_", " "))
-    return bool(is_remark) or key in _COUNT_KEYS or key in ("time", "start", "duration")
+    return bool(is_remark) or key in _RANK_KEYS or key in ("cost", "duration")
 
 
 def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any] | None:

@@ -134,7 +134,7 @@ def test_a_faulty_step_fails_a_valid_plan_wherever_it_stands(layout, faulty):
         f"{A}\n{B}\n\nThis plan uses {A} first.",
         f"{LIFT}\nput down the red block is not possible, so\n{STACK}",
         f"{C}\n\nWait, that is wrong.\n\n{A}\n{B}",
-        f"[PLAN]\n{C}\n[PLAN END]\n[PLAN]\n{A}\n{B}\n[PLAN END]",
+        f"[PLAN]\n{C}\n[PLAN END]\nThat misses the goal.\n[PLAN]\n{A}\n{B}\n[PLAN END]",
         f"I thought that no plan exists. But here is a plan:\n{A}\n{B}",
     ],
 )
@@ -147,7 +147,7 @@ def test_reads_the_final_plan(text):
     [C, f"\nThen {C}", f"Note:\n{C}", f"Note: also {C}", f"\nWe need {C} too."],
 )
 def test_a_step_after_the_plan_is_not_dropped(more):
-    assert read(f"{A}\n{B}\n{more}") in ([A, B, C], [A, B, "?"])
+    assert read(f"{A}\n{B}\n{more}") in ([A, B, C], [A, B, "?"], [A, B, "?", C])
 
 
 @pytest.mark.parametrize("joint", ["\nCorrected plan:\n", "\nFinal answer: "])

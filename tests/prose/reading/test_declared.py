@@ -51,7 +51,7 @@ def test_a_reply_that_ends_with_its_only_declaration_passes_either_way(text):
     [
         (f"{block(STEPS)}\nThe plan is between [PLAN] and [PLAN END].", "declared"),
         (f"{block(STEPS)}\nWhy:\n1. {STEPS[0]} frees a\n2. The hand is empty", "declared"),
-        (f"{block(STEPS[1:])}\n{block(STEPS)}", "declared"),
+        (f"{block(STEPS[1:])}\nI left out a step.\n{block(STEPS)}", "declared"),
         (f"My plan:\n{PLAN}", "inferred"),
         (f"[PLAN]\n{PLAN}", "inferred"),
         (f"{block(STEPS[1:])}\nThat is wrong. The corrected plan:\n{PLAN}", "inferred"),

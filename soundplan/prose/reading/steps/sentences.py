@@ -228,7 +228,9 @@ class _Clauses:
         if not mentions or (len(mentions) == 1 and not mentions[0].steps):
             self._open(mention, at, follows, modal)
         elif not self.glossed or follows:
-            if follows or not modal:
+            if "first" in self.words[at - 2 : at] + self.words[end - 1 : end]:
+                mentions.append(mention._replace(steps=()))  # it says that it comes earlier
+            elif follows or not modal:
                 mentions.append(mention)
         elif self.words[at] == "(" and self.words[at - 1] not in BOUNDARIES:
             return end  # "which (stack a b) needs"
@@ -240,7 +242,8 @@ class _Clauses:
         if not word or word in BOUNDARIES or not word[0].isalnum() or self._step(end):
             return end
         stop = self._clause_end(end)
-        if not (self.glossed or word in english.REASONS or word.endswith("ing") or word == "in"):
+        is_gloss = self.glossed or word in english.REASONS or word.endswith("ing") or word == "in"
+        if not is_gloss or self._is_deed(self.words[end:stop]):
             mentions.append(self._mention((), end, stop))
         self.glossed = True
         return stop
@@ -281,6 +284,8 @@ class _Clauses:
             self.title = at if self.title is None else self.title
         elif not self.mentions[-1].steps:
             pass  # the line has failed already, or this is more of its title
+        elif self._is_deed(clause):
+            self.mentions.append(self._mention((), at, end))
         elif self.glossed:
             is_more = follows and not is_remark(clause) and self.words[at - 1] != "also"
             is_other = is_order and not self._mention((), at, end).restates(self.mentions[-1])
@@ -302,6 +307,24 @@ class _Clauses:
             is_about = first in english.OPENERS or not self.grammar.objects_in(clause)
             return before in ARROWS or before == "so" or (is_about and is_remark(clause))
         return is_remark(clause) or before in ARROWS or before in ("so", "now")
+
+    def _is_deed(self, clause: Words) -> bool:
+        """Whether words that stand as a gloss tell of one more step, as "going back to a" does."""
+        steps, grammar = self.mentions[-1].steps, self.grammar
+        at = clause[0] in ("after", "before", "while")
+        is_participle = "".join(clause[at : at + 1]).endswith("ing")
+        is_apart = not english.OTHER_TIMES.isdisjoint(clause)
+        if not (steps and (is_participle or is_apart)):
+            return False
+        goals = [n + 1 for n, word in enumerate(clause[:-1]) if word in ("to", "into", "onto")]
+        places = [grammar.objects_in(clause[n : n + 3]) for n in goals]
+        is_purpose = not all(places[n] or clause[goal] == "the" for n, goal in enumerate(goals))
+        if is_apart or clause[0] == "before":
+            is_purpose |= not english.MODALS.isdisjoint({*clause} - {"to"})
+            return not is_purpose and bool(grammar.objects_in(clause))
+        is_return = "back" in clause or clause[0] == "returning"
+        own = {*steps[0].arguments[-1 if is_return else 0 :]}
+        return not is_purpose and not all(own.issuperset(place) for place in places)
 
     def _is_other_place(self, clause: Words) -> bool:
         """As in "put down c (on a)"."""
