@@ -58,7 +58,7 @@ def find_blocks(
 
 
 def tagged_blocks(text: str, marked: list[Block]) -> list[Block]:
-    """What tags such as `<answer>` hold, away from any of `marked`. A stop word may cut the last."""
+    """What tags such as `<answer>` hold, away from `marked` blocks. The last may be unclosed."""
     starts = [block.start for block in marked]
     blocks = []
     for found in _TAGGED.finditer(text) if "<" in text else ():

@@ -71,7 +71,7 @@ def _may_have_tag(text: str) -> bool:
 
 
 def _last_turn(text: str) -> tuple[int, int]:
-    """Where the model spoke last, in a text that was decoded with its prompt or runs past its end."""
+    """Where the model spoke last, in a text that includes its prompt or runs past its end."""
     turns = list(_TURN.finditer(text)) if "<" in text or "INST]" in text else []
     if not turns and (_TRANSCRIPT.match(text) or ("\nuser\n" in text and "\nassistant" in text)):
         turns = list(_BARE_TURN.finditer(text))
