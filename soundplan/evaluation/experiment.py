@@ -9,6 +9,7 @@ from itertools import groupby, product
 from typing import Any
 
 from soundplan.domains import Suite
+from soundplan.evaluation.callables import Versions
 from soundplan.evaluation.driver import Dispatcher, TrialCounts
 from soundplan.evaluation.grid import grid_settings, option_grid
 from soundplan.evaluation.jobs import Job, Method, run_job
@@ -18,6 +19,8 @@ from soundplan.evaluation.roster import (
     Critics,
     ModelEntry,
     Several,
+    code_settings,
+    code_versions,
     model_entries,
     named_critics,
     named_strategies,
@@ -74,6 +77,7 @@ class Experiment:
     cells: Sequence[PlannedCell]
     samples: int
     total: TotalBudget
+    code: Mapping[str, Versions]
 
     @property
     def size(self) -> int:
@@ -101,6 +105,9 @@ class Experiment:
         with open_pool(workers, scheduler, len(jobs)) as pool, writing(self.store) as database:
             writer = Writer(database, self._record())
             with writer.transaction():
+                known = self.stored.code
+                if any(not new.items() <= known.get(n, {}).items() for n, new in self.code.items()):
+                    writer.record_run()  # even if it runs no trial, so that the next edit shows
                 for cell in self.cells:
                     writer.enrol([cell.setup], cell.problems, self.samples, cell.unasked)
                     if price := cell.method.pricing.given:
@@ -135,6 +142,7 @@ class Experiment:
         endpoints = {name: m for name, m in models.items() if isinstance(m, Endpoint)}
         return {
             **grid_settings(cell.method.options for cell in self.cells),
+            **({"code": self.code} if self.code else {}),
             "timeouts": {name: endpoint.timeout for name, endpoint in endpoints.items()},
             "endpoints": {n: endpoint_settings(e).get("endpoint") for n, e in endpoints.items()},
         }
@@ -219,7 +227,9 @@ def design(
         options: named_strategies(usual_strategy(options)) if named is None else named
         for options in grid
     }
+    critics = critics if isinstance(critics, Mapping) or callable(critics) else [*critics]
     rules = named_critics(critics)
+    code = code_versions(entries, named or {}, critics, same_as, stored)
     panel = tuple(critic for _, critic in rules)
     checks = {
         options: partial(_check, entries, chosen[options], panel, options) for options in grid
@@ -238,6 +248,7 @@ def design(
     def methods(suite: SuiteText, options: Options) -> Iterator[tuple[Setup, Method]]:
         for naming, entry, (name, strategy) in product(namings, entries, chosen[options].items()):
             settings = {**suite.settings(naming, options), **limits, **entry.settings}
+            settings |= code_settings(code, entry.name, name)
             names = suite.name, naming, entry.name, name
             setup = Setup(*names, settings, suite.domain, suite.phrasing)
             pricing = Pricing.of(entry.name, settings, entry.price or stored.prices.get(setup.key))
@@ -254,7 +265,7 @@ def design(
         for cell in _planned(suite, list(methods(suite, options)), stored)
     ]
     _warn_of_unasked(cells)
-    return Experiment(store, stored, cells, samples, total)
+    return Experiment(store, stored, cells, samples, total, code)
 
 
 def _by_model(given: Any) -> Mapping[str, Any]:

@@ -1,10 +1,11 @@
 """An experiment's models, strategies and critics, under the names and settings in its store."""
 
 import logging
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypeVar
 
+from soundplan.evaluation.callables import Versions, version_of
 from soundplan.evaluation.store.contents import StoreContents
 from soundplan.evaluation.trials import endpoint_settings
 from soundplan.models.endpoint import Endpoint, settled
@@ -57,11 +58,8 @@ def model_entries(
             earlier = same_as.get(name, same_as.get(EVERY_MODEL))
             settings = _settings(name, model, earlier, stored.endpoints.get(name, set()))
         entries[name] = ModelEntry(name, model, settings, prices.get(name))
-    endpoints = [name for name, entry in entries.items() if isinstance(entry.model, Endpoint)]
     for name in prices.keys() - {EVERY_MODEL, *entries}:
         raise InputError(f"there is a price for {quote(name)}, which is none of the models")
-    if same_as and (not endpoints or same_as.keys() - {EVERY_MODEL, *endpoints}):
-        raise InputError("only a model of this run that has an endpoint can have an earlier URL")
     return _with_price(list(entries.values()), prices.get(EVERY_MODEL))
 
 
@@ -90,6 +88,48 @@ def named_critics(critics: Critics) -> list[tuple[str, PlanCritic]]:
     return found
 
 
+def code_versions(
+    entries: Sequence[ModelEntry],
+    strategies: Mapping[str, str | Strategy],
+    critics: Critics,
+    same_as: Mapping[str, str],
+    stored: StoreContents,
+) -> dict[str, Versions]:
+    """The version of each of the user's own callables, by its role and name."""
+    own: list[tuple[str, str, object]] = [
+        *(
+            ("model", e.name, e.model)
+            for e in entries
+            if not isinstance(e.model, Endpoint | Baseline)
+        ),
+        *(("strategy", name, each) for name, each in strategies.items() if callable(each)),
+        *(("critic", _critic_name(label, each), each) for label, each in _labelled(critics)),
+    ]
+    endpoints = {entry.name for entry in entries if isinstance(entry.model, Endpoint)}
+    for name in same_as.keys() - {name for _, name, _ in own} - endpoints:
+        if name != EVERY_MODEL or not endpoints:
+            raise InputError(
+                "only a model of this run that has an endpoint can have an earlier URL"
+            )
+    return {
+        f"{role} {name}": version_of(
+            name, each, stored.code.get(f"{role} {name}", {}), same_as.get(name)
+        )
+        for role, name, each in own
+    }
+
+
+def code_settings(code: Mapping[str, Versions], model: str, strategy: str) -> dict[str, str]:
+    """The part of a trial's identity that edits make. Code that was never edited adds nothing."""
+    keys = {f"model {model}": "code", f"strategy {strategy}": "strategy code"}
+    keys |= {name: f"{name} code" for name in code if name.startswith("critic ")}
+    return {key: v for name, key in keys.items() for v in code.get(name, {}).values() if v}
+
+
+def _critic_name(label: str | None, critic: PlanCritic) -> str:
+    return label or description_of(critic) or _name(None, critic, "critic", "critics")
+
+
 def _labelled(given: Any) -> list[tuple[str | None, Any]]:
     if isinstance(given, Mapping):
         return list(given.items())
@@ -102,7 +142,6 @@ def _name(label: str | None, thing: object, what: str, argument: str) -> str:
     own = thing if isinstance(thing, str) else getattr(thing, "name", None)
     name = label or own or getattr(thing, "__name__", None)
     if not isinstance(name, str) or name == "<lambda>":
-        # The store knows a callable by its name alone, and would take two lambdas for one.
         advice = f'pass {argument}={{"a name": {what}}}'
         raise InputError(f"this {what} has no name to record; {advice}")
     return name

@@ -155,13 +155,14 @@ def test_no_plan_exists_is_right_only_where_that_is_proven(tmp_path, store):
 
 def test_an_outage_is_no_failure_and_is_made_up_later(suite, store):
     def flaky(messages):
-        if len(goals(messages)) == 2 and len(messages) > 1:
+        if down and len(goals(messages)) == 2 and len(messages) > 1:
             raise ModelError("down")
         return learner(messages)
 
+    down = True
     (cell,) = evaluate(suite, {"m": flaky}, store=store).cells
     assert (cell.solved, cell.total, cell.errors, cell.failures) == (2, 2, 1, {})
-    model = Counted(learner)
+    down, model = False, Counted(flaky)
     evaluate(suite, {"m": model}, store=store)
     assert (len(model.calls), counts(store)) == (1, [(3, 3, 0)])
 

@@ -17,7 +17,8 @@ class StoreContents:
 
     By the name of each model that `eval` ran, `endpoints` has where (None is OpenAI), and
     `reply_tokens` the mean length of its replies. `example_plans` has the plan last shown for each
-    worked example, by the texts of its domain and problem.
+    worked example, by the texts of its domain and problem. `code` has the versions of each of the
+    user's callables, by its role and name.
     """
 
     judged: Set[str] = frozenset()
@@ -26,6 +27,7 @@ class StoreContents:
     endpoints: Mapping[str, Set[str | None]] = field(default_factory=dict)
     reply_tokens: Mapping[str, int] = field(default_factory=dict)
     example_plans: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    code: Mapping[str, Mapping[str, str | None]] = field(default_factory=dict)
 
 
 def contents_of(store: PathLike) -> StoreContents:
@@ -33,6 +35,7 @@ def contents_of(store: PathLike) -> StoreContents:
         return StoreContents()
     keys: dict[bool, set[str]] = {False: set(), True: set()}
     endpoints: defaultdict[str, set[str | None]] = defaultdict(set)
+    code: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
     with reading(store) as database:
         for key, outcome in database.execute("SELECT key, outcome FROM trials"):
             keys[outcome == OUTAGE].add(key)
@@ -58,6 +61,16 @@ def contents_of(store: PathLike) -> StoreContents:
                 JOIN setups ON setups.id = setup GROUP BY domain, examples
             ) JOIN texts d ON d.id = domain JOIN texts e ON e.id = examples ORDER BY latest"""
         ).fetchall()
+        # Code that only ever met an outage has left nothing to mix up.
+        for (recorded,) in database.execute(
+            """SELECT json_extract(options, '$.code') AS code FROM runs
+            WHERE code IS NOT NULL AND id NOT IN (
+                SELECT run FROM trials GROUP BY run HAVING min(outcome = ?)) ORDER BY id""",
+            (OUTAGE,),
+        ):
+            for name, version in json.loads(recorded).items():
+                code[name] |= version
     plans = {(d, problem): plan for d, shown in examples for problem, plan in json.loads(shown)}
     given = {key: Price(*json.loads(price)) for key, price in prices}
-    return StoreContents(keys[False], keys[True], given, dict(endpoints), dict(lengths), plans)
+    by_name = dict(endpoints), dict(lengths)
+    return StoreContents(keys[False], keys[True], given, *by_name, plans, dict(code))

@@ -9,7 +9,7 @@ CREATE TABLE IF NOT EXISTS texts (
     text TEXT NOT NULL
 );
 
--- One use of `eval` or `grade --store` that stored a trial.
+-- One use of `eval` or `grade --store` that stored a trial, or met new code of the user's.
 CREATE TABLE IF NOT EXISTS runs (
     id INTEGER PRIMARY KEY,
     started TEXT NOT NULL,  -- ISO 8601, UTC

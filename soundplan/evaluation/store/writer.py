@@ -54,6 +54,11 @@ class Writer:
             self._message.cache_clear()
             raise
 
+    def record_run(self) -> int:
+        started, options = self._run_row
+        self._run = self._run or self._insert("runs", started=started, options=options)
+        return self._run
+
     def has_judged(self, trial: Trial) -> bool:
         query = "SELECT 1 FROM trials WHERE key = ? AND outcome != ?"
         return self._one(query, trial.key, OUTAGE) is not None
@@ -125,15 +130,13 @@ class Writer:
             self._database.execute("DELETE FROM pending_calls WHERE trial = ?", (trial.key,))
         setup = self._setup(trial.setup)
         replies = [call.reply for call in result.transcript]
-        started, options = self._run_row
-        self._run = self._run or self._insert("runs", started=started, options=options)
         trial_id = self._insert(
             "trials",
             key=trial.key,
             setup=setup,
             problem=self._problem(trial.problem),
             sample=trial.sample,
-            run=self._run,
+            run=self.record_run(),
             version=result.version,
             outcome=result.outcome,
             failure=result.failure,
