@@ -7,7 +7,7 @@ root. Time is never sampled.
 from collections.abc import Iterator, Sequence
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import isqrt
 
 from soundplan.pddl.numbers import Number, checked, quotient
@@ -67,11 +67,11 @@ def _vanish(curve: Curve, root: Real) -> None:
 def _root(polynomial: Polynomial, horizon: Real, now: Real, zeros: Zeros) -> Real | None:
     if len(polynomial) < 2:
         return None
-    simple, is_exact = polynomial, Inexact not in map(type, polynomial)
+    simple = polynomial
     if len(polynomial) > 3:
         if _is_clear(polynomial, horizon):
             return None
-        if is_exact:  # without repeated factors, it crosses 0 wherever it touches it
+        if _is_exact(polynomial):  # without repeated factors, it crosses 0 wherever it touches it
             simple = divided(polynomial, common_factor(polynomial, derivative(polynomial)))[0]
     start = sign(simple[0])
     for low, high in pairwise([0, *_turning_points(simple, horizon, zeros), horizon]):
@@ -79,6 +79,10 @@ def _root(polynomial: Polynomial, horizon: Real, now: Real, zeros: Zeros) -> Rea
         if side != start:
             return _crossing(simple, low, high, now, zeros) if side else high
     return None
+
+
+def _is_exact(polynomial: Polynomial) -> bool:
+    return not any(isinstance(coefficient, Inexact) for coefficient in polynomial)
 
 
 def _shares(polynomial: Polynomial, other: Polynomial, root: Real) -> bool:
@@ -90,15 +94,25 @@ def _shares(polynomial: Polynomial, other: Polynomial, root: Real) -> bool:
 
 
 def _is_clear(polynomial: Polynomial, horizon: Real) -> bool:
-    """A quick test: whether the constant is so large that the rest cannot make up for it."""
-    sign(polynomial[0])
+    """A quick test that there is no root: whether running sums of the terms keep one sign.
+
+    With the horizon for the unit of time, they are the coefficients of the polynomial over 1 - t,
+    and their own running sums those over (1 - t) squared.
+    """
+    side = sign(polynomial[0])
     with localcontext(DIGITS):
-        sizes = [abs(digits(c)) + (c.error if isinstance(c, Inexact) else 0) for c in polynomial]
-        return _at(sizes, digits(horizon)) * Decimal("1.001") < 2 * _least(polynomial[0])
+        length = digits(horizon) * Decimal("1.000001")
+        sums = [_least(c, side) * length**power for power, c in enumerate(polynomial)]
+        for _ in range(10):
+            sums = [*accumulate(sums)]
+            if sums[-1] <= 0 or min(sums) > 0:
+                break
+        return min(sums) > 0
 
 
-def _least(number: Real) -> Decimal:
-    return abs(digits(number)) - (number.error if isinstance(number, Inexact) else 0)
+def _least(number: Real, side: int) -> Decimal:
+    value = digits(number) * side
+    return value - abs(value).scaleb(-20) - (number.error if isinstance(number, Inexact) else 0)
 
 
 def _turning_points(polynomial: Polynomial, horizon: Real, zeros: Zeros) -> list[Real]:
@@ -137,7 +151,7 @@ def _crossing(polynomial: Polynomial, low: Real, high: Real, now: Real, zeros: Z
 
 
 def _rational_guesses(polynomial: Polynomial, value: Decimal, now: Real) -> Iterator[Real]:
-    if len(polynomial) == 3 and Inexact not in map(type, polynomial):
+    if len(polynomial) == 3 and _is_exact(polynomial):
         c, b, a = polynomial
         top, bottom = (b * b - 4 * a * c).as_integer_ratio()
         spread = Fraction(isqrt(top), isqrt(bottom))

@@ -1,152 +1,141 @@
-"""The solution of the equations of change, as a Taylor series in the time from now.
+"""Quantities as Taylor series in the time from now, whose terms are worked out one after another.
 
-Where no fluent feeds back on its own rate the series ends, and is the exact solution. Any other is
-cut off, and holds for a stride in which the rest is below the working precision. Unlike a
-Runge-Kutta step, that gives a polynomial in which no crossing can hide.
+Compiled expressions build them as they would compute numbers. Each goes on a tape after its
+operands, which is the order in which their next terms can be found.
 """
 
-from collections.abc import Callable, Mapping
-from decimal import Context, Decimal, localcontext
-from fractions import Fraction
+import operator
+from collections.abc import Callable
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
-from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
-from soundplan.pddl.numbers import Number, checked, quotient
-from soundplan.semantics.inexact import DIGITS, Inexact, Real, Zeros, digits, is_zero
-from soundplan.verifier.hybrid.polynomials import Polynomial, at, derivative, trimmed
+from soundplan.pddl.numbers import quotient
+from soundplan.semantics.functions import Function, at_the_edge
+from soundplan.semantics.inexact import Real, is_zero, sign
 
-_ORDER = 28
-_PRECISION = 26  # digits, to which a series that is cut off must be right
-_ROUGH = Context(prec=2)
-
-Rates = Callable[[Mapping[Fact, Any]], dict[Fact, Any]]
-"""From values for the fluents that may move, to the rate of each."""
+Operation = Callable[..., Any]
 
 
-class Motion(NamedTuple):
-    curves: dict[Fact, Polynomial]  # of the fluents that move
-    stride: Real  # for how long they hold
+class Tape(list["Series"]):
+    def __init__(self) -> None:
+        self.edges: list[Series] = []  # where one of these is 0, a rate is undefined or has a kink
 
 
 class Series:
-    """A quantity in a rate. Compiled expressions build these as they would compute numbers."""
+    """A fluent or a constant, or else the result of `operation` on `operands`."""
 
-    __slots__ = ("degree", "operands", "symbol", "tape", "terms")
+    __slots__ = ("degree", "fluent", "images", "operands", "operation", "slope", "tape", "terms")
 
-    def __init__(self, tape: list["Series"], symbol: str, *operands: "Series") -> None:
-        self.tape, self.symbol, self.operands = tape, symbol, operands
-        self.terms: list[Real] = []
-        self.degree: float = inf
-        if symbol:
-            tape.append(self)
-            self.extend(0)
+    def __init__(self, tape: Tape, first: Real, fluent: Fact | None = None) -> None:
+        self.tape, self.terms, self.fluent = tape, [first], fluent
+        self.degree: float = inf if fluent else -1 if is_zero(first) else 0
+        self.operation: Operation | None = None
+        self.operands: tuple[Series, ...] = ()
+        self.slope: Series | None = None  # of a function, at its operand
+        self.images: dict[Operation, Series] = {}  # a sine and a cosine are each other's slopes
 
     def term(self, power: int) -> Real:
         return self.terms[power] if power <= self.degree else 0
 
     def bound(self) -> None:
         """Work out the degree from those of the operands."""
-        first, second = (operand.degree for operand in self.operands)
-        if self.symbol == "/":
-            self.degree = inf if second else first
+        first, last = self.operands[0].degree, self.operands[-1].degree
+        if self.operation is operator.mul:
+            self.degree = first + last if min(first, last) >= 0 else -1
+        elif self.operation is quotient or isinstance(self.operation, Function):
+            self.degree = inf if last > 0 else max(first, 0)
         else:
-            self.degree = first + second if self.symbol == "*" else max(first, second)
+            self.degree = max(first, last)
 
     def extend(self, power: int) -> None:
-        first, second = self.operands
-        if self.symbol in "+-":
-            a, b = first.term(power), second.term(power)
-            self.terms.append(a if is_zero(b) else a + b if self.symbol == "+" else a - b)
-        elif self.symbol == "*":
-            self.terms.append(_convolution(first, second, power, 0))
-        else:
-            rest = first.term(power) - _convolution(self, second, power, 1)
-            self.terms.append(quotient(rest, second.terms[0]))
+        self.terms.append(self._term(power))
 
-    def _with(self, symbol: str, other: Any, swap: bool = False) -> "Series":
-        if not isinstance(other, Series):
-            value, other = other, Series(self.tape, "")
-            other.terms, other.degree = [value], 0
-        return Series(self.tape, symbol, *((other, self) if swap else (self, other)))
+    def delay(self) -> int:
+        """The power of the first term that is not 0, as far as the terms so far foretell it."""
+        factors = [*self.operands, self.slope] if self.slope is not None else self.operands
+        if self.slope is None and self.operation is not operator.mul:
+            factors = ()
+        return max(self._first(), sum(factor._first() for factor in factors))
+
+    def redo(self, fluent: Callable[["Series"], Any]) -> Any:
+        """The same expression, with other values for its fluents."""
+        if self.operation:
+            return self.operation(*[operand.redo(fluent) for operand in self.operands])
+        return fluent(self) if self.fluent else self.terms[0]
+
+    def through(self, function: Function) -> "Series | None":
+        if function in self.images:
+            return self.images[function]
+        if (first := function(self.terms[0])) is None:
+            return None
+        image = self.images[function] = self._result(function, first, self)
+        if function.has_edge:
+            self.tape.edges.append(self)
+        if not function.has_edge or self:
+            image.slope = function.slope(self, image)
+        return image
+
+    def _term(self, power: int) -> Real:
+        first, last, operation = self.operands[0], self.operands[-1], self.operation
+        if operation is operator.mul:
+            return _convolution(first, last, power, 0)
+        if operation is quotient:
+            rest = first.term(power) - _convolution(self, last, power, 1)
+            return quotient(rest, last.terms[0])  # type: ignore[no-any-return]
+        a, b = first.term(power), last.term(power)
+        if operation is abs:
+            return a * sign(first.term(first._first()))
+        if self.slope is not None:  # by the chain rule
+            rises = [first.term(k) * k * self.slope.term(power - k) for k in range(1, power + 1)]
+            return quotient(sum(rises), power)  # type: ignore[no-any-return]
+        if isinstance(operation, Function) and not is_zero(a):
+            raise at_the_edge()
+        return a if is_zero(b) else a + b if operation is operator.add else a - b
+
+    def _first(self) -> int:
+        return next((power for power, term in enumerate(self.terms) if not is_zero(term)), 0)
+
+    def _result(self, operation: Operation, first: Real, *operands: "Series") -> "Series":
+        result = Series(self.tape, first)
+        result.operation, result.operands, result.degree = operation, operands, inf
+        self.tape.append(result)
+        return result
+
+    def _with(self, operation: Operation, other: Any, swap: bool = False) -> "Series":
+        other = other if isinstance(other, Series) else Series(self.tape, other)
+        first, last = (other, self) if swap else (self, other)
+        if operation is quotient and last.degree > 0:
+            self.tape.edges.append(last)
+        return self._result(operation, operation(first.terms[0], last.terms[0]), first, last)
 
     def __add__(self, other: Any) -> "Series":
-        return self._with("+", other)
+        return self._with(operator.add, other)
 
     def __sub__(self, other: Any) -> "Series":
-        return self._with("-", other)
+        return self._with(operator.sub, other)
 
     def __rsub__(self, other: Any) -> "Series":
-        return self._with("-", other, swap=True)
+        return self._with(operator.sub, other, swap=True)
 
     def __mul__(self, other: Any) -> "Series | int":
-        return 0 if not isinstance(other, Series) and is_zero(other) else self._with("*", other)
+        is_nothing = not isinstance(other, Series) and is_zero(other)
+        return 0 if is_nothing else self._with(operator.mul, other)
 
     def __truediv__(self, other: Any) -> "Series":
-        return self._with("/", other)
+        return self._with(quotient, other)
 
     def __rtruediv__(self, other: Any) -> "Series":
-        return self._with("/", other, swap=True)
+        return self._with(quotient, other, swap=True)
 
     __radd__, __rmul__ = __add__, __mul__
 
+    def __abs__(self) -> "Series":
+        self.tape.edges.append(self)
+        return self._result(abs, self.terms[0] * sign(self.terms[0]), self)
+
     def __bool__(self) -> bool:
         return bool(self.terms[0])
-
-
-def solve(values: Mapping[Fact, Real], rates: Rates, horizon: Real, zeros: Zeros) -> Motion:
-    """How the fluents go on from `values`, for `horizon` at the most."""
-    tape: list[Series] = []
-    fluents = {fluent: Series(tape, "") for fluent in values}
-    for fluent, series in fluents.items():
-        series.terms.append(values[fluent])
-    found = rates(fluents)
-    equations = [(series, _as_series(found.get(f, 0))) for f, series in fluents.items()]
-    _bound_degrees(equations, tape)
-    order = min(_ORDER, max((series.degree for series in fluents.values()), default=0))
-    for power in range(1, int(order) + 1):
-        for series, rate in equations:
-            if power <= series.degree:
-                term = rate.term(power - 1)
-                if series.degree == inf and not isinstance(term, Inexact) and term:
-                    term = Inexact.of(term, zeros)
-                series.terms.append(quotient(term, power) if power > 1 else term)
-        for node in tape if power < order else ():
-            if power <= node.degree:
-                node.extend(power)
-    curves = {fluent: trimmed(series.terms) for fluent, series in fluents.items()}
-    moving = {fluent: curve for fluent, curve in curves.items() if len(curve) > 1}
-    if not (cut := [fluent for fluent, series in fluents.items() if series.degree == inf]):
-        return Motion(moving, horizon)
-    with localcontext(DIGITS):
-        stride: Real = min([_reach(curves[fluent]) for fluent in cut])  # type: ignore[assignment]
-        stride = horizon if stride >= digits(horizon) * Decimal("0.99") else _rough(stride)
-        for _ in range(50):
-            if _satisfies(curves, cut, rates, stride):
-                return Motion(moving, stride)
-            stride = _rough(digits(stride) / 2)
-    raise LimitError("the change cannot be integrated to the precision that a verdict needs")
-
-
-def _as_series(rate: Any) -> Series:
-    if isinstance(rate, Series):
-        return rate
-    constant = Series([], "")
-    constant.terms, constant.degree = [rate], -1 if is_zero(rate) else 0
-    return constant
-
-
-def _bound_degrees(equations: list[tuple[Series, Series]], tape: list[Series]) -> None:
-    """Each round settles the fluents whose rates read only settled ones. The rest stay infinite."""
-    while True:
-        for node in tape:
-            node.bound()
-        ready = [(s, rate) for s, rate in equations if s.degree == inf and rate.degree < _ORDER]
-        if not ready:
-            return
-        for series, rate in ready:
-            series.degree = rate.degree + 1
 
 
 def _convolution(first: Series, second: Series, power: int, least: int) -> Real:
@@ -154,37 +143,3 @@ def _convolution(first: Series, second: Series, power: int, least: int) -> Real:
     low, high = max(least, power - first.degree), min(power, second.degree)
     terms = [first.terms[power - k] * second.terms[k] for k in range(int(low), int(high) + 1)]
     return sum(terms[1:], terms[0]) if terms else 0
-
-
-def _reach(curve: Polynomial) -> Decimal:
-    """The stride at which the last terms of a series are negligible beside one of the first."""
-    sizes = [(power, size.adjusted()) for power, c in enumerate(curve) if (size := _size(c))]
-    last = [(power, size) for power, size in sizes[-3:] if power > _ORDER // 2]
-    first = [(power, size) for power, size in sizes[:3] if last and power < last[0][0]]
-    if not first:
-        return Decimal("Infinity")
-    exponent = min(max((a - b - _PRECISION - 1) / (k - j) for j, a in first) for k, b in last)
-    return Decimal(10 ** (exponent % 1)).scaleb(int(exponent // 1))
-
-
-def _size(number: Real) -> Decimal:
-    shadow = abs(number.shadow) if isinstance(number, Inexact) else Decimal(0)
-    return max(abs(digits(number)), shadow)
-
-
-def _rough(stride: Any) -> Number:
-    return checked(Fraction(_ROUGH.plus(stride)))
-
-
-def _satisfies(curves: dict[Fact, Polynomial], cut: list[Fact], rates: Rates, stride: Real) -> bool:
-    """Whether the curves still solve the equations at the end of the stride."""
-    found, length = rates({f: at(curve, stride) for f, curve in curves.items()}), digits(stride)
-    for fluent in cut:
-        if fluent not in found:
-            return False
-        curve = curves[fluent]
-        defect = abs(digits(found[fluent] - at(derivative(curve), stride))) * length
-        scale = max((_size(c) * length**power for power, c in enumerate(curve)), default=Decimal(0))
-        if defect > scale.scaleb(2 - _PRECISION):
-            return False
-    return True
