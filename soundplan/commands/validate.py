@@ -28,6 +28,7 @@ from soundplan.wording import counted, shorten
 @click.argument("plans", metavar="PLAN...", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each plan.")
 @click.option("--states", is_flag=True, help="Show the initial state and what each step changes.")
+@click.option("--whole", is_flag=True, help="Like --states, but show each state whole.")
 @click.option("--all", "all_flaws", is_flag=True, help="Go on after the first faulty step.")
 @click.option("--answer", is_flag=True, help="Read each PLAN as a model's free text.")
 @strict_option
@@ -44,6 +45,11 @@ from soundplan.wording import counted, shorten
     metavar="X",
     help="In timed plans: the least gap between clashing events, and the slack of a duration.",
 )
+@click.option(
+    "--in-order",
+    is_flag=True,
+    help="Take steps at one time one after another, as they are printed. For ENHSP's plans.",
+)
 @plot_option("Draw the plan: its steps in time, its fluents, and the step that fails.")
 @lenient_option
 def command(
@@ -52,11 +58,13 @@ def command(
     plans: tuple[str, ...],
     as_json: bool,
     states: bool,
+    whole: bool,
     all_flaws: bool,
     answer: bool,
     strict: bool,
     phrasing: str | None,
     tolerance: float,
+    in_order: bool,
     plot: Path | None,
 ) -> None:
     """Judge plans, and say why each invalid one fails.
@@ -80,7 +88,8 @@ def command(
     if plot and len(plans) > 1:
         raise click.UsageError("--plot draws one plan; give only one")
     task = task_of(domain, problem)
-    options: dict[str, Any] = {"all_flaws": all_flaws, "tolerance": tolerance}
+    options: dict[str, Any] = {"all_flaws": all_flaws, "tolerance": tolerance, "in_order": in_order}
+    states |= whole
     options["states"] = states or bool(plot)
     voice = PDDL
     if answer or phrasing:  # plan files need none of this, and start sooner without it
@@ -110,7 +119,7 @@ def command(
                     say_json(record)
             else:
                 if states:
-                    _print_states(verdict, voice)
+                    _print_states(verdict, voice, whole)
                 _print(task, verdict, f"{label(plan)}: " if len(plans) > 1 else "", voice)
                 if read is not None and read.steps:
                     say("plan read:")
@@ -135,11 +144,14 @@ def command(
     click.get_current_context().exit(int(code))
 
 
-def _print_states(verdict: Verdict, voice: Voice) -> None:
-    for difference in verdict.states.differences if isinstance(verdict.states, Trace) else ():
+def _print_states(verdict: Verdict, voice: Voice, whole: bool) -> None:
+    if not isinstance(trace := verdict.states, Trace):
+        return
+    wholes = (Difference(causes, (), (*facts,), (*values,)) for causes, (facts, values) in trace)
+    for difference in wholes if whole else trace.differences:
         title = " and ".join(cause.describe(voice).rstrip(",") for cause in difference.causes)
         say(f"after {title}:" if title else "initial state:")
-        for line in _lines(difference):
+        for line in _lines(difference, "+ " if title and not whole else ""):
             say(f"  {line}")
 
 
@@ -154,8 +166,7 @@ def _print(task: Task, verdict: Verdict, prefix: str, voice: Voice) -> None:
             say(f"  {flaw.describe(voice)}")
 
 
-def _lines(difference: Difference) -> Iterator[str]:
-    mark = "+ " if difference.causes else ""
+def _lines(difference: Difference, mark: str) -> Iterator[str]:
     yield from (f"- {write_fact(fact)}" for fact in sorted(difference.deletes))
     yield from (f"{mark}{write_fact(fact)}" for fact in sorted(difference.adds))
     for fluent, value in sorted(difference.values):

@@ -12,7 +12,7 @@ from soundplan.pddl.plans import Step, read_plan
 from soundplan.pddl.task import Metric, Task
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier import Flaw, Verdict, validate
-from soundplan.verifier.time.timeline import Tolerance
+from soundplan.verifier.time.timeline import Tolerance, time_of
 from soundplan.verifier.trace import Trace
 
 _AT_THE_END = ("goal", "constraint")
@@ -49,7 +49,7 @@ class ValOutput:
             text,
             all_flaws=flags.go_on or flags.error_report,
             states=flags.verbose,
-            tolerance=Tolerance(flags.tolerance, Fraction(flags.tolerance, 10)),
+            tolerance=Tolerance(flags.tolerance, Fraction(flags.tolerance, 10), always_times=True),
         )
         if not verdict:
             self.has_unknown_action |= any(flaw.kind == "unknown-action" for flaw in verdict.flaws)
@@ -108,6 +108,11 @@ class ValOutput:
             for fluent, value in sorted(changed):
                 old, values[fluent] = number(values.get(fluent)), value
                 yield f"Updating {write_fact(fluent)} ({old}) by {number(value)} assignment"
+        # Editors mark the step whose time is in the last such line.
+        if verdict.flaws and not (self._flags.go_on or self._flags.error_report):
+            time = _failing_time(verdict.flaws[0], verdict.states)
+            if time is not None and not (differences and time == causes[0].time):
+                yield from ("", _happening(time))
 
     def _failure(self, verdict: Verdict) -> Iterator[str]:
         flags, flaws = self._flags, verdict.flaws
@@ -140,6 +145,15 @@ def _detail(flaw: Flaw) -> Iterator[str]:
     elif flaw.action and flaw.kind not in _MALFORMED:
         yield from ("", "Plan failed because of unsatisfied precondition in:", subject(flaw))
     yield f"Reason: {reason(flaw)}"
+
+
+def _failing_time(flaw: Flaw, trace: Trace) -> Number | None:
+    if flaw.kind in _AT_THE_END + _MALFORMED:
+        return None
+    if (time := time_of(flaw)) is not None or not flaw.action:
+        return time
+    has_begun = any(cause.step == flaw.step for one in trace.differences for cause in one.causes)
+    return (flaw.action.time or 0) + (flaw.action.duration or 0) * has_begun
 
 
 def _happening(time: Number) -> str:

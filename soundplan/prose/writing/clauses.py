@@ -41,7 +41,19 @@ COMPARISONS = {
     ">=": "is no less than",
     ">": "is more than",
 }
-OPERATORS = {"+": " plus ", "-": " minus ", "*": " times ", "/": " divided by "}
+OPERATORS = {
+    "+": " plus ",
+    "-": " minus ",
+    "*": " times ",
+    "/": " divided by ",
+    "^": " to the power of ",
+}
+PREFIXES = {
+    "-": "minus ",
+    "abs": "the absolute value of ",
+    "sin": "the sine of ",
+    "cos": "the cosine of ",
+}
 UPDATES = {
     "assign": "becomes",
     "increase": "rises by",
@@ -126,8 +138,8 @@ def amount(expression: Expression, names: Names) -> str:
     match expression:
         case Fluent():
             return names.fluent(expression.fact)
-        case Arithmetic("-", (only,)):
-            return f"(minus {amount(only, names)})"
+        case Arithmetic(operator, (only,)) if operator in PREFIXES:
+            return f"({PREFIXES[operator]}{amount(only, names)})"
         case Arithmetic(operator, operands):
             return f"({OPERATORS[operator].join(amount(part, names) for part in operands)})"
         case Measure("?duration"):

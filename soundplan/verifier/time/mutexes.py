@@ -52,6 +52,8 @@ def clash_flaw(clash: Clash, cause: Cause, other: Cause, tolerance: Number) -> F
         f"{who} at time {show_number(cause.time or 0)} {verb} {write_fact(clash.fact)}, "
         f"which {other.describe()} {other_verb}; they must be {gap}apart"
     )
+    if other.step and cause.time == other.time and not (cause.moment or other.moment):
+        reason += " (validate --in-order takes steps at one time as they are printed)"
     return Flaw("mutex", reason, cause.step, cause.action, other=other.step)
 
 
@@ -109,8 +111,10 @@ def reads(
 class MutexWindow:
     """The uses made by recent events: those at one time, or less than `width` ticks apart."""
 
-    def __init__(self, width: int, static: StaticIndexes) -> None:
+    def __init__(self, width: int, static: StaticIndexes, in_order: bool = False) -> None:
         self._width = max(width, 1)
+        # Timed literals are the task's own, and never clash with each other.
+        self._steps_in_a_clash = (1,) if in_order else (1, 2)
         self._patterns = Patterns(static)
         # The latest event to make each use, and the fact of a write. It is kept under its fact,
         # and under each pattern that the fact fits.
@@ -145,8 +149,8 @@ class MutexWindow:
             for rival in rivals:
                 if user := self._users.get((rival, key)):
                     other, other_fact = user
-                    # Timed literals are the task's own, and never clash with each other.
-                    if (event.step or other.step) and self.reaches(event.tick, other.tick):
+                    steps = bool(event.step) + bool(other.step)
+                    if steps in self._steps_in_a_clash and self.reaches(event.tick, other.tick):
                         verbs = _VERBS.get(use, use), _VERBS.get(rival, rival)
                         yield Clash(*verbs, fact or other_fact, other)
 

@@ -1,6 +1,6 @@
 """A plan as a sequence of happenings: the events that take place together, in order of time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
 from math import lcm
@@ -19,8 +19,12 @@ NEEDS = {START: "at its start, needs", END: "at its end, needs"}
 
 
 class Tolerance(NamedTuple):
+    """How strictly the times of a plan are taken."""
+
     slack: Number = 0  # by which a duration may miss its bound
     gap: Number = 0  # the least time between events that clash
+    in_order: bool = False  # steps are taken one after another, however close, and never clash
+    always_times: bool = False  # as for VAL, rising numbers do more than count the steps
 
     @property
     def instant(self) -> Number:
@@ -52,6 +56,7 @@ class Timeline(NamedTuple):
     per_unit: int | None = None  # None for a sequential plan, whose steps are a tick apart
     # Each step that has no place in time, with the fault of its timing unless it is malformed.
     unplaced: Iterable[tuple[int, Step | Unreadable, str | None]] = ()
+    printed_events: Sequence[tuple[int, Step]] = ()  # lines that say when a PDDL+ event fires
 
     def time(self, tick: int) -> Number:
         return Fraction(tick, self.per_unit) if self.per_unit else tick
@@ -76,7 +81,7 @@ def timed(
     """`until` is the time to which the plan waits, if that is after its last step."""
     literals: list[tuple[Number, Formula]] = [*compiled.task.problem.timed_literals]
     given = (n for step in plan if isinstance(step, Step) for n in step[2:] if n is not None)
-    numbers = chain(given, [*tolerance, until or 0], (time for time, _ in literals))
+    numbers = chain(given, [tolerance.slack, tolerance.gap, until or 0], (time for time, _ in literals))
     per_unit = 10 * lcm(*{number.denominator for number in numbers})
 
     def ticks(time: Number) -> int:
@@ -89,9 +94,14 @@ def timed(
     slots = first_literal + len(literals) + 1
     keys: list[int] = []
     unplaced: list[tuple[int, Step | Unreadable, str | None]] = []
+    printed: list[tuple[int, Step]] = []
     stamped = any(step.time is not None for step in plan)
     for number, step in enumerate(plan, 1):
         action = compiled.action(step)
+        if action is None and isinstance(step, Step) and _is_printed_event(compiled, step):
+            printed.append((number, step))
+            until = max(until or 0, step.time or 0)
+            continue
         if action is None or isinstance(step, Unreadable):
             unplaced.append((number, step, None))
             continue
@@ -124,7 +134,15 @@ def timed(
 
     # Under continuous change, moving an event by however little would change the numbers.
     slack = 0 if compiled.domain.hybrid else ticks(tolerance.instant)
-    return Timeline(_grouped(events(), slack), end, per_unit, unplaced)
+    happenings = _grouped(events(), slack, tolerance.in_order)
+    return Timeline(happenings, end, per_unit, unplaced, printed)
+
+
+def _is_printed_event(compiled: CompiledTask, step: Step) -> bool:
+    """ENHSP's -pe puts the events among the steps."""
+    key, domain = (step.name, len(step.arguments)), compiled.domain
+    is_instant = step.time is not None and step.duration is None
+    return is_instant and key not in domain.actions_by_key and key in (e.key for e in domain.events)
 
 
 def _mistimed(step: Step, durative: bool, stamped: bool, least: int) -> str | None:
@@ -137,7 +155,7 @@ def _mistimed(step: Step, durative: bool, stamped: bool, least: int) -> str | No
     return None
 
 
-def _grouped(events: Iterable[Event], slack: int) -> Iterator[list[Event]]:
+def _grouped(events: Iterable[Event], slack: int, in_order: bool) -> Iterator[list[Event]]:
     """As in VAL, events within `slack` ticks of each other are one happening."""
     group, last, literal_tick = list[Event](), -1, None
     started = set[int]()
@@ -146,7 +164,7 @@ def _grouped(events: Iterable[Event], slack: int) -> Iterator[list[Event]]:
             apart = literal_tick not in (None, event.tick)
         else:  # a step that takes any time at all has a state inside it, for its invariant
             apart = event.number in started and bool(cast(Step, event.step).duration)
-        if apart or event.tick > last:
+        if apart or event.tick > last or (in_order and (event.number or group[-1].number)):
             if group:
                 yield group
             group, last, literal_tick = [], event.tick + slack, None
