@@ -8,6 +8,7 @@ meaning, whether time passes or not.
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from soundplan.pddl import limits
@@ -15,7 +16,7 @@ from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import quotient
 from soundplan.semantics.functions import Function, at_the_edge
-from soundplan.semantics.inexact import Real, Zeros, sign
+from soundplan.semantics.inexact import Inexact, Real, Zeros, sign
 from soundplan.semantics.ordered import Ordered
 from soundplan.verifier.hybrid.motion import Motion
 from soundplan.verifier.hybrid.polynomials import (
@@ -82,15 +83,17 @@ class Curve(Ordered):
             return None if side else function(0)
         if not sign(self.bottom[0]) or (function.has_edge and self.starts_at_zero):
             raise at_the_edge()
+        inexact = partial(Inexact.of, zeros=self.notes.zeros)
 
         def rates(values: Mapping[Fact, Any]) -> dict[Fact, Any]:
             top, bottom = (at(side, values[_TIME]) for side in (self.top, self.bottom))
-            rate = function(quotient(top, bottom)) if bottom else None
+            rate = function(quotient(top, bottom), inexact) if bottom else None
             return {} if rate is None else {_TIME: 1, _AREA: rate}
 
         motion = Motion({_TIME: 0, _AREA: 0}, rates, self.notes.zeros)
         self.notes.stride = motion.stride(self.notes.stride)
-        image = self._result(derivative(motion.curves[_AREA]), _ONE, function, self)
+        again = partial(function, inexact=inexact)
+        image = self._result(derivative(motion.curves[_AREA]), _ONE, again, self)
         image.ends = False
         return image
 

@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.limits import NUMBER_DIGITS
 from soundplan.pddl.numbers import Number, quotient
-from soundplan.semantics.functions import MOST_GROWTH, exponential
+from soundplan.semantics.functions import MOST_GROWTH, StandIn, exponential
 from soundplan.semantics.inexact import DIGITS, Inexact, Real, digits, simplified
 from soundplan.verifier.hybrid.asymptotes import near
 from soundplan.verifier.hybrid.motion import Equations
@@ -35,9 +35,9 @@ class Exponentials:
     def __init__(self, parts: dict[Number, Polynomial]) -> None:
         self.parts = {rate: polynomial for rate, polynomial in parts.items() if polynomial}
 
-    def at(self, time: Real) -> Real:
+    def at(self, time: Real, inexact: StandIn) -> Real:
         steady = simplified(at(self.parts.get(0, ()), time))
-        rest = sum([at(p, time) * exponential(time * k) for k, p in self.parts.items() if k])
+        rest = sum([at(p, time) * exponential(time * k, inexact) for k, p in self.parts.items() if k])
         return steady + rest if isinstance(steady, Inexact) else near(steady, rest)
 
     @property
@@ -54,7 +54,7 @@ class Exponentials:
         """Whether its terms do not all but cancel at `time`."""
         with localcontext(DIGITS):
             terms = self._values(digits(time))
-            return sum(map(abs, terms)) <= 10**4 * abs(sum(terms))
+            return sum(t.copy_abs() for t in terms) <= 10**4 * abs(sum(terms, Decimal(0)))
 
     def keeps_sign(self, length: Real) -> bool:
         """Whether it is certain to have no root from now until `length` has passed."""
@@ -93,10 +93,10 @@ class Exponentials:
         return product
 
     def __sub__(self, other: Any) -> "Exponentials":
-        return self + other * -1
+        return self + _lifted(other) * -1
 
     def __rsub__(self, other: Any) -> "Exponentials":
-        return self * -1 + other
+        return _lifted(other) - self
 
     def __truediv__(self, other: Any) -> "Exponentials":
         return self * quotient(1, other)  # type: ignore[no-any-return]

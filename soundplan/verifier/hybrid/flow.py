@@ -116,7 +116,7 @@ class Flow:
         values = {}
         for fluent, curve in self.curves.items():
             if self._forms:
-                value = self._forms[fluent].at(length)
+                value = self._forms[fluent].at(length, self._motion.tape.inexact)
             else:
                 value = at(curve.top, length)
                 value = value if curve.ends else anchored(value, curve.top)
@@ -133,7 +133,7 @@ class Flow:
         points = [(_float(w), {f: self._forms[f].roughly(w) for f in self.curves}) for w in waits]
         for (start, first), (end, last) in pairwise(points):
             lines = {f: (first[f], (last[f] - first[f]) / (end - start)) for f in first}
-            yield Piece(_float(now) + start, end - start, lines)
+            yield Piece(_float(now) + start, end - start, {**lines})
 
     def _leap(self, stride: Real) -> Real:
         """A wait of many strides, in which no noted difference that holds for one has a root."""

@@ -37,12 +37,12 @@ class Motion:
     """How the fluents go on from `values`."""
 
     def __init__(self, values: Mapping[Fact, Real], rates: Rates, zeros: Zeros) -> None:
-        self.tape = tape = Tape()
+        self.tape = tape = Tape(zeros)
         fluents = {fluent: Series(tape, value, fluent) for fluent, value in values.items()}
         self._rates, found = rates, rates(fluents)
         self.equations = {s: _as_series(found.get(f, 0), tape) for f, s in fluents.items()}
         _bound_degrees(self.equations, tape)
-        _expand(self.equations, tape, zeros)
+        _expand(self.equations, tape)
         self.curves = {fluent: trimmed(series.terms[:]) for fluent, series in fluents.items()}
         self.cut = {fluent for fluent, series in fluents.items() if series.degree == inf}
 
@@ -79,7 +79,7 @@ def _bound_degrees(equations: Equations, tape: Tape) -> None:
             series.degree = rate.degree + 1
 
 
-def _expand(equations: Equations, tape: Tape, zeros: Zeros) -> None:
+def _expand(equations: Equations, tape: Tape) -> None:
     """Terms that are 0 say nothing of later ones, so go on until every influence has shown."""
     nodes = [*equations, *tape]
     delay = max((int(node.degree) for node in nodes if node.degree < inf), default=0)
@@ -95,7 +95,7 @@ def _expand(equations: Equations, tape: Tape, zeros: Zeros) -> None:
             if power <= series.degree:
                 term = rate.term(power - 1)
                 if series.degree == inf and not isinstance(term, Inexact) and term:
-                    term = Inexact.of(term, zeros)
+                    term = tape.inexact(term)
                 series.terms.append(quotient(term, power) if power > 1 else term)
         for node in tape:
             if power <= node.degree:

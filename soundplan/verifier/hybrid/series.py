@@ -6,19 +6,21 @@ operands, which is the order in which their next terms can be found.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from math import inf
 from typing import Any
 
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import quotient
-from soundplan.semantics.functions import Function, at_the_edge
-from soundplan.semantics.inexact import Real, is_zero, sign
+from soundplan.semantics.functions import Function, absolute, at_the_edge
+from soundplan.semantics.inexact import Inexact, Real, Zeros, is_zero, sign
 
 Operation = Callable[..., Any]
 
 
 class Tape(list["Series"]):
-    def __init__(self) -> None:
+    def __init__(self, zeros: Zeros) -> None:
+        self.inexact = partial(Inexact.of, zeros=zeros)
         self.edges: list[Series] = []  # where one of these is 0, a rate is undefined or has a kink
 
 
@@ -60,14 +62,17 @@ class Series:
 
     def redo(self, fluent: Callable[["Series"], Any]) -> Any:
         """The same expression, with other values for its fluents."""
-        if self.operation:
-            return self.operation(*[operand.redo(fluent) for operand in self.operands])
-        return fluent(self) if self.fluent else self.terms[0]
+        if not self.operation:
+            return fluent(self) if self.fluent else self.terms[0]
+        operands = [operand.redo(fluent) for operand in self.operands]
+        if isinstance(self.operation, Function):
+            return self.operation(operands[0], self.tape.inexact)
+        return self.operation(*operands)
 
     def through(self, function: Function) -> "Series | None":
         if function in self.images:
             return self.images[function]
-        if (first := function(self.terms[0])) is None:
+        if (first := function(self.terms[0], self.tape.inexact)) is None:
             return None
         image = self.images[function] = self._result(function, first, self)
         if function.has_edge:
@@ -84,7 +89,7 @@ class Series:
             rest = first.term(power) - _convolution(self, last, power, 1)
             return quotient(rest, last.terms[0])  # type: ignore[no-any-return]
         a, b = first.term(power), last.term(power)
-        if operation is abs:
+        if operation is absolute:
             return a * sign(first.term(first._first()))
         if self.slope is not None:  # by the chain rule
             rises = [first.term(k) * k * self.slope.term(power - k) for k in range(1, power + 1)]
@@ -132,7 +137,7 @@ class Series:
 
     def __abs__(self) -> "Series":
         self.tape.edges.append(self)
-        return self._result(abs, self.terms[0] * sign(self.terms[0]), self)
+        return self._result(absolute, absolute(self.terms[0]), self)
 
     def __bool__(self) -> bool:
         return bool(self.terms[0])
