@@ -8,13 +8,12 @@ from soundplan.execution.drawing import figures_of, label_of
 from soundplan.execution.scheduling import Schedule
 from soundplan.pddl import InputError
 from soundplan.pddl.formulas import Fact
-from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Plan, Step
 from soundplan.pddl.task import Task
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier import Verdict
 from soundplan.verifier.time.timeline import time_of
-from soundplan.verifier.trace import Trace
+from soundplan.verifier.trace import Trace, drawable
 from soundplan.wording import counted, printable, shorten
 
 _BLUE, _RED, _GREY, _GREEN, _PALE = "#0072b2", "#d55e00", "#c4c4c4", "#009e73", "#a6cee3"
@@ -52,7 +51,7 @@ def plan_figure(task: Task, plan: Plan, verdict: Verdict) -> Any:
     if verdict.flaws and (flaw := verdict.flaws[0]).kind not in ("goal", "constraint"):
         when = time_of(flaw) if timed else flaw.step
         for panel in axes if when is not None else ():
-            panel.axvline(_float(when or 0), color=_RED, linestyle="--", linewidth=1)
+            panel.axvline(drawable(when or 0), color=_RED, linestyle="--", linewidth=1)
     more = len(fluents) - _MOST_FLUENTS
     left_out = f" (not drawn: {counted(more, 'more fluent')})" if more > 0 else ""
     axes[-1].set_xlabel(("time" if timed else "step") + left_out)
@@ -68,7 +67,7 @@ def schedule_figure(schedule: Schedule[Any]) -> Any:
     rows = [
         _Row(
             f"{step}. {shorten(label_of(graph, step), 40)}, worker {worker}",
-            [(float(start), float(end))],
+            [(drawable(start), drawable(end))],
             _BLUE if step in critical else _PALE,
         )
         for step, worker, start, end in sorted(schedule.slots, key=lambda slot: slot.start)
@@ -84,10 +83,6 @@ def _check_size(steps: int) -> None:
         raise InputError(f"past the limit of {_MOST_BARS:,} steps in a plot")
 
 
-def _float(number: Number) -> float:
-    return float(max(min(number, 10**100), -(10**100)))
-
-
 def _step_rows(plan: Plan, verdict: Verdict, timed: bool, taken: set[int | None]) -> Iterator[_Row]:
     """Steps that judging never reached are grey."""
     failing = {number for flaw in verdict.flaws for number in (flaw.step, flaw.other)}
@@ -96,7 +91,7 @@ def _step_rows(plan: Plan, verdict: Verdict, timed: bool, taken: set[int | None]
         length = step.duration or 0 if timed and isinstance(step, Step) else 0
         colour = _RED if number in failing else _BLUE if number in taken else _GREY
         name = f"{'✗ ' * (number in failing)}{number}. {shorten(printable(str(step)), 48)}"
-        yield _Row(name, [(_float(start), _float(start + length))], colour)
+        yield _Row(name, [(drawable(start), drawable(start + length))], colour)
 
 
 def _nature_rows(trace: Trace) -> list[_Row]:
@@ -104,7 +99,7 @@ def _nature_rows(trace: Trace) -> list[_Row]:
     rows: dict[str, _Row] = {}
     before = 0.0
     for causes, *_ in trace.differences[1:]:
-        now = _float(causes[0].time or 0)
+        now = drawable(causes[0].time or 0)
         for cause in causes:
             if cause.step is None and cause.moment != "wait":
                 name = f"{cause.moment} {cause.action}" if cause.action else "timed literals"

@@ -7,6 +7,7 @@ whether it surely holds, so an unknown one fails both as it stands and negated.
 from collections.abc import Iterator
 
 from soundplan.pddl.formulas import (
+    Arithmetic,
     Atom,
     Compare,
     Exists,
@@ -78,7 +79,9 @@ def why_unknown(domain: Domain, condition: Formula, world: World) -> str:
         return ""
     fluents = (node for node in walk(comparison) if isinstance(node, Fluent))
     unset = next((write_formula(one) for one in fluents if one.fact not in world.values), None)
-    reason = f"{unset} is undefined" if unset else "it divides by zero"
+    has_power = any(isinstance(n, Arithmetic) and n.operator == "^" for n in walk(comparison))
+    fault = "a power or quotient in it has no value" if has_power else "it divides by zero"
+    reason = f"{unset} is undefined" if unset else fault
     return f"{shorten(write_formula(comparison), 400)}, but {reason}"
 
 

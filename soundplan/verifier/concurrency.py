@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from typing import Any
 
 from soundplan.pddl.formulas import DURATION, TRUE, And, Compare
 from soundplan.pddl.numbers import Number
@@ -39,7 +40,7 @@ class Concurrency:
         per_unit = timeline.per_unit or 1
         # Simultaneous events clash even in PDDL+, where they are not taken together.
         width = max(int(tolerance.gap * per_unit), int(tolerance.instant * per_unit) + 1)
-        self._window = MutexWindow(width, self._compiled.static)
+        self._window = MutexWindow(width, self._compiled.static, tolerance.in_order)
         self._previous: int | None = None  # the tick of the latest event
         self.running: dict[int, Running] = {}
         self.invariants = Invariants(self._compiled, self._world)
@@ -85,6 +86,15 @@ class Concurrency:
             unmet = self._explainer.unmet_by(invariant)
             flaws.append(Flaw("invariant", reason, running.number, step, unmet))
         return flaws
+
+    def broken_within(self, now: Any) -> list[Holder]:
+        """The broken invariants of steps that neither start nor end at the instant `now`."""
+
+        def spans(step: Step) -> bool:
+            start, duration = (number or 0 for number in step[2:])
+            return bool(start < now < start + duration)
+
+        return [holder for holder in self.invariants.broken() if spans(holder[0].step)]
 
     def _endpoint(self, event: Event) -> Attempt:
         step, number, moment = event.step, event.number, event.moment

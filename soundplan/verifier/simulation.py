@@ -118,13 +118,17 @@ class Simulation:
 
     def _wait(self, events: list[Event], following: list[Event]) -> Iterator[list[Flaw]]:
         """The time from one happening to the next, in which nothing changes."""
-        timed = self._concurrency
-        if timed and (broken := timed.invariants.broken()) and (flaws := timed.breaches(broken)):
-            yield flaws
+        # Steps that are taken in order have states between them which last no time.
+        passing = bool(events and following) and events[0].tick == following[0].tick
+        if (timed := self._concurrency) and (broken := timed.invariants.broken()):
+            if passing:
+                broken = timed.broken_within(self.timeline.time(events[0].tick))
+            if flaws := timed.breaches(broken):
+                yield flaws
         if self._trajectory:
             time = self.timeline.time(events[0].tick if events else 0)
             until = self.timeline.time(following[0].tick) if following else None
-            self._observe(Span(time, until), events)
+            self._observe(Span(time, until, passing=passing), events)
 
     def _apply(self, sources: Sequence[Event | Cause], changes: Sequence[Change]) -> None:
         whole = together(changes)

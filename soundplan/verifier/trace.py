@@ -80,16 +80,16 @@ class Trace(Sequence[Snapshot]):
                     found.append((start + wait, 0, _value(curve, wait)))
         level = None
         for number, (causes, _, _, values) in enumerate(self.differences):
-            time = float(number if not causes or causes[0].time is None else causes[0].time)
+            time = drawable(number if not causes or causes[0].time is None else causes[0].time)
             jumps = bool(causes) and causes[0].moment not in CONTINUOUS
             before, level = level, dict(values).get(fluent, level)
             shown = (before, level) if jumps and before != level else (level,)
-            found += [(time, number, float(value)) for value in shown if value is not None]
+            found += [(time, number, drawable(value)) for value in shown if value is not None]
         if self.pieces and level is not None:  # a run that fails may end between two states
             start, length, curves = self.pieces[-1]
             if start + length / 2 > time:
                 found.append(
-                    (start + length, 0, _value(curves.get(fluent, [float(level)]), length))
+                    (start + length, 0, _value(curves.get(fluent, [drawable(level)]), length))
                 )
         return [(time, value) for time, _, value in sorted(found, key=itemgetter(0, 1))]
 
@@ -128,8 +128,13 @@ class Trace(Sequence[Snapshot]):
         return f"<Trace of {len(self)} states>"
 
 
+def drawable(number: Number | float) -> float:
+    """The nearest number that a plot's axis can hold."""
+    return float(max(min(number, 10**100), -(10**100)))
+
+
 def _value(curve: Sequence[float], wait: float) -> float:
-    return reduce(lambda total, c: total * wait + c, reversed(curve))
+    return drawable(reduce(lambda total, c: total * wait + c, reversed(curve)))
 
 
 def _apply(difference: Difference, facts: set[Fact], values: dict[Fact, Number]) -> None:

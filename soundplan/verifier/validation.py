@@ -31,14 +31,17 @@ def validate(
     all_flaws: bool = False,
     states: bool = False,
     tolerance: Number | float | Tolerance = TOLERANCE,
+    in_order: bool = False,
 ) -> Verdict:
     """Judge a plan: the text of a plan file, or a sequence of steps.
 
     With `all_flaws`, a faulty step is taken as if it were allowed and judging goes on. With
-    `states`, the verdict keeps every state. Only input past a limit raises `InputError`,
-    as does a PDDL+ plan whose events never end or that is too close to call.
+    `states`, the verdict keeps every state. With `in_order`, steps at one time are taken one after
+    another. Only input past a limit raises `InputError`, as does a PDDL+ plan whose events never
+    end or that is too close to call.
     """
     margins = _USUAL if tolerance is TOLERANCE else _margins(tolerance)
+    margins = margins._replace(in_order=True) if in_order else margins
     try:
         return _judge(compile_task(task), plan, all_flaws, states, margins)
     except RecursionError:
@@ -54,7 +57,7 @@ def failing_state(task: Task, plan: PlanLike) -> State | None:
     That is the state before a step that cannot be taken, and the last one for an unmet goal.
     """
     compiled = compile_task(task)
-    steps, is_timed, _ = _timing(compiled, read_plan(plan, task))
+    steps, is_timed, _ = _timing(compiled, read_plan(plan, task), _USUAL)
     simulation = _simulation(compiled, plan, steps, is_timed, _USUAL)
     flaws = simulation.flaws()
     if not next(flaws, None):
@@ -91,13 +94,14 @@ def _simulation(
     return Stepper(compiled, line, tolerance, record)
 
 
-def _timing(compiled: CompiledTask, plan: Plan) -> tuple[Plan, bool, bool]:
+def _timing(compiled: CompiledTask, plan: Plan, tolerance: Tolerance) -> tuple[Plan, bool, bool]:
     """The plan, whether it is timed, and whether its numbers rise like those of a list."""
     is_timed, rising = compiled.task.temporal, False
     if not is_timed and {*map(_time, plan)} != _NO_TIMES:
         # Rising numbers only count the steps, unless a constraint asks when each is taken.
         rising = times_rise(plan)
-        is_timed = bool(plan) and (not rising or compiled.has_deadlines)
+        are_times = tolerance.always_times and None not in map(_time, plan)
+        is_timed = bool(plan) and (not rising or compiled.has_deadlines or are_times)
         if not is_timed:
             plan = untimed(plan)
     return plan, is_timed, rising
@@ -106,7 +110,7 @@ def _timing(compiled: CompiledTask, plan: Plan) -> tuple[Plan, bool, bool]:
 def _judge(
     compiled: CompiledTask, given: PlanLike, all_flaws: bool, states: bool, tolerance: Tolerance
 ) -> Verdict:
-    plan, is_timed, rising = _timing(compiled, read_plan(given, compiled.task))
+    plan, is_timed, rising = _timing(compiled, read_plan(given, compiled.task), tolerance)
 
     def simulate() -> Verdict:
         simulation = _simulation(compiled, given, plan, is_timed, tolerance, states)
@@ -118,12 +122,12 @@ def _judge(
         except LimitError:
             if not (flaws := flaws + simulation.breaches):  # one flaw decides, whatever follows
                 raise
-        value = None
+        value, steps = None, len(plan) - len(simulation.timeline.printed_events)
         if not flaws:
             length = {TOTAL_TIME: len(plan)} if rising else {}
             simulation.world.measures = simulation.measures() | length
-            value = _value(compiled, simulation.world, len(plan))
-        return Verdict(len(plan), flaws, value, simulation.trace or ())
+            value = _value(compiled, simulation.world, steps)
+        return Verdict(steps, flaws, value, simulation.trace or ())
 
     def explain() -> tuple[Flaw, ...]:
         try:

@@ -6,7 +6,7 @@ from soundplan.pddl.formulas import TRUE, And, Atom, Forall, Formula, Not, Typed
 from soundplan.pddl.trees import conjuncts, substitute, walk
 from soundplan.pddl.writer import write_formula
 from soundplan.semantics.compiler.conditions import compile_search, compile_solver
-from soundplan.semantics.compiler.expressions import compile_expression
+from soundplan.semantics.compiler.expressions import compile_amount
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
 from soundplan.semantics.world import EffectError, World
 
@@ -71,7 +71,7 @@ def _together(effects: list[Test]) -> Test:
 
 def _update(update: Update, scope: Scope) -> Test:
     operator, fluent = update.operator, scope.fact(update.fluent.fact)
-    value = compile_expression(update.value, scope)
+    value = compile_amount(update.value, scope)
 
     def assign(world: World, frame: Frame) -> None:
         if (number := value(world, frame)) is None:

@@ -26,7 +26,7 @@ from soundplan.pddl.strata import rules_by_predicate, stratify
 from soundplan.pddl.task import Action, Domain, Rule, Task, memoised
 from soundplan.pddl.trees import EffectBranch, branches, required, substitute
 from soundplan.semantics.compiler.conditions import compile_condition, compile_search
-from soundplan.semantics.compiler.expressions import compile_expression
+from soundplan.semantics.compiler.expressions import compile_amount
 from soundplan.semantics.compiler.rules import POSSIBLY, possibly
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
 from soundplan.semantics.constancy import is_constant
@@ -161,7 +161,7 @@ def _effect(domain: Domain, branch: EffectBranch, scope: Scope) -> Instance[Effe
             case Not(Atom() as atom):
                 deletes.append(scope.fact(atom.fact))
             case Update(operator, fluent, value):
-                amount, source = compile_expression(value, scope), _source(value, scope)
+                amount, source = compile_amount(value, scope), _source(value, scope)
                 updates.append((operator, scope.fact(fluent.fact), amount, source))
 
     def effect(numbering: _Numbering, frame: Frame) -> Effect | None:

@@ -37,7 +37,9 @@ class Exponentials:
 
     def at(self, time: Real, inexact: StandIn) -> Real:
         steady = simplified(at(self.parts.get(0, ()), time))
-        rest = sum([at(p, time) * exponential(time * k, inexact) for k, p in self.parts.items() if k])
+        rest = sum(
+            [at(p, time) * exponential(time * k, inexact) for k, p in self.parts.items() if k]
+        )
         return steady + rest if isinstance(steady, Inexact) else near(steady, rest)
 
     @property

@@ -20,7 +20,7 @@ from soundplan.verifier.hybrid.exponentials import Exponentials, NoClosedForm, c
 from soundplan.verifier.hybrid.motion import Motion, rough
 from soundplan.verifier.hybrid.polynomials import at
 from soundplan.verifier.hybrid.roots import first_root
-from soundplan.verifier.trace import Piece
+from soundplan.verifier.trace import Piece, drawable
 
 _LINES = 60
 
@@ -130,8 +130,9 @@ class Flow:
             yield Piece(_float(now), _float(length), curves)
             return
         waits = [length * Fraction(n, _LINES) ** 3 for n in range(_LINES + 1)]
-        points = [(_float(w), {f: self._forms[f].roughly(w) for f in self.curves}) for w in waits]
-        for (start, first), (end, last) in pairwise(points):
+        forms = {fluent: self._forms[fluent] for fluent in self.curves}
+        points = {_float(w): {f: drawable(forms[f].roughly(w)) for f in forms} for w in waits}
+        for (start, first), (end, last) in pairwise(points.items()):
             lines = {f: (first[f], (last[f] - first[f]) / (end - start)) for f in first}
             yield Piece(_float(now) + start, end - start, {**lines})
 
@@ -174,7 +175,7 @@ class Flow:
 
 
 def _float(number: Real) -> float:
-    return float(digits(number))
+    return drawable(float(digits(number)))
 
 
 def midway(now: Real, length: Real) -> Real:

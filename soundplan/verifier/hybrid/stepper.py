@@ -16,7 +16,7 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.writer import write_fact
 from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.flaws import Cause, Flaw, plain, show_number
-from soundplan.semantics.inexact import Inexact, Real, TooClose, Zeros, digits, simplified
+from soundplan.semantics.inexact import Inexact, Real, TooClose, Zeros, simplified
 from soundplan.semantics.world import Change, EffectError
 from soundplan.verifier.concurrency import Concurrency
 from soundplan.verifier.hybrid.curves import Curve
@@ -29,10 +29,10 @@ from soundplan.verifier.hybrid.dynamics import (
 )
 from soundplan.verifier.hybrid.firing import Pace, check_firing
 from soundplan.verifier.hybrid.flow import Flow, RateSource, Undefined, midway
+from soundplan.verifier.hybrid.printed import PrintedEvents
 from soundplan.verifier.simulation import Simulation
 from soundplan.verifier.time.invariants import Holder
 from soundplan.verifier.time.timeline import DURING, Event, Timeline, Tolerance
-from soundplan.verifier.trace import Piece
 from soundplan.verifier.trajectory import Breach, Span
 
 Flaws = Iterator[list[Flaw]]
@@ -50,6 +50,7 @@ class Stepper(Simulation):
         self._events = Applicable(compiled.task, events_of(compiled.task))
         self._processes = Applicable(compiled.task, processes_of(compiled.task))
         self._fired: set[Step] = set()  # since time last passed, or the plan did something
+        self._printed = PrintedEvents(timeline.printed_events, tolerance.slack)
         self._last_event: Step | None = None
         self._zeros: Zeros = set()
         self.world.inexact = partial(Inexact.of, zeros=self._zeros)  # which curves can hold
@@ -88,6 +89,7 @@ class Stepper(Simulation):
 
     def _wait(self, events: list[Event], following: list[Event]) -> Flaws:
         if not following:
+            yield from self._printed.flaws(None)
             self._observe(Span(self._now, None), self._latest)
             return
         target = self.timeline.time(following[0].tick)
@@ -107,21 +109,17 @@ class Stepper(Simulation):
                 yield from self._inspect(flow, length, until, broken)
                 self._advance(flow, length, until)
                 pace.check(until, self._last_event)
+                yield from self._printed.flaws(self._now)
             yield from self._cascade()
 
     def _cascade(self) -> Flaws:
         """The events of this instant. Each state on the way must keep the invariants."""
         while True:
-            inside = [held for held in self._concurrency.invariants.broken() if self._spans(held)]
-            if flaws := self._concurrency.breaches(inside):
+            if flaws := self._concurrency.breaches(self._concurrency.broken_within(self._now)):
                 yield flaws
             if not (due := self._due()):
                 return
             self._fire(due)
-
-    def _spans(self, holder: Holder) -> bool:
-        start, duration = (number or 0 for number in holder[0].step[2:])
-        return bool(start < self._now < start + duration)
 
     def _due(self) -> list[tuple[Instance, Change]]:
         """The events whose conditions hold, with what they change."""
@@ -145,6 +143,8 @@ class Stepper(Simulation):
                 raise Undefined(cause, error) from None
         check_firing(self.compiled, due, self._fired)
         self._last_event = causes[0].action
+        for event, _ in due:
+            self._printed.note(event.step, self._now)
         self._record()
         self._apply(causes, [change for _, change in due])
 
@@ -206,10 +206,7 @@ class Stepper(Simulation):
             if [*self._unrecorded] != [*flow.writes]:
                 self._record()
             self._unrecorded = flow.writes
-            curves = {
-                f: tuple([float(digits(c)) for c in curve]) for f, curve in flow.curves.items()
-            }
-            self.trace.pieces.append(Piece(float(digits(self._now)), float(digits(length)), curves))
+            self.trace.pieces += flow.pieces(self._now, length)
         after = flow.after(length)
         # While a fluent goes on moving, its tie to an inexact time is worth more than its value.
         is_exact = isinstance(until, int | Fraction)

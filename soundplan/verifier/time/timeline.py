@@ -81,7 +81,9 @@ def timed(
     """`until` is the time to which the plan waits, if that is after its last step."""
     literals: list[tuple[Number, Formula]] = [*compiled.task.problem.timed_literals]
     given = (n for step in plan if isinstance(step, Step) for n in step[2:] if n is not None)
-    numbers = chain(given, [tolerance.slack, tolerance.gap, until or 0], (time for time, _ in literals))
+    numbers = chain(
+        given, [tolerance.slack, tolerance.gap, until or 0], (time for time, _ in literals)
+    )
     per_unit = 10 * lcm(*{number.denominator for number in numbers})
 
     def ticks(time: Number) -> int:

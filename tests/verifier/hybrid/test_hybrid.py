@@ -273,8 +273,7 @@ def test_a_close_call_that_can_be_decided_is():
 def test_a_decay_never_passes_for_having_reached_its_limit():
     task = plant(process("cool", "()", x="(- 20 (x))"), x=95, goal="(<= (x) 20)")
     assert not validate(task, "30: (idle)")
-    with pytest.raises(InputError, match="too close to call"):
-        validate(task, "200: (idle)")
+    assert not validate(task, "200: (idle)")
 
 
 def test_the_states_show_events_and_the_change_between_happenings(tmp_path):

@@ -54,7 +54,9 @@ def test_two_series_that_differ_only_late_are_not_taken_for_one():
 
 
 @pytest.mark.parametrize("wait", [100, 86400, 10**9])
-@pytest.mark.parametrize(("start", "limit", "side"), [(90, 0, ">"), (90, 20, ">"), (1, 293.15, "<")])
+@pytest.mark.parametrize(
+    ("start", "limit", "side"), [(90, 0, ">"), (90, 20, ">"), (1, 293.15, "<")]
+)
 def test_a_decay_stays_on_its_side_of_its_limit(wait, start, limit, side):
     cool = process("cool", "()", x=f"(/ (- {limit} (x)) 2)")
     task = plant(cool, guard(f"({side} (x) {limit})"), x=start, goal=f"({side} (x) {limit})")
@@ -119,7 +121,9 @@ def tanks(count, condition=""):
     )
 
 
-@pytest.mark.parametrize(("count", "wait", "condition"), [(32, 2, "(> (level ?a) 0)"), (100, 100, "")])
+@pytest.mark.parametrize(
+    ("count", "wait", "condition"), [(32, 2, "(> (level ?a) 0)"), (100, 100, "")]
+)
 def test_a_chain_of_tanks_holds_poissons_distribution(count, wait, condition):
     verdict = validate(tanks(count, condition), f"{wait}: (idle)")
     assert verdict.value == close(wait ** (count - 2) / math.factorial(count - 2) * math.exp(-wait))
