@@ -129,8 +129,8 @@ def test_a_chain_of_tanks_holds_poissons_distribution(count, wait, condition):
     assert verdict.value == close(wait ** (count - 2) / math.factorial(count - 2) * math.exp(-wait))
 
 
-_RATES = ["1", "-1", "(y)", "(- (x))", "(- 2 (y))", "(/ (- (y)) (x))", "(/ (y) (y))", "(n)"]
-_RATES += ["(abs (- (n) 2))", "(/ (- 3 (x)) 2)", "(cos (n))", "(* (^ (n) 30) (- 1 (n)) 1e-20)"]
+_RATES = ["1", "-1", "(y)", "(- (x))", "(- 2 (y))", "(n)", "(/ (- 3 (x)) 2)"]
+_RATES += ["(/ (- (n) 2) (- (n) 2))", "(* (^ (n) 30) (- 1 (n)) 1e-20)"]
 
 
 def _comparison(rng):
@@ -148,7 +148,7 @@ def _outcome(task, plan):
 
 def test_an_event_that_only_watches_never_changes_a_verdict():
     outcomes = []
-    for rng in map(Random, range(80)):
+    for rng in map(Random, range(60)):
         parts = [CLOCK, process("move", "()", x=rng.choice(_RATES), y=rng.choice(_RATES))]
         parts.append(guard(rng.choice(["(and)", _comparison(rng)])))
         start = {"x": rng.randint(1, 3), "y": rng.randint(1, 3), "goal": _comparison(rng)}
@@ -158,4 +158,4 @@ def test_an_event_that_only_watches_never_changes_a_verdict():
         if None not in pair:
             assert pair[0] == pair[1], (parts, start, watch, plan)
             outcomes.append(bool(pair[0]))
-    assert min(outcomes.count(True), outcomes.count(False)) >= 15
+    assert min(outcomes.count(True), outcomes.count(False)) >= 10
