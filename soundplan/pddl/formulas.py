@@ -14,8 +14,6 @@ Fact = tuple[str, ...]
 """A ground atom or fluent, as states hold it: the predicate or function, then its objects."""
 
 COMPARISONS = ("<", "<=", "=", ">=", ">")
-ARITHMETIC = ("+", "-", "*", "/", "^")
-FUNCTIONS = ("abs", "sin", "cos")  # these and ^ are ENHSP's
 UPDATES = ("assign", "increase", "decrease", "scale-up", "scale-down")
 MODALITIES = {  # how many times each takes, then how many conditions
     "at end": (0, 1),

@@ -95,3 +95,23 @@ def test_bad_input_never_passes(val, arguments, code, words):
     found, lines = val(*arguments)
     assert (found, words in lines) == (code, True)
     assert not any("Plan valid" in line for line in lines)
+
+
+def _happenings(lines):
+    return [line[30:-1] for line in lines if line.startswith("Checking next happening (time ")]
+
+
+def test_the_last_happening_is_the_one_that_fails_and_has_the_plans_own_time(val):
+    Path("timed").write_text("0.5: (unstack c a)\n2.5: (pick-up b)\n3.5: (put-down c)\n")
+    assert _happenings(val("-v", "-t", "0.001", "d", "p", "timed")[1]) == ["0.5", "2.5"]
+    assert _happenings(val("-v", "d", "p", "blocked")[1]) == ["1", "2"]
+    assert _happenings(val("-v", "d", "p", "short")[1]) == ["1"]
+
+
+@pytest.mark.parametrize(("second", "failures"), [("0.0015", 1), ("0.002", 1), ("0.0021", 0)])
+def test_close_times_clash_without_durative_actions_too(val, second, failures):
+    times = ["0.001", second, 1, 2, 3, 4]
+    lines = zip(times, SUSSMAN_PLAN.splitlines(), strict=True)
+    Path("close").write_text("".join(f"{time}: {step}\n" for time, step in lines))
+    code, output = val("d", "p", "close")
+    assert (code, "Final value: 6" in output) == (failures, not failures)

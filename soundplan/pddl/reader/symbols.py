@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Set
 from typing import Any
 
 from soundplan.pddl.formulas import (
-    ARITHMETIC,
     DURATION,
     NESTING_WORDS,
     TOTAL_TIME,
@@ -27,6 +26,10 @@ from soundplan.wording import counted, did_you_mean, quote
 
 Variables = Mapping[str, tuple[str, ...]]
 """The variables in force, with their types. In a durative action ?duration is one."""
+
+# How many each operator takes; + and * take any number. The last four are ENHSP's.
+_OPERANDS = {"+": (), "*": (), "-": (1, 2), "/": (2,), "^": (2,)}
+_OPERANDS |= dict.fromkeys(("abs", "sin", "cos"), (1,))
 
 
 class Symbols:
@@ -152,9 +155,10 @@ class Symbols:
         if isinstance(item, str) and item not in self.functions:
             hint = did_you_mean(item, self.functions)
             report.fail(f"expected a number or a function, found {quote(item)}{hint}", parent, item)
-        if isinstance(item, Group) and item.head in ARITHMETIC:
+        # A domain's own function may be called `abs`.
+        if isinstance(item, Group) and item.head in _OPERANDS and item.head not in self.functions:
             operands = tuple([self.expression(part, item, variables) for part in item[1:]])
-            if len(operands) not in {"-": (1, 2), "/": (2,)}.get(item.head, range(1, len(item))):
+            if len(operands) not in (_OPERANDS[item.head] or range(1, len(item))):
                 report.fail(f"'{item.head}' cannot take {counted(len(operands), 'operand')}", item)
             return Arithmetic(item.head, operands)
         if isinstance(item, Group) and item.head == "is-violated" and self.in_metric:

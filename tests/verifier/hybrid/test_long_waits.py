@@ -131,6 +131,7 @@ def test_a_chain_of_tanks_holds_poissons_distribution(count, wait, condition):
 
 _RATES = ["1", "-1", "(y)", "(- (x))", "(- 2 (y))", "(n)", "(/ (- 3 (x)) 2)"]
 _RATES += ["(/ (- (n) 2) (- (n) 2))", "(* (^ (n) 30) (- 1 (n)) 1e-20)"]
+_RATES += ["(abs (- (n) 2))", "(cos (n))"]
 
 
 def _comparison(rng):
