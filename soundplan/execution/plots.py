@@ -12,7 +12,7 @@ from soundplan.pddl.plans import Plan, Step
 from soundplan.pddl.task import Task
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier import Verdict
-from soundplan.verifier.time.timeline import time_of
+from soundplan.verifier.time.timeline import time_of, with_timing
 from soundplan.verifier.trace import Trace, drawable
 from soundplan.wording import counted, printable, shorten
 
@@ -49,7 +49,7 @@ def plan_figure(task: Task, plan: Plan, verdict: Verdict) -> Any:
         panel.plot(*zip(*trace.course(fluent), strict=True), color=_BLUE)
         panel.set_title(shorten(write_fact(fluent)), loc="left", fontsize="medium")
     if verdict.flaws and (flaw := verdict.flaws[0]).kind not in ("goal", "constraint"):
-        when = time_of(flaw) if timed else flaw.step
+        when = time_of(with_timing(flaw, plan)) if timed else flaw.step
         for panel in axes if when is not None else ():
             panel.axvline(drawable(when or 0), color=_RED, linestyle="--", linewidth=1)
     more = len(fluents) - _MOST_FLUENTS

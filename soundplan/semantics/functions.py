@@ -44,7 +44,7 @@ class Function:
         if inexact is enclose and isinstance(argument, _EXACT):
             return _enclosed(self, argument)
         if isinstance(argument, _NUMBERS):
-            return self.value(simplified(argument), inexact)  # type: ignore[arg-type]
+            return simplified(self.value(simplified(argument), inexact))  # type: ignore[arg-type]
         return argument.through(self)
 
 

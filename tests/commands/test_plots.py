@@ -42,3 +42,12 @@ def test_a_fluent_is_drawn_through_its_continuous_change():
     course = verdict.states.course(("level",))
     assert course[-1] == (9, 32)
     assert all(level == 4 * max(0, time - 1) for time, level in course)
+
+
+@pytest.mark.parametrize(
+    ("name", "plan"),
+    [("kiln", "1e400: (fire) [10]"), ("bath", "0: (open-tap)\n1e400: (close-tap)")],
+)
+def test_a_time_that_no_float_can_hold_is_drawn(tmp_path, name, plan):
+    assert plot(tmp_path / "a.svg", name, plan).exit_code == 1
+    assert "invalid" in (tmp_path / "a.svg").read_text()

@@ -17,7 +17,7 @@ from tests.verifier.hybrid.test_long_waits import CLOCK, close, watcher
 
 def computing(expression, goal="(and)", x=3, needs="(and)"):
     return small(
-        f"(:functions (x) (y)) (:action go :precondition {needs} :effect (assign (y) {expression}))",
+        f"(:functions (x) (y))(:action go :precondition {needs} :effect (assign (y) {expression}))",
         f"(:init (= (x) {x}) (= (y) 0)) (:goal {goal}) (:metric minimize (y))",
     )
 

@@ -12,7 +12,7 @@ from soundplan.pddl.plans import Step, read_plan
 from soundplan.pddl.task import Metric, Task
 from soundplan.pddl.writer import write_fact
 from soundplan.verifier import Flaw, Verdict, validate
-from soundplan.verifier.time.timeline import Tolerance, time_of
+from soundplan.verifier.time.timeline import Tolerance, time_of, with_timing
 from soundplan.verifier.trace import Trace
 
 _AT_THE_END = ("goal", "constraint")
@@ -52,6 +52,9 @@ class ValOutput:
             tolerance=Tolerance(flags.tolerance, Fraction(flags.tolerance, 10), always_times=True),
         )
         if not verdict:
+            plan = read_plan(text, self._task)
+            flaws = [with_timing(flaw, plan) for flaw in verdict.flaws]
+            verdict = Verdict(verdict.steps, flaws, None, verdict.states)
             self.has_unknown_action |= any(flaw.kind == "unknown-action" for flaw in verdict.flaws)
             return self.of_failure(name, [*self._course(text, verdict), *self._failure(verdict)])
         values = (verdict.steps,) * (flags.length and bool(self._task.problem.metric))

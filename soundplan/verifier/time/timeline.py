@@ -1,6 +1,7 @@
 """A plan as a sequence of happenings: the events that take place together, in order of time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
 from math import lcm
@@ -183,6 +184,12 @@ def moment_of(flaw: Flaw) -> str:
     """The end of a durative step at which `flaw` arises, or "" if it is at neither."""
     ends = {reason: moment for moment, reason in NEEDS.items()}
     return START if flaw.kind == "duration" else ends.get(flaw.reason, "")
+
+
+def with_timing(flaw: Flaw, plan: Plan) -> Flaw:
+    """With its step as the plan has it. An instantaneous one is judged without its time."""
+    step = plan[flaw.step - 1] if flaw.step and flaw.action else None
+    return replace(flaw, action=step) if isinstance(step, Step) else flaw
 
 
 def time_of(flaw: Flaw) -> Number | None:

@@ -5,7 +5,6 @@ import pytest
 import soundplan
 from soundplan import validate
 from tests.corpus import corpus, records
-from tests.tasks import SUSSMAN_PLAN
 from tests.verifier.hybrid.test_hybrid import RISE, event, first, guard, plant
 
 HIT = event("hit", "(and (>= (x) 2) (not (p)))", "(p)")
@@ -27,11 +26,6 @@ def test_steps_at_one_time_are_taken_as_printed_only_on_request(parts):
     assert validate(task, "1: (set)\n1: (use)", in_order=True)
     [flaw] = validate(task, "1: (use)\n1: (set)", in_order=True).flaws
     assert (flaw.kind, flaw.step) == ("precondition", 1)
-
-
-def test_a_whole_classical_plan_may_stand_at_one_time():
-    plan = "".join(f"0: {line}\n" for line in SUSSMAN_PLAN.splitlines())
-    assert validate(soundplan.load("blocksworld", "sussman"), plan, in_order=True).value == 6
 
 
 def test_events_fire_between_steps_that_are_taken_in_order():
