@@ -57,6 +57,18 @@ def test_states_show_what_each_step_changes():
     assert "after step 2, (put-down c):\n  - (holding c)\n  + (clear c)\n" in output
 
 
+def test_whole_states_show_what_a_step_leaves_alone_too():
+    output = run("validate domain.pddl p.pddl good.plan --states --whole").stdout
+    facts = "(clear a)", "(clear b)", "(holding c)", "(ontable a)", "(ontable b)"
+    assert "\n  ".join(["after step 1, (unstack c a):", *facts]) + "\nafter step 2" in output
+
+
+def test_steps_at_one_time_pass_only_in_order():
+    plan = "".join(f"0: {line}\n" for line in SUSSMAN_PLAN.splitlines())
+    assert "--in-order" in run("validate blocksworld sussman -", plan).stdout
+    assert run("validate blocksworld sussman - --in-order", plan).stdout == "valid: 6 steps\n"
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -82,8 +82,9 @@ def test_a_domains_own_function_keeps_its_name():
 def test_a_search_takes_what_its_states_can_hold():
     task = computing("(^ (x) 2)", "(= (y) 9)", needs="(> (sin (x)) 0)")
     assert len(find_plan(task).plan) == 1
-    with pytest.raises(InputError, match="no exact value"):
-        find_plan(computing("(sin (x))", "(> (y) 0)"))
+    result = find_plan(computing("(sin (x))", "(> (y) 0)"))
+    assert result.status == "gave-up"
+    assert "(sin (x)) has no exact value" in result.reason
 
 
 @pytest.mark.parametrize(

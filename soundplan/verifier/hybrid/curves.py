@@ -87,8 +87,7 @@ class Curve(Ordered):
 
         def rates(values: Mapping[Fact, Any]) -> dict[Fact, Any]:
             top, bottom = (at(side, values[_TIME]) for side in (self.top, self.bottom))
-            rate = function(quotient(top, bottom), inexact) if bottom else None
-            return {} if rate is None else {_TIME: 1, _AREA: rate}
+            return {_TIME: 1, _AREA: function(quotient(top, bottom), inexact)}
 
         motion = Motion({_TIME: 0, _AREA: 0}, rates, self.notes.zeros)
         self.notes.stride = motion.stride(self.notes.stride)

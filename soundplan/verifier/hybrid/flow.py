@@ -158,7 +158,7 @@ class Flow:
         return length
 
     def _rates(self, values: Mapping[Fact, Any]) -> dict[Fact, Any]:
-        """Each fluent's rate if the fluents had `values`; none at all if one is undefined."""
+        """Each fluent's rate if the fluents had `values`."""
         known, rates = self._world.values, dict[Fact, Any]()
         present = {fluent: known[fluent] for fluent in values}
         known.update(values)
@@ -167,8 +167,6 @@ class Flow:
                 for operator, fluent, rate in source.rates(self._world):
                     signed = rate if operator == "increase" else rate * -1
                     rates[fluent] = rates[fluent] + signed if fluent in rates else signed
-        except EffectError:
-            return {}
         finally:
             known.update(present)
         return rates

@@ -15,7 +15,7 @@ from soundplan.pddl import limits
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number, checked, quotient
-from soundplan.semantics.inexact import DIGITS, Inexact, Real, Zeros, digits, is_zero
+from soundplan.semantics.inexact import DIGITS, Inexact, Real, Zeros, digits
 from soundplan.verifier.hybrid.asymptotes import free_part
 from soundplan.verifier.hybrid.polynomials import Polynomial, at, derivative, trimmed
 from soundplan.verifier.hybrid.series import Series, Tape
@@ -39,7 +39,7 @@ class Motion:
     def __init__(self, values: Mapping[Fact, Real], rates: Rates, zeros: Zeros) -> None:
         self.tape = tape = Tape(zeros)
         fluents = {fluent: Series(tape, value, fluent) for fluent, value in values.items()}
-        self._rates, found = rates, rates(fluents)
+        found = rates(fluents)
         self.equations = {s: _as_series(found.get(f, 0), tape) for f, s in fluents.items()}
         _bound_degrees(self.equations, tape)
         _expand(self.equations, tape)
@@ -57,10 +57,26 @@ class Motion:
             for _ in range(100):
                 length = digits(stride)
                 steady = all(_keeps_digits(self.curves[f], sizes[f], length) for f in self.cut)
-                if steady and _satisfies(self.curves, sizes, self._rates, stride * _PROBE):
+                if steady and self._satisfies(sizes, stride * _PROBE):
                     return stride
                 stride = rough(min(length / 2, max(length.sqrt(), Decimal(1000))))
         raise LimitError("the change cannot be integrated to the precision that a verdict needs")
+
+    def _satisfies(self, sizes: dict[Fact, list[Decimal]], time: Real) -> bool:
+        """Whether the curves that are cut off still solve the equations at `time`."""
+        pairs = [*zip(self.equations, self.curves.items(), strict=True)]
+        found = self.tape.evaluate({series: at(curve, time) for series, (_, curve) in pairs})
+        if found is None:
+            return False
+        length = digits(time)
+        for series, (fluent, curve) in pairs:
+            if fluent in sizes:
+                rate = self.equations[series]
+                rest = found.get(rate, rate.terms[0]) - at(derivative(curve), time)
+                scale = max([Decimal(0), *(s * length**k for k, s in enumerate(sizes[fluent]))])
+                if abs(digits(rest)) * length > scale.scaleb(2 - _PRECISION):
+                    return False
+        return True
 
 
 def _as_series(rate: Any, tape: Tape) -> Series:
@@ -147,18 +163,3 @@ def _keeps_digits(curve: Polynomial, sizes: list[Decimal], length: Decimal) -> b
         slope = slope * length + value
         value, bulk = value * length + digits(free_part(coefficient)), bulk * length + size
     return bulk <= 100 * (abs(value) + abs(slope) * length) or bulk <= 10 * sizes[0]
-
-
-def _satisfies(
-    curves: dict[Fact, Polynomial], sizes: dict[Fact, list[Decimal]], rates: Rates, time: Real
-) -> bool:
-    """Whether the curves that are cut off still solve the equations at `time`."""
-    found, length = rates({f: at(curve, time) for f, curve in curves.items()}), digits(time)
-    for fluent, series in sizes.items():
-        if fluent not in found:
-            return False
-        rest = found[fluent] - at(derivative(curves[fluent]), time)
-        scale = max((size * length**power for power, size in enumerate(series)), default=Decimal(0))
-        if not is_zero(rest) and abs(digits(rest)) * length > scale.scaleb(2 - _PRECISION):
-            return False
-    return True

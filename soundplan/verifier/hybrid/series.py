@@ -23,6 +23,21 @@ class Tape(list["Series"]):
         self.inexact = partial(Inexact.of, zeros=zeros)
         self.edges: list[Series] = []  # where one of these is 0, a rate is undefined or has a kink
 
+    def evaluate(self, fluents: dict["Series", Real]) -> dict["Series", Real] | None:
+        """All the quantities, if none is undefined. Like its series, `abs` keeps to one side."""
+        found = dict(fluents)
+        for node in self:
+            operands = [found.get(operand, operand.terms[0]) for operand in node.operands]
+            if node.operation is quotient and is_zero(operands[1]):
+                return None
+            if node.operation is absolute:
+                found[node] = operands[0] * node.operands[0].side()
+            elif (value := node.compute(operands)) is None:
+                return None
+            else:
+                found[node] = value
+        return found
+
 
 class Series:
     """A fluent or a constant, or else the result of `operation` on `operands`."""
@@ -64,10 +79,17 @@ class Series:
         """The same expression, with other values for its fluents."""
         if not self.operation:
             return fluent(self) if self.fluent else self.terms[0]
-        operands = [operand.redo(fluent) for operand in self.operands]
+        return self.compute([operand.redo(fluent) for operand in self.operands])
+
+    def compute(self, operands: list[Any]) -> Any:
+        assert self.operation, "only a result has operands"
         if isinstance(self.operation, Function):
             return self.operation(operands[0], self.tape.inexact)
         return self.operation(*operands)
+
+    def side(self) -> int:
+        """The sign just after now."""
+        return sign(self.term(self._first()))
 
     def through(self, function: Function) -> "Series | None":
         if function in self.images:
@@ -90,7 +112,7 @@ class Series:
             return quotient(rest, last.terms[0])  # type: ignore[no-any-return]
         a, b = first.term(power), last.term(power)
         if operation is absolute:
-            return a * sign(first.term(first._first()))
+            return a * first.side()
         if self.slope is not None:  # by the chain rule
             rises = [first.term(k) * k * self.slope.term(power - k) for k in range(1, power + 1)]
             return quotient(sum(rises), power)  # type: ignore[no-any-return]
