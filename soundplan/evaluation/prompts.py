@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from soundplan.domains.tasks import task_named
+from soundplan.domains.tasks import stored_task
 from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import InputError, write_domain, write_problem
 from soundplan.pddl.source import parse_json
@@ -176,7 +176,8 @@ def question_in(record: Mapping[str, Any], strict: bool = False) -> Question:
             )
             shown = json.dumps([renaming, record.get("phrasing")])
             given = Given.from_json(trial)
-            return _question(domain, problem, shown, options, given, unsolvable)
+            lenient = bool(settings.get("lenient"))
+            return _question(domain, problem, shown, options, given, unsolvable, lenient)
     raise InputError(_DAMAGED)
 
 
@@ -205,9 +206,10 @@ def _question(
     options: Options,
     given: Given,
     unsolvable: bool,
+    lenient: bool,
 ) -> Question:
     names, phrasing = json.loads(shown)
-    task = task_named(domain, problem, root=None, lenient=True)
+    task = stored_task(domain, problem, most=4096, lenient=lenient)
     renaming = None if names is None else Renaming.from_json(unpadded(names), "trial")
     words = phrasing_in(phrasing)
     try:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from soundplan.domains import Suite
 from soundplan.domains.catalogue import load_suite
 from soundplan.domains.examples import examples_in, examples_of
+from soundplan.domains.tasks import stored_task
 from soundplan.evaluation.trials import (
     ORIGINAL,
     SuiteProblem,
@@ -20,12 +21,14 @@ from soundplan.evaluation.trials import (
 )
 from soundplan.mystery.schemes import SCHEMES
 from soundplan.pddl import InputError, Task, write_plan, write_problem
+from soundplan.pddl.formulas import And
 from soundplan.pddl.source import PathLike
 from soundplan.prose import phrasing_of
 from soundplan.questions import Unaskable
 from soundplan.questions.examples import ExampleLike, choose_examples
 from soundplan.questions.options import Options, one_of
 from soundplan.questions.posing import pose, wording_settings
+from soundplan.semantics.unknowns import may_be_unknown
 from soundplan.wording import counted, quote
 
 NAMINGS = (ORIGINAL, *SCHEMES)
@@ -47,7 +50,8 @@ class SuiteText(NamedTuple):
         """The part of a trial's identity that its options and the words of its question make."""
         plain = posed(self.domain, self.phrasing, self.problems[0], ORIGINAL, Options())
         words = wording_settings(naming, options, plain.task, plain.view.phrasing)
-        return option_settings(options) | words
+        lenient = any(problem.lenient for problem in self.problems)
+        return option_settings(options) | words | ({"lenient": True} if lenient else {})
 
 
 def load_suites(suites: Iterable[SuiteLike], lenient: bool = False) -> list[Suite]:
@@ -117,9 +121,20 @@ def _suite_text(
         chosen = choose_examples(task, examples, shots, options.seed, suits)
         shown = tuple((write_problem(e.task.problem), write_plan(e.plan)) for e in chosen)
         known = suite.optimal.get(name), name in suite.unsolvable
-        problems.append(SuiteProblem(name, source.text, shown, *known))
+        # A task that opens only leniently is read so again, with no need of a setting.
+        lenient = task.lenient and _compares(task)
+        lenient = lenient and not stored_task(suite.domain.text, source.text).lenient
+        problems.append(SuiteProblem(name, source.text, shown, *known, lenient))
     phrasing = phrasing_text(phrasing_of(first))
     return SuiteText(suite.name, suite.domain.text, phrasing, tuple(problems))
+
+
+def _compares(task: Task) -> bool:
+    domain, problem = task.domain, task.problem
+    parts = [part for schema in domain.schemas for part in (schema.precondition, schema.effect)]
+    return may_be_unknown(
+        domain, And((*parts, domain.constraints, problem.goal, problem.constraints))
+    )
 
 
 def _as_shown(entry: ExampleLike, domain: str, plans: ExamplePlans, is_given: bool) -> ExampleLike:

@@ -15,7 +15,7 @@ from soundplan.domains.tasks import stored_task
 from soundplan.models.endpoint import public_settings, public_url
 from soundplan.modulo import Endpoint, Result
 from soundplan.modulo.meter import Exchange, Used
-from soundplan.pddl import parse, write_plan
+from soundplan.pddl import write_plan
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Phrasing
 from soundplan.questions import Question
@@ -62,6 +62,7 @@ class SuiteProblem:
     examples: tuple[tuple[str, str], ...] = ()
     optimal: int | None = None
     unsolvable: bool = False
+    lenient: bool = False  # for its undefined numbers alone; the setup's settings record that
 
     @cached_property
     def key(self) -> str:
@@ -133,11 +134,7 @@ def posed(
 ) -> Question:
     """Raises `Unaskable`. The texts were accepted when their suite was read, perhaps leniently."""
     # A task remembers the searches that other kinds need. For a plan it is not worth its memory.
-    read = (
-        partial(parse, lenient=True)
-        if options.question == "plan"
-        else partial(stored_task, most=512)
-    )
+    read = partial(stored_task, most=512 * (options.question != "plan"), lenient=problem.lenient)
     examples = [(read(domain, text), plan) for text, plan in problem.examples]
     task = read(domain, problem.text)
     return pose(task, options, naming, examples, _phrasing(phrasing), problem.unsolvable)
