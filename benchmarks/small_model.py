@@ -38,7 +38,7 @@ def by_chance(seed):
                 case {"properties": properties}:
                     return {name: draw(value) for name, value in properties.items()}
                 case {"items": item}:
-                    length = rng.randint(part.get("minItems", 0), part.get("maxItems", 10))
+                    length = rng.randint(part.get("minItems", 0), 10)
                     return [draw(item) for _ in range(length)]
             return {"string": "", "number": 1, "null": None}[part["type"]]
 

@@ -72,7 +72,7 @@ _INPUTS = (".pddl", ".plan", ".json")  # of a suite or a folder of examples
     "--total-dollars",
     type=click.FloatRange(min=0),
     metavar="X",
-    help="Start no trial once this run has spent so many dollars.",
+    help="The most that this run may spend. Give --max-tokens with it.",
 )
 @pricing.price_option
 @click.option(
@@ -254,6 +254,8 @@ def _conclude(counts: TrialCounts, stop: str) -> None:
     if counts.waiting:
         left = counted(counts.waiting, "trial")
         advice = f"{again}, with a total that covers at least one trial's own budget"
+        if counts.next_call:
+            advice = f"{again}, where the next call can cost up to {_money(counts.next_call)}"
         say(f"the total budget leaves {left} to run; to go on, {advice}", err=True)
     if counts.unjudged:
         cause = f"an outage or a limit of ours left {unjudged} unjudged"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from soundplan.evaluation.jobs import STOPPED, Job
+from soundplan.evaluation.jobs import STOPPED, Job, NextCall
 from soundplan.evaluation.pools import Pool
 from soundplan.evaluation.store.writer import Writer
 from soundplan.evaluation.totals import TotalBudget
@@ -26,6 +26,7 @@ class TrialCounts:
     calls: int = 0
     dollars: float | None = 0  # None once the cost of any call is unknown
     outage: str = ""  # the latest
+    next_call: float | None = None  # the most that one can cost for which the dollars are lacking
 
     @property
     def waiting(self) -> int:
@@ -70,17 +71,21 @@ class Dispatcher:
             job, ending = self._pool.receive(self._keep_call)
             calls = self._in_flight.pop(job.trial.key)
             match ending:
+                case TrialResult() if self._total.was_refused(job):
+                    self._total.settle(job, calls)
+                    self._stack.append(job)  # to go on from its stored calls
                 case TrialResult(outcome=outcome):
                     # A call that failed may have been charged, so it counts.
-                    self._total.settle(job, calls + (outcome == OUTAGE), outcome != OUTAGE)
+                    self._total.settle(job, calls + (outcome == OUTAGE))
                     self._keep_trial(job, ending)
                 case None:
-                    self._total.settle(job, None, judged=False)
+                    self._total.settle(job, None)
                     self._send_again(job)
                 case _:
                     self._failure = self._failure or ending
             on_progress(self._counts)
             self._send()
+        self._counts.next_call = self._total.lacks
         if self._failure:
             raise self._failure
 
@@ -92,11 +97,14 @@ class Dispatcher:
             elif self._total.reserve(self._stack[-1]):
                 job = self._stack.pop()
                 self._in_flight[job.trial.key] = 0
-                self._pool.send(replace(job, paid=self._writer.pending(job.trial)))
+                paid, asks = self._writer.pending(job.trial), self._total.counts_dollars(job.method)
+                self._pool.send(replace(job, paid=paid, asks_first=asks))
             else:
                 return
 
-    def _keep_call(self, job: Job, call: PaidCall) -> bool:
+    def _keep_call(self, job: Job, call: PaidCall | NextCall) -> bool:
+        if isinstance(call, NextCall):
+            return not self._failure and self._total.allow(job, call)
         self._in_flight[job.trial.key] += 1
         try:
             if not job.method.free:

@@ -96,12 +96,14 @@ class Experiment:
         on_progress: Callable[[TrialCounts], object] = lambda counts: None,
     ) -> TrialCounts:
         """Run the trials that the store lacks. Raises `ModelError` for an outage that is fatal."""
+        jobs = self.jobs()
+        unfinished = {job.trial.setup.key for job in jobs}
         for cell in self.cells:
-            self.total.check(cell.setup.model, cell.method)
+            if cell.setup.key in unfinished:
+                self.total.check(cell.setup.model, cell.method)
             # A cluster's workers have their own keys.
             if isinstance(cell.method.model, Endpoint) and scheduler is None:
                 api_key(cell.method.model)
-        jobs = self.jobs()
         with open_pool(workers, scheduler, len(jobs)) as pool, writing(self.store) as database:
             writer = Writer(database, self._record())
             with writer.transaction():

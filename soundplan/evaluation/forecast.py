@@ -7,6 +7,7 @@ from typing import Any
 
 from soundplan.evaluation.experiment import Experiment
 from soundplan.evaluation.jobs import Job, Method
+from soundplan.models.endpoint import most_output_tokens
 from soundplan.modulo import Reply
 from soundplan.modulo.meter import Exchange, tokens_of
 
@@ -63,8 +64,7 @@ def forecast_of(experiment: Experiment) -> Forecast:
 
 
 def _reply_tokens(job: Job, usual: int | None) -> int:
-    settings = job.trial.setup.settings
-    limit = settings.get("max_tokens") or settings.get("param max_completion_tokens")
+    limit = most_output_tokens(job.method.model)
     lengths = [length for length in (usual, limit) if isinstance(length, int)]
     return min(lengths, default=_REPLY_TOKENS)
 

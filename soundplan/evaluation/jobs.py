@@ -1,17 +1,19 @@
 """Running one trial, on from its stored calls. The same code runs in a thread or on a worker."""
 
+import json
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from soundplan.evaluation.claims import CLAIMED, PROVED, has_no_plan
 from soundplan.evaluation.trials import PaidCall, Trial, TrialResult, posed
 from soundplan.models.prices import Pricing
-from soundplan.models.protocol import Model, fields_for
+from soundplan.models.protocol import Model, fields_for, paying_once
 from soundplan.models.replies import Message
-from soundplan.modulo import Baseline, Budget, Meter, ModelError, Reply
+from soundplan.modulo import Baseline, Budget, Endpoint, Meter, ModelError, Reply
 from soundplan.modulo.critics import PlanCritic
 from soundplan.modulo.loop import CRITIC_ERROR
 from soundplan.modulo.run import Strategy
@@ -21,6 +23,16 @@ from soundplan.questions.options import WORDING, Options
 from soundplan.semantics.flaws import Flaw
 
 STOPPED = "the run was stopped"
+_TEMPLATE_TOKENS = 256  # for what a server's chat template adds to a prompt
+
+
+class NextCall(NamedTuple):
+    """A call that a trial asks leave to make."""
+
+    most_input_tokens: int
+
+
+Keep = Callable[[PaidCall | NextCall], bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +59,15 @@ class Method:
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """A trial with all that a worker needs to run it. `paid` are the calls of earlier runs."""
+    """A trial with all that a worker needs to run it. `paid` are the calls of earlier runs.
+
+    With `asks_first`, each call needs leave, as it does under a total of dollars.
+    """
 
     trial: Trial
     method: Method
     paid: tuple[PaidCall, ...] = ()
+    asks_first: bool = False
 
     @property
     def question(self) -> Question:
@@ -66,13 +82,13 @@ class Job:
         return is_open and has_no_plan(self.question.task)
 
 
-def run_job(job: Job, keep: Callable[[PaidCall], bool] = lambda call: True) -> TrialResult:
+def run_job(job: Job, keep: Keep = lambda call: True) -> TrialResult:
     """`keep` is given each new call as it returns, and says whether another may be made."""
     question, method, model = job.question, job.method, job.method.model
     if isinstance(model, Baseline):
         # Seeded by its trial, so that samples differ and their order does not matter.
         model = Baseline(model.name, int(job.trial.key, 16))
-    meter = _ResumingMeter(model, method.budget, job.paid, keep)
+    meter = _ResumingMeter(model, job, keep)
     result = solve_question(
         question, model, method.budget, method.strategy, method.critics, meter=meter
     )
@@ -94,16 +110,10 @@ class _ResumingMeter(Meter):
     A stored call counts against the trial's budget as it did when it was made.
     """
 
-    def __init__(
-        self,
-        model: Model,
-        budget: Budget,
-        paid: Iterable[PaidCall],
-        keep: Callable[[PaidCall], bool],
-    ) -> None:
-        super().__init__(self._answer, budget)
-        self._source, self._paid, self._keep = model, deque(paid), keep
-        self._may_call = True
+    def __init__(self, model: Model, job: Job, keep: Keep) -> None:
+        super().__init__(self._answer, job.method.budget)
+        self._source, self._paid, self._keep = model, deque(job.paid), keep
+        self._may_call, self._asks_first = True, job.asks_first
 
     def ask(self, messages: Iterable[Message], **fields: Any) -> Reply:
         sent, started = tuple(messages), time.monotonic()
@@ -122,6 +132,12 @@ class _ResumingMeter(Meter):
     def _answer(self, messages: list[Message], **fields: Any) -> str | Reply:
         if self._paid:
             return self._paid[0].exchange.reply
+        if self._may_call and self._asks_first:
+            params = dict(self._source.params) if isinstance(self._source, Endpoint) else {}
+            # No tokenizer makes more than one token of a byte.
+            request = json.dumps([messages, fields, params], default=str)
+            self._may_call = self._keep(NextCall(len(request) + _TEMPLATE_TOKENS))
         if not self._may_call:
             raise ModelError(STOPPED)
-        return self._source(messages, **fields_for(self._source, fields))
+        with paying_once() if self._asks_first else nullcontext():
+            return self._source(messages, **fields_for(self._source, fields))

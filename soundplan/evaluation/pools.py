@@ -15,14 +15,14 @@ from typing import Any, Protocol
 from uuid import uuid4
 
 from soundplan.evaluation.cluster import ClusterError, WorkerWatch, connect
-from soundplan.evaluation.jobs import Job, run_job
+from soundplan.evaluation.jobs import Job, NextCall, run_job
 from soundplan.evaluation.trials import PaidCall, TrialResult
 from soundplan.pddl.errors import InputError
 
 Ending = tuple[Job, TrialResult | BaseException | None]
 """None means that the job's worker died, with an unknown part of its budget spent."""
-Keeper = Callable[[Job, PaidCall], bool]
-"""Stores a call, in the driver's thread, and says whether the job may make another."""
+Keeper = Callable[[Job, PaidCall | NextCall], bool]
+"""Stores a call or hears of the next, in the driver's thread, and says if the job may go on."""
 
 _SPARE_MEMORY = 384 * 2**20  # for the HTTP client, the store and the report
 _WORKER_MEMORY = 2**20  # for a conversation
@@ -89,7 +89,7 @@ class _Threads:
             self._jobs.put(None)
 
     def _work(self, answers: "SimpleQueue[bool]") -> None:
-        def keep(job: Job, call: PaidCall) -> bool:
+        def keep(job: Job, call: PaidCall | NextCall) -> bool:
             self._news.put((job, call, answers))
             return answers.get()
 
@@ -106,7 +106,7 @@ class _Cluster:
     def __init__(self, client: Any, size: int | None) -> None:
         self._client, self._size, self._watch = client, size, WorkerWatch(client)
         self._out: dict[str, tuple[Job, Any]] = {}
-        self._news: SimpleQueue[tuple[str, PaidCall | None]] = SimpleQueue()
+        self._news: SimpleQueue[tuple[str, PaidCall | NextCall | None]] = SimpleQueue()
         self._name = f"calls-{uuid4().hex}"
         self._calls = _shared("Queue", self._name, client)
         threading.Thread(target=self._listen, daemon=True).start()
@@ -185,7 +185,7 @@ def _run_once(job: Job, ticket: str, calls: str) -> TrialResult | None:
     queue = _shared("Queue", calls)
     kept, stop = _shared("Event", f"{ticket}-kept"), _shared("Event", f"{ticket}-stop")
 
-    def keep(call: PaidCall) -> bool:
+    def keep(call: PaidCall | NextCall) -> bool:
         queue.put((ticket, pickle.dumps(call)))
         answered = kept.wait(_DRIVER_PATIENCE)
         kept.clear()

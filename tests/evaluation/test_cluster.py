@@ -54,6 +54,14 @@ def test_critics_go_to_the_workers(suite, store, client):
     assert (cell.solved, cell.total) == (1, 3)
 
 
+def test_workers_keep_within_a_total_of_dollars(suite, store, client, chat_server):
+    chat_server.script = [served(learner)]  # in five tokens, which cost a cent
+    model = Endpoint("m", chat_server.url, max_tokens=5)
+    options = {"price": (0, 2000), "budget": Budget(calls=2), "scheduler": client.scheduler.address}
+    evaluate(suite, model, store=store, total_dollars=0.055, **options)
+    assert (len(chat_server.requests), counts(store)) == (5, [(2, 2, 0)])
+
+
 def test_a_killed_worker_loses_no_trial_and_overspends_no_budget(suite, store, client, chat_server):
     killed = threading.Event()
 

@@ -3,9 +3,12 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from soundplan.evaluation.grading.judging import Unjudged
 from soundplan.evaluation.grading.records import AnswerRecord
+from soundplan.models.advice import advice_for
+from soundplan.models.prices import BATCH
 from soundplan.models.protocol import ModelError
 from soundplan.models.replies import Reply
 from soundplan.models.responses import read_response
@@ -105,6 +108,8 @@ def _outcome(line: AnswerRecord) -> tuple[str, Reply | Unjudged]:
     if isinstance(body, dict) and isinstance(choices := body.get("choices"), list) and choices[1:]:
         raise InputError("the reply has several choices; ask for samples with `prompts --samples`")
     try:
-        return name, read_response(status if isinstance(status, int) else 200, body)
+        reply = read_response(status if isinstance(status, int) else 200, body)
     except ModelError as failure:
-        return name, Unjudged(str(failure))
+        reasons = str(failure), advice_for(str(failure), {})
+        return name, Unjudged("; ".join(filter(None, reasons)))
+    return name, replace(reply, service_tier=BATCH)

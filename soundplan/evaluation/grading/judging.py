@@ -28,7 +28,7 @@ from soundplan.semantics.flaws import LIMIT, Flaw
 from soundplan.wording import quote
 
 PLAN_FIELD = "plan"
-_COUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens")
+_COUNTS = [f"{kind}_tokens" for kind in ("input", "output", "reasoning", "cached", "cache_write")]
 _NO_ENGLISH = Phrasing()
 _NOTHING = Given()
 _options = cache(Options)
@@ -123,6 +123,8 @@ class Grader:
         counts: dict[str, Any] = {
             n: _count(record.fields[n]) for n in _COUNTS if n in record.fields
         }
+        if isinstance(tier := record.fields.get("service_tier"), str) and tier:
+            counts["service_tier"] = tier
         return replace(reply, **counts) if counts else reply
 
     def _graded(self, record: AnswerRecord | Diagnostic) -> Graded:

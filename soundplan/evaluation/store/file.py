@@ -12,10 +12,12 @@ from soundplan.evaluation.store.disks import disk_of
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.source import PathLike
 
-FORMAT = 2
+FORMAT = 3
 _APPLICATION = int.from_bytes(b"SPLN")
 _PATIENCE = 60  # seconds to wait for another process's lock
 _FOREIGN = "not a soundplan store; it was left as it is"
+_HAS_HEADERS = """SELECT 1 FROM setups
+    WHERE settings LIKE '%headers%' OR settings LIKE '%extra_query%'"""
 
 
 def is_store(path: PathLike) -> bool:
@@ -67,8 +69,11 @@ def writing(path: PathLike) -> Iterator[sqlite3.Connection]:
             database.execute("PRAGMA journal_mode = DELETE")
         database.execute("BEGIN IMMEDIATE")
         empty = not database.execute("SELECT 1 FROM sqlite_master").fetchone()
-        _upgrade(database, None if empty else _check_format(database, path))
+        version = None if empty else _check_format(database, path)
+        _upgrade(database, version)
         database.commit()
+        if version and version < 3 and database.execute(_HAS_HEADERS).fetchall():
+            database.execute("VACUUM")  # or the values that were taken out stay in free pages
         if disk.local:
             _start_log(database)
         try:

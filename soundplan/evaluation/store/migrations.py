@@ -2,10 +2,13 @@
 
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from soundplan.evaluation.store.writer import Writer
 from soundplan.evaluation.trials import OUTAGE, canonical, key_of
+from soundplan.models.credentials import without_header_values
+from soundplan.models.prices import Pricing
 
 _ADDED_IN_2 = {
     "setups": ["price TEXT"],
@@ -23,14 +26,18 @@ _ADDED_IN_2 = {
         "model TEXT",
     ],
 }
+_ADDED_IN_3 = {
+    table: ["cache_write_tokens INTEGER", "service_tier TEXT"]
+    for table in ("calls", "pending_calls")
+}
 _RUN_BY_EVAL = "json_type(settings, '$.answers') IS NULL"
 
 
 def _to_format_2(database: sqlite3.Connection) -> None:
-    for table, columns in _ADDED_IN_2.items():
-        for column in columns:
-            database.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
-    _forget_timeouts(database)
+    _add_columns(database, _ADDED_IN_2)
+    _add_columns(database, _ADDED_IN_3)  # which pricing reads
+    # Format 1 made the timeout part of a setup, so that a longer one paid for every trial again.
+    _rekey(database, lambda settings: {k: v for k, v in settings.items() if k != "timeout"})
     database.execute(
         f"UPDATE trials SET wording = 1 WHERE setup IN (SELECT id FROM setups WHERE {_RUN_BY_EVAL})"
     )
@@ -48,33 +55,71 @@ def _to_format_2(database: sqlite3.Connection) -> None:
         writer.reprice(setup)
 
 
-def _forget_timeouts(database: sqlite3.Connection) -> None:
-    """Format 1 made the timeout part of a setup, so that a longer one paid for every trial again.
+def _to_format_3(database: sqlite3.Connection) -> None:
+    """Earlier formats kept headers' values, and charged local models and tiers at list prices."""
+    _add_columns(database, _ADDED_IN_3)
+    _rekey(database, without_header_values)
+    writer = Writer(database, {})
+    query = "SELECT id, suite, naming, model, strategy, settings, price FROM setups"
+    setups = database.execute(query).fetchall()
+    seen = {tuple(row[1:6]) for row in setups}
+    for setup, suite, naming, model, strategy, text, price in setups:
+        settings = json.loads(text)
+        if (public := without_header_values(settings)) != settings:  # it has to keep its key
+            if (suite, naming, model, strategy, canonical(public)) in seen:
+                public["earlier headers"] = setup
+            update = "UPDATE setups SET settings = ? WHERE id = ?"
+            database.execute(update, (canonical(public), setup))
+            seen.add((suite, naming, model, strategy, canonical(public)))
+        charged = "SELECT 1 FROM trials WHERE setup = ? AND dollars LIMIT 1"
+        if not price and database.execute(charged, (setup,)).fetchall():
+            pricing = Pricing.of(model, settings)
+            if pricing.tier or not pricing.known:
+                writer.reprice(setup)
 
-    Of setups that differ in nothing else, only one can lose it: that with the most trials.
+
+def _add_columns(database: sqlite3.Connection, added: Mapping[str, list[str]]) -> None:
+    """A table that is new to this store has them already."""
+    for table, columns in added.items():
+        present = {row[1] for row in database.execute(f"PRAGMA table_info({table})")}
+        for column in columns:
+            if column.split()[0] not in present:
+                database.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+
+
+def _rekey(database: sqlite3.Connection, change: Callable[[dict[str, Any]], object]) -> None:
+    """Change the settings of `eval`'s setups, and with them the keys of their trials.
+
+    Of setups that would become the same, only one can: that with the most trials.
     """
-    for setup, *names, text, domain, phrasing in database.execute(
-        f"""SELECT setups.id, suite, naming, model, strategy, settings, d.text, p.text
+    for setup, old, *names, text, domain, phrasing in database.execute(
+        f"""SELECT setups.id, key, suite, naming, model, strategy, settings, d.text, p.text
         FROM setups JOIN texts d ON d.id = domain JOIN texts p ON p.id = phrasing
-        WHERE json_type(settings, '$.timeout') IS NOT NULL AND {_RUN_BY_EVAL}
+        WHERE {_RUN_BY_EVAL}
         ORDER BY (SELECT -count(*) FROM trials WHERE setup = setups.id AND outcome != ?)""",
         (OUTAGE,),
     ).fetchall():
-        settings = json.loads(text)
-        del settings["timeout"]
-        key = key_of(*names, settings, domain, phrasing)
+        if (settings := change(json.loads(text))) == json.loads(text):
+            continue
+        new = key_of(*names, settings, domain, phrasing)
         update = "UPDATE OR IGNORE setups SET key = ?, settings = ? WHERE id = ?"
-        if database.execute(update, (key, canonical(settings), setup)).rowcount:
-            trials = database.execute(
-                """SELECT trials.id, problems.key, sample
-                FROM trials JOIN problems ON problems.id = problem WHERE setup = ?""",
+        if database.execute(update, (new, canonical(settings), setup)).rowcount:
+            # A trial that was under way has pending calls, and no row of its own.
+            asked = database.execute(
+                """SELECT problems.key, max(sample) FROM problems JOIN (
+                    SELECT problem, sample FROM trials WHERE setup = ?1 UNION
+                    SELECT problem, samples FROM members JOIN cells ON id = cell WHERE setup = ?1
+                ) ON problem = id GROUP BY id""",
                 (setup,),
             ).fetchall()
-            database.executemany(
-                "UPDATE trials SET key = ? WHERE id = ?",
-                [(key_of(key, problem, sample), trial) for trial, problem, sample in trials],
-            )
+            keys = [
+                (key_of(new, problem, sample), key_of(old, problem, sample))
+                for problem, samples in asked
+                for sample in range(1, samples + 1)
+            ]
+            database.executemany("UPDATE trials SET key = ? WHERE key = ?", keys)
+            database.executemany("UPDATE pending_calls SET trial = ? WHERE trial = ?", keys)
 
 
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {1: _to_format_2}
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {1: _to_format_2, 2: _to_format_3}
 """By the format that each starts from. Tables that are new have been made before it runs."""

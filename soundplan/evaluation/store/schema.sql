@@ -1,4 +1,4 @@
--- Format 2. Every release must go on reading each format: see migrations.py, and the stores
+-- Format 3. Every release must go on reading each format: see migrations.py, and the stores
 -- tests/evaluation/store/format-*.db, which are the check.
 -- A key is a digest of all that identifies its row; see trials.py.
 
@@ -26,7 +26,7 @@ CREATE TABLE IF NOT EXISTS setups (
     settings TEXT NOT NULL,  -- JSON
     domain INTEGER NOT NULL REFERENCES texts,
     phrasing INTEGER NOT NULL REFERENCES texts,  -- JSON
-    price TEXT  -- JSON: [in, out, cached] as the user gave it; without one, list prices hold
+    price TEXT  -- JSON: [in, out, cached, cache write] as given; without one, list prices hold
 );
 
 -- In the original names.
@@ -110,6 +110,8 @@ CREATE TABLE IF NOT EXISTS calls (
     reasoning_tokens INTEGER,
     cached_tokens INTEGER,
     model TEXT,  -- that served it, by the endpoint's account
+    cache_write_tokens INTEGER,
+    service_tier TEXT,  -- such as 'priority', 'flex' or 'batch'
     PRIMARY KEY (trial, number)
 ) WITHOUT ROWID;
 
@@ -128,5 +130,7 @@ CREATE TABLE IF NOT EXISTS pending_calls (
     reasoning_tokens INTEGER,
     cached_tokens INTEGER,
     model TEXT,
+    cache_write_tokens INTEGER,
+    service_tier TEXT,
     PRIMARY KEY (trial, number)
 ) WITHOUT ROWID;

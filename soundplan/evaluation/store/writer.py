@@ -20,6 +20,7 @@ from soundplan.evaluation.trials import (
     TrialResult,
     canonical,
 )
+from soundplan.models.credentials import without_header_values
 from soundplan.models.prices import Price, Pricing
 from soundplan.models.replies import Message, Reply
 from soundplan.modulo.meter import Exchange
@@ -28,7 +29,7 @@ from soundplan.wording import encodable
 
 _AS_THEY_ARE = (
     *("input_tokens", "output_tokens", "finish_reason"),
-    *("reasoning_tokens", "cached_tokens", "model"),
+    *("reasoning_tokens", "cached_tokens", "model", "cache_write_tokens", "service_tier"),
 )
 """The fields of a reply that are columns of a call. Its two texts are kept in `texts`."""
 
@@ -245,7 +246,7 @@ class Writer:
             naming=setup.naming,
             model=setup.model,
             strategy=setup.strategy,
-            settings=canonical(setup.settings),
+            settings=canonical(without_header_values(setup.settings)),  # as old records have
             domain=self._text(setup.domain),
             phrasing=self._text(setup.phrasing),
         )
