@@ -92,8 +92,15 @@ class TrialBundles:
             [[flaw["step"], texts.place(flaw["message"])] for flaw in flaws],
             round_.get("mark"),
             round_.get("reading"),
+            _blamed(flaws[0]) if flaws else None,
             texts.place("\n".join(state)),
         ]
+
+
+def _blamed(flaw: dict[str, Any]) -> int | None:
+    """The step that is marked in the reply: the one that fails, or the first to undo a goal."""
+    causes = (unmet["cause"] for unmet in flaw.get("unmet", ()))
+    return flaw["step"] or min(filter(None, causes), default=None)
 
 
 class _Texts(dict[str, int]):

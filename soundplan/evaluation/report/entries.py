@@ -51,7 +51,7 @@ def pass_at_k(cell: Cell) -> Entry:
 
 def whole_rate(cell: Cell, with_problems: bool) -> Entry:
     """A cell in one entry."""
-    problems = numbers.problems_of(cell) if with_problems else ""
+    problems = numbers.problems_of(cell) if with_problems and cell.problems != cell.total else ""
     pending = f"{cell.pending:,} not run" if cell.pending else ""
     return Entry(
         numbers.rate_of(cell, numbers.count_of(cell), problems, pending),

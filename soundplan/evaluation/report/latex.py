@@ -12,7 +12,7 @@ _ACROSS = 80
 _BETWEEN = 2
 _WIDEST_NAME = 28
 _WIDEST_HEADING = 12
-_LINES_ON_A_PAGE = 46
+_LINES_ON_A_PAGE = 44
 _ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "{}$&#%_"},
@@ -62,6 +62,8 @@ def _floats(table: Table, labels: FileNames) -> Iterator[str]:
     title = f"{table.title} ({table.subject})" if table.subject else table.title
     for n, (header, *body) in enumerate(pieces):
         caption = f"{title}{', continued' * (n > 0)}. {table.about * (n == 0)} {table.caution}"
+        is_stacked = any(lines[1:] for row in body for lines in row)
+        between = "\n\\addlinespace[2pt]\n" if is_stacked else "\n"
         yield from (
             r"\begin{table*}[tp]",
             r"\centering",
@@ -71,7 +73,7 @@ def _floats(table: Table, labels: FileNames) -> Iterator[str]:
             # This acts only where the text is narrower than usual, or the font wider.
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{@{{}}l{'r' * (len(header) - 1)}@{{}}}}",
-            *(r"\toprule", _row(header), r"\midrule", *map(_row, body)),
+            *(r"\toprule", _row(header), r"\midrule", between.join(map(_row, body))),
             *(r"\bottomrule", r"\end{tabular}}", r"\end{table*}"),
             # LaTeX holds only so many tables that wait for a page.
             r"\clearpage" * (2 * len(body) > _LINES_ON_A_PAGE or n % 4 == 3),

@@ -134,7 +134,7 @@ def side_by_side(ranking: Ranking) -> Table:
         spent = [entries.dollars(cell.dollars_per_solved if cell else None) for cell in cells]
         costs.append((f"{naming} cost per solved", spent))
     labels = {"model": [standing.label for standing in ranking.standings]}
-    about = "Each model's pass rate under each naming, with the trials solved and judged."
+    about = "The pass rate of each model under each naming, with the trials solved and judged."
     if any(entry.text for _, column in gaps for entry in column):
         about += " A gap is the renamed rate less the original, in points, with its 95% interval."
     caution = caution and f"{caution} Any two rows are ordered by the problems that they share."

@@ -14,7 +14,7 @@ from soundplan.evaluation.report.overview import Ranking, by_question, rankings_
 from soundplan.evaluation.report.plots import PLOTS, Colours, colours_of
 from soundplan.evaluation.report.summary import Report
 from soundplan.evaluation.report.tables import cautions_of, tables_of
-from soundplan.evaluation.report.terms import terms_in
+from soundplan.evaluation.report.terms import failures_in, terms_in
 from soundplan.evaluation.store.reader import CellTrials
 from soundplan.version import __version__
 from soundplan.wording import counted
@@ -45,6 +45,7 @@ def page_of(
         parts=[_part(part, colours, names) for part in parts],
         tables=[table for table in tables if table not in glance],
         terms=terms_in("\n".join(["trial cell", *(table.text() for table in shown)])),
+        failures=failures_in(report.cells),
         names=names,
         forms=lambda table: embedded({"csv": table.csv(), "tex": latex_of([table])}),
         index=bundles.index(report),

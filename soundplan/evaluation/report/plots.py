@@ -35,7 +35,7 @@ _USUAL_NAMINGS = {"original": 0, "deceptive": 1, "classic": 2, "random": 3, "swa
 _MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 _MOST_LENGTHS = 8
 _ROWS_IN_A_FIGURE = 44
-_NAMES_IN_A_FIGURE = 36  # lines
+_NAMES_IN_A_FIGURE = 16  # lines
 
 
 class Plot(NamedTuple):
@@ -174,18 +174,22 @@ def _against_cost(ranking: Ranking, colours: Colours) -> Drawn:
     for naming, colour in colours.items():
         subject = f"{ranking.title} · {naming}" if len(ranking.namings) > 1 else ranking.title
         named = [(s.label, s.cells[naming]) for s in ranking.standings if naming in s.cells]
-        figures = ceil(sum(len(_point(*each).lines) for each in named) / _NAMES_IN_A_FIGURE)
-        size = ceil(len(named) / figures)
-        for part in (named[start : start + size] for start in range(0, len(named), size)):
-            points = [_point(*each) for each in part]
-            height = max(2.4, 1 + 0.13 * sum(len(point.lines) for point in points))
-            title = f"Pass rate against cost: {subject}"
-            axes = _shares(title, {naming: colour}, caution, "dollars for a trial", 0, height)
+        points = sorted(_point(label, cell) for label, cell in named)
+        lines = sum(len(point.lines) for point in points)
+        figures = min(len(points), ceil(lines / _NAMES_IN_A_FIGURE))
+        note = f"{caution} {'Grey points are named in another figure.' * (figures > 1)}"
+        # Neighbours in cost go to different figures, which leaves room for their names.
+        for part in (points[n::figures] for n in range(figures)):
+            title, height = f"Pass rate against cost: {subject}", max(2.4, 0.23 * lines / figures)
+            axes = _shares(title, {naming: colour}, note, "dollars for a trial", 0, height)
             _dollars_across(axes, min(costs), max(costs))
-            for point, (_, cell) in zip(points, part, strict=True):
-                axes.plot((point.x, point.x), point.interval, color=colour, alpha=0.4, linewidth=1)
-                axes.plot(point.x, point.y, "o", color=colour, markersize=min(6, _size(cell.total)))
-            name_points(axes, points)
+            axes.plot(
+                [p.x for p in points], [p.y for p in points], ".", color=INK, alpha=0.2, mew=0
+            )
+            for point in part:
+                axes.plot((point.x, point.x), point.interval, color=colour, alpha=0.5, linewidth=1)
+                axes.plot(point.x, point.y, "o", color=colour, markersize=5, zorder=3)
+            name_points(axes, part)
             yield subject, axes.figure
 
 

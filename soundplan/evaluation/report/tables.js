@@ -31,6 +31,13 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-save]")) save(target);
 });
 
+// A browser does not know that the sticky column covers part of a table.
+document.addEventListener("focusin", ({ target }) => {
+  if (!target.matches("thead th + th :focus-visible")) return;
+  target.closest(".wide").style.scrollPaddingLeft = `${target.closest("tr").cells[0].offsetWidth}px`;
+  target.parentNode.scrollIntoView({ block: "nearest", inline: "nearest" });
+});
+
 addEventListener("beforeprint", () => {
   const folded = document.querySelectorAll(":is(#tables, #others) > details:not([open], #settings), .left-out:not([open])");
   const unfold = (open) => folded.forEach((details) => { details.open = open; });

@@ -1,6 +1,9 @@
 """The words of a report, each explained once. A page lists those that it uses."""
 
 import re
+from collections.abc import Iterable
+
+from soundplan.evaluation.report.cells import Cell
 
 _TERMS = {
     "trial": "One try at one problem, with every call that its strategy makes.",
@@ -40,6 +43,45 @@ _TERMS = {
     "saying how it was read.",
     "unreadable": "Failures at a line from which no step could be read.",
 }
+_FAILURES = {
+    "precondition": "A step was taken while one of its conditions did not hold.",
+    "goal": "Every step could be taken, but the goal does not hold at the end.",
+    "unreadable": "A line of the plan could not be read as a step.",
+    "unknown-action": "A step names an action that the domain does not have.",
+    "unknown-object": "A step names an object that the problem does not have.",
+    "wrong-arity": "A step has too many or too few arguments.",
+    "wrong-type": "An argument of a step is of the wrong type.",
+    "effect": "An effect uses an undefined value, divides by zero or gives a fluent two values.",
+    "timing": "A step's time is missing or not allowed.",
+    "duration": "A step's duration is missing or out of bounds.",
+    "invariant": "A condition that must hold throughout a step fails while it runs.",
+    "mutex": "Two things that happen at the same time clash.",
+    "constraint": "The plan breaks a constraint on the states that it passes through.",
+    "limit": "The answer is past a limit on what can be checked.",
+    "no-plan": "No plan was found in the reply.",
+    "no-answer": "No answer to the question was found in the reply.",
+    "wrong-answer": "The answer to the question is wrong.",
+    "not-optimal": "The plan is valid, but a better one exists.",
+    "not-shorter": "The answer is not the given plan with steps left out.",
+    "claimed-unsolvable": "The model wrongly said that no plan exists.",
+    "no-problem": "The model was asked to write a PDDL problem, and none was found in its reply.",
+    "pddl": "The PDDL problem that the model wrote is faulty.",
+    "truncated": "The reply was cut off at the limit on its tokens.",
+    "refused": "The model or its provider refused to answer.",
+    "too-long": "The plan has more steps than a critic allows.",
+    "too-costly": "The plan costs more than a critic allows.",
+    "forbidden": "The plan has a step that a critic forbids.",
+    "critic": "A critic of the run rejected the plan.",
+    "critic-error": "A critic of the run raised an error, so the plan was not approved.",
+    "budget": "The budget ran out before any plan was proposed.",
+    "stalled": "The strategy made no progress, and was stopped.",
+    "gave-up": "The strategy ended without proposing a plan.",
+}
+
+
+def failures_in(cells: Iterable[Cell]) -> dict[str, str]:
+    kinds = sorted({kind for cell in cells for kind in cell.failures if kind})
+    return {kind: _FAILURES.get(kind, "A critic's own kind. Its trials say why.") for kind in kinds}
 
 
 def terms_in(text: str) -> dict[str, str]:

@@ -36,8 +36,8 @@ function recordOf(trial) {
       reply: unpack(reply),
       reasoning: unpack(reasoning),
     })),
-    rounds: record.rounds.map(([call, plan, answer, flaws, mark, reading, state]) => ({
-      call, mark, reading,
+    rounds: record.rounds.map(([call, plan, answer, flaws, mark, reading, blamed, state]) => ({
+      call, mark, reading, blamed,
       plan: linesOf(text(plan)),
       answer: text(answer),
       flaws: flaws.map(([step, message]) => ({ step, message: text(message) })),
@@ -61,7 +61,8 @@ function verdictView(round, passed, question = "plan") {
 
 function attemptView(round) {
   const failing = round.flaws.map(({ step }) => step);
-  const steps = round.plan.map((step, n) => make("li", "", failing.includes(n + 1) ? make("mark", "", step) : step));
+  const marked = [round.blamed, ...failing];
+  const steps = round.plan.map((step, n) => make("li", "", marked.includes(n + 1) ? make("mark", "", step) : step));
   const part = (title, content) => make("div", "", make("div", "role", title), content);
   return make("div", "attempt",
     steps.length && part(`${counted(steps.length, "step")}, as ${round.reading ?? "read"}`, make("ol", "plan", steps)),

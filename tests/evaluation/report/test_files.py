@@ -1,11 +1,18 @@
 import csv
+import io
+import re
+from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
 
 from soundplan import evaluate
+from soundplan.canvas import canvas
 from soundplan.evaluation.report.latex import latex_of
+from soundplan.evaluation.report.overview import rankings_of, side_by_side
+from soundplan.evaluation.report.plots import PLOTS, colours_of
 from soundplan.evaluation.report.table import Entry, Table
+from soundplan.evaluation.report.tables import tables_of
 from tests.evaluation import lamps
 from tests.evaluation.lamps import run
 from tests.evaluation.report.models import NAME, hostile, slow, up_to
@@ -48,6 +55,7 @@ def test_each_plot_is_saved_as_pdf_and_svg(tmp_path, suite, store):
         text = "".join(ElementTree.parse(path).getroot().itertext())
         assert "<b>$\\frac$" in text
         assert "2 unjudged" in text
+    assert ">pass rate<" in drawn["by-length"].read_text("utf-8")
     assert r"2 unjudged{:}\\33.3\% to 100.0\%" in (tmp_path / "t.tex").read_text("utf-8")
 
 
@@ -65,6 +73,46 @@ def test_a_name_stays_text_in_latex(name, written):
     text = latex_of([Table.of(name, {"model": [name]}, [("points", [Entry("-1.5")])])])
     assert rf"\caption{{{written}.}}" in text
     assert rf"{written} & $-$1.5 \\" in text.splitlines()
+
+
+def test_a_saved_table_has_each_number_in_a_column_of_its_own(suite, store):
+    report = evaluate(suite, {"m": up_to(2)}, store=store, namings=["original", "random"])
+    for table in [side_by_side(*rankings_of(report)), *tables_of(report)]:
+        header, *rows = csv.reader(io.StringIO(table.csv()), quoting=csv.QUOTE_NONNUMERIC)
+        figures = {value for row in rows for value in row[table.labels :]} - {"", "mcnemar"}
+        assert {type(value) for value in figures} == {float}
+    saved = dict(zip(header, rows[0], strict=True))
+    assert saved["95% interval low"] < saved["points"] == -66.6667 < saved["95% interval high"]
+
+
+def test_a_wide_table_continues_in_latex_with_a_label_for_each_part():
+    figures = [(f"c{n}", [Entry(f"{n}.0% to 100.0%")]) for n in range(12)]
+    table = Table.of("Rates", {"model": ["m"]}, figures, about="What it shows.")
+    text = latex_of([table, table])
+    assert text.count(r"\caption{Rates. What it shows.}") == 2
+    labels = re.findall(r"\\label\{tab:(.*)\}", text)
+    assert len(set(labels)) == text.count(r"\begin{table*}") == 6
+    rows = [line for line in text.splitlines() if line.startswith("m & ")]
+    assert sum(row.count(" & ") for row in rows) == 24
+    assert max(len(row.replace("\\", "")) for row in rows) < 90
+
+
+@pytest.mark.parametrize("count", [6, 30])
+def test_the_cost_plot_names_each_model_clear_of_the_others(suite, store, count):
+    """Under random names they all score nothing, and many have one price."""
+    models = {f"some-model-{n}": up_to(n % 4) for n in range(count)}
+    price = {name: (1 + n % 3, 2) for n, name in enumerate(models)}
+    options = {"strategies": "once", "namings": ["original", "random"], "price": price}
+    rankings, found = rankings_of(evaluate(suite, models, store=store, **options)), []
+    (plot,) = (plot for plot in PLOTS if plot.name == "cost")
+    with canvas():
+        for subject, figure in plot.figures(rankings, colours_of(rankings)):
+            (axes,) = figure.axes
+            boxes = [text.get_window_extent() for text in axes.texts]
+            assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+            assert all(axes.bbox.x0 <= box.x0 and box.x1 <= axes.bbox.x1 for box in boxes)
+            found += [(subject, text.get_text().split()[0]) for text in axes.texts]
+    assert sorted(found) == sorted((f"lamps · {n}", m) for n in options["namings"] for m in models)
 
 
 def test_two_outputs_cannot_share_a_file(tmp_path, suite, store):

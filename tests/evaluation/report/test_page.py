@@ -200,6 +200,134 @@ def test_plots_take_the_ink_of_the_theme(page, scheme, ink_is_light):
     assert is_light("svg text", "fill") == ink_is_light != is_light("body", "backgroundColor")
 
 
+FOCUS_IS_SEEN = """() => {
+  const element = document.activeElement, [box] = element.getClientRects();
+  const found = (x) => document.elementFromPoint(x, box.top + Math.min(8, box.height / 2));
+  if (element === document.body) return false;
+  return [box.left + 2, box.right - 2].every((x) => element.contains(found(x)));
+}"""
+
+
+def enter(page, selector=None):
+    """Presses Enter, and gives the text of what then has the focus, which must be in view."""
+    if selector:
+        page.locator(selector).first.focus()
+    page.keyboard.press("Enter")
+    return focused(page)
+
+
+def focused(page):
+    page.wait_for_function(FOCUS_IS_SEEN, timeout=10_000)
+    return page.evaluate("document.activeElement.textContent")
+
+
+def back(page):
+    page.evaluate("new Promise((done) => { onpopstate = () => done(); history.back(); })")
+    return focused(page)
+
+
+def fragment(page):
+    return page.evaluate("location.hash")
+
+
+def test_the_focus_follows_every_action_on_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    for section in ("Tables", "Terms", "Trials"):
+        assert enter(page, f"nav a:text-is('{section}')") == section
+    assert enter(page, "#tables tbody a") == "Trials"
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.id") == "model"
+    heading = enter(page, ".trial > summary")
+    assert page.locator(".trial[open]").count() == 1
+    assert (enter(page), page.locator(".trial[open]").count()) == (heading, 0)
+    for button in ("#next", "#previous"):  # each is disabled by being pressed
+        assert enter(page, button) == texts(page, ".trial > summary")[0]
+    headings = page.locator("#tables table").first.locator("thead button")
+    headings.first.focus()
+    for key in ("Tab", "Shift+Tab"):
+        for _ in range(headings.count() - 1):
+            page.keyboard.press(key)
+            focused(page)
+
+
+def test_back_returns_to_the_link_that_was_followed(page):
+    enter(page, "nav a:text-is('Terms')")
+    assert (fragment(page), back(page), fragment(page)) == ("#terms", "Terms", "")
+    page.select_option("#result", "failed")
+    enter(page, "nav a:text-is('Tables')")
+    assert fragment(page) == "#tables&result=failed"
+    name = texts(page, "#tables tbody a")[0]
+    enter(page, "#tables tbody a")
+    assert (back(page), page.input_value("#result")) == (name, "failed")
+    assert [enter(page, "#tables tbody a") for _ in range(2)] == ["Trials"] * 2
+    assert back(page) == name
+
+
+def test_the_address_holds_every_open_trial_and_its_page(page):
+    page.click("#next")
+    summaries = page.locator(".trial > summary")
+    for row in (0, 1, 2, 2):
+        summaries.nth(row).click()
+    page.locator(".beside").nth(1).select_option(index=1)
+    page.reload()
+    assert texts(page, ".trial[open] > summary") == summaries.all_text_contents()[:2]
+    assert [page.locator(".trial").nth(n).locator(".pair").count() for n in (0, 1)] == [0, 1]
+    for row in (0, 1):
+        summaries.nth(row).click()
+    assert fragment(page) == "#page=2"
+
+
+def test_an_address_from_another_report_is_explained(page):
+    page.goto(f"{page.url}#model=nobody&result=failed&trial=99999")
+    said = "This report has no model nobody. This report has no trial 99999."
+    page.wait_for_selector(f"#notice:text-is('{said}')")
+    assert (focused(page), fragment(page)) == ("Trials", "#result=failed")
+
+
+def test_a_trials_link_is_copied_with_the_filters(page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    open_first_trial(page, 1)
+    before = page.url
+    enter(page, ".link")
+    page.wait_for_selector("[role=status]:text-is('Copied.')")
+    assert page.evaluate("navigator.clipboard.readText()") == page.url == before
+    assert "#cell=1&trial=" in before
+
+
+def test_terms_explain_each_kind_of_failure_that_the_page_has(page):
+    kinds = set(texts(page, "#result option")) - {"all", "solved", "failed", "unjudged"}
+    assert set(texts(page, "#terms h3 + dl dt")) == kinds != set()
+    assert "own kind" not in page.inner_text("#terms")
+
+
+def test_a_trial_that_two_cells_share_reopens_under_its_own(browser, tmp_path, suite, store):
+    evaluate(suite, learner, store=store, strategies="once")
+    (suite / "p3.pddl").write_text(lamps.problem(4))
+    evaluate(suite, learner, store=store, strategies="once")
+    run("report", store, "--html", tmp_path / "report.html")
+    with opened(browser, tmp_path / "report.html") as page:
+        heading = enter(page, ".trial > summary:has-text('problems v2')")
+        page.reload()
+        assert texts(page, ".trial[open] > summary") == [heading]
+        assert heading.count("p1, sample 1") == 1
+
+
+def test_the_step_that_undid_a_goal_is_marked_in_the_plan_too(browser, tmp_path, store):
+    (suite := tmp_path / "undone").mkdir()
+    (suite / "domain.pddl").write_text(
+        "(define (domain d) (:predicates (p) (q))"
+        " (:action make :effect (q)) (:action spoil :effect (not (p))))"
+    )
+    (suite / "a.pddl").write_text(
+        "(define (problem a) (:domain d) (:init (p)) (:goal (and (p) (q))))"
+    )
+    evaluate(suite, {"m": lambda _: "(make)\n(spoil)\n(make)"}, store=store, strategies="once")
+    run("report", store, "--html", tmp_path / "report.html")
+    with opened(browser, tmp_path / "report.html") as page:
+        open_first_trial(page, 0)
+        assert texts(page, ".plan mark") == texts(page, ".reply mark") == ["(spoil)"]
+
+
 def test_a_real_models_run_has_a_page(browser, tmp_path, store, real_model_url):
     model = ["--model", "smollm2", "--base-url", real_model_url, "--max-tokens", 16]
     suite, file = lamps.write_suite(tmp_path / "lamps", 1), tmp_path / "report.html"
