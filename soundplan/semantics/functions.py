@@ -39,6 +39,7 @@ class Function:
     value: Callable[[Any, StandIn], Any]
     slope: Callable[[Any, Any], Any]  # from the argument and the result, as they change
     has_edge: bool = False  # it is not smooth at 0, and is undefined below
+    exponent: Number = 0  # if it is a power
 
     def __call__(self, argument: Any, inexact: StandIn = enclose) -> Any:
         if inexact is enclose and isinstance(argument, _EXACT):
@@ -101,7 +102,7 @@ def _fractional_power(exponent: Fraction) -> Function:
                 return power(root, exponent.numerator, inexact)
         return exponential(_logarithm(base, inexact) * exponent, inexact)
 
-    return Function(value, lambda x, result: result * exponent / x, has_edge=True)
+    return Function(value, lambda x, result: result * exponent / x, True, exponent)
 
 
 def _exponential(number: Any, inexact: StandIn) -> Any:

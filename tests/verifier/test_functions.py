@@ -117,6 +117,7 @@ def test_a_tank_drains_by_torricellis_law_and_stays_empty():
         ("(<= (sin 1) (n))", math.sin(1)),
         ("(< (cos (* (n) (n))) -0.5)", math.sqrt(2 * math.pi / 3)),
         ("(>= (^ (+ 9 (^ (n) 2)) 0.5) 4)", math.sqrt(7)),
+        ("(>= (^ (+ (^ (n) 2) (^ (n) 4)) 0.5) (^ 6 0.5))", math.sqrt(2)),
         ("(<= (abs (- (n) 5)) 1)", 4),
         ("(>= (^ 2 (n)) 10)", math.log2(10)),
     ],

@@ -27,19 +27,19 @@ class Near(Inexact):
 
     def __add__(self, other: Any) -> Any:
         if not isinstance(other, _REAL):
-            return NotImplemented
+            return super().__add__(other)
         limit, gap = _split(other)
         return near(self.limit + limit, self.gap + gap)
 
     def __sub__(self, other: Any) -> Any:
-        return self + -other if isinstance(other, _REAL) else NotImplemented
+        return self + -other if isinstance(other, _REAL) else super().__sub__(other)
 
     def __rsub__(self, other: Any) -> Any:
         return -self + other
 
     def __mul__(self, other: Any) -> Any:
         if not isinstance(other, _REAL):
-            return NotImplemented
+            return super().__mul__(other)
         limit, gap = _split(other)
         return near(self.limit * limit, self.gap * limit + gap * (self.gap + self.limit))
 

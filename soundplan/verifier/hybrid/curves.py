@@ -81,18 +81,24 @@ class Curve(Ordered):
         """The series of a function of it is the rate of the area under that."""
         if function.has_edge and (side := self._sign()) <= 0:
             return None if side else function(0)
-        if not sign(self.bottom[0]) or (function.has_edge and self.starts_at_zero):
+        # A distance may start at 0: the root of t² g(t) is t times that of g(t).
+        rest = deflated(self.top) if function.has_edge else self.top
+        delay = (len(self.top) - len(rest)) * function.exponent
+        if not sign(self.bottom[0]) or (len(rest) < len(self.top) and (delay <= 0 or delay % 1)):
             raise at_the_edge()
+        if delay > limits.DEGREE:
+            raise _past_the_limit()
         inexact = partial(Inexact.of, zeros=self.notes.zeros)
 
         def rates(values: Mapping[Fact, Any]) -> dict[Fact, Any]:
-            top, bottom = (at(side, values[_TIME]) for side in (self.top, self.bottom))
+            top, bottom = (at(side, values[_TIME]) for side in (rest, self.bottom))
             return {_TIME: 1, _AREA: function(quotient(top, bottom), inexact)}
 
         motion = Motion({_TIME: 0, _AREA: 0}, rates, self.notes.zeros)
         self.notes.stride = motion.stride(self.notes.stride)
         again = partial(function, inexact=inexact)
-        image = self._result(derivative(motion.curves[_AREA]), _ONE, again, self)
+        top = (0,) * int(delay) + derivative(motion.curves[_AREA])
+        image = self._result(top, _ONE, again, self)
         image.ends = False
         return image
 
@@ -153,5 +159,9 @@ def _product(first: Polynomial, second: Polynomial) -> Polynomial:
     if first is _ONE or second is _ONE:
         return second if first is _ONE else first
     if min(len(first), len(second)) > 1 and len(first) + len(second) - 2 > limits.DEGREE:
-        raise LimitError(f"past the degree limit of {limits.DEGREE} for a condition in time")
+        raise _past_the_limit()
     return times(first, second)
+
+
+def _past_the_limit() -> LimitError:
+    return LimitError(f"past the degree limit of {limits.DEGREE} for a condition in time")

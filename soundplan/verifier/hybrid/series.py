@@ -52,6 +52,12 @@ class Series:
         self.slope: Series | None = None  # of a function, at its operand
         self.images: dict[Operation, Series] = {}  # a sine and a cosine are each other's slopes
 
+    @property
+    def is_endless(self) -> bool:
+        """Whether it would have no last term even if its operands had."""
+        may_be = self.operation is quotient or self.slope is not None
+        return may_be and self.operands[-1].degree > 0
+
     def term(self, power: int) -> Real:
         return self.terms[power] if power <= self.degree else 0
 

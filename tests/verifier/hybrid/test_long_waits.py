@@ -46,6 +46,11 @@ def test_a_series_whose_first_terms_vanish_is_not_taken_for_zero(factor):
     assert found["x"] == close(math.expm1(1 / 870))
 
 
+def test_a_rate_that_is_tiny_at_both_ends_of_a_wait_is_followed_in_between():
+    bump = process("bump", "()", x="(^ 2 (- (^ (- (n) 11) 2)))")
+    assert ending([CLOCK, bump], 22, x=1)["x"] == close(1 + math.sqrt(math.pi / math.log(2)))
+
+
 def test_two_series_that_differ_only_late_are_not_taken_for_one():
     rates = {"x": f"(- (* {'(n) ' * 40}) (x))", "y": "(- (y))"}
     task = plant(CLOCK, process("fade", "()", **rates), x=1, y=1, goal="(<= (x) (y))")
