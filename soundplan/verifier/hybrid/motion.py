@@ -53,7 +53,7 @@ class Motion:
         with localcontext(DIGITS):
             sizes = {fluent: [*map(_size, self.curves[fluent])] for fluent in self.cut}
             # A quotient or function may be too small to show in a fluent now, and soon be large.
-            inner = [[*map(_size, node.terms)] for node in self.tape if node.is_endless]
+            inner = [[*map(_size, node.terms)] for node in self.tape.endless()]
             reach = min(map(_reach, [*sizes.values(), *inner]))
             stride = horizon if reach >= digits(horizon) * Decimal("0.99") else rough(reach)
             for _ in range(100):

@@ -23,6 +23,16 @@ class Tape(list["Series"]):
         self.inexact = partial(Inexact.of, zeros=zeros)
         self.edges: list[Series] = []  # where one of these is 0, a rate is undefined or has a kink
 
+    def endless(self) -> list["Series"]:
+        """The functions and quotients in the rates, which have no last term of their own accord."""
+        slopes = {node.slope for node in self}
+        return [
+            node
+            for node in self
+            if node.slope is not None or (node.operation is quotient and node not in slopes)
+            if node.operands[-1].degree > 0
+        ]
+
     def evaluate(self, fluents: dict["Series", Real]) -> dict["Series", Real] | None:
         """All the quantities, if none is undefined. Like its series, `abs` keeps to one side."""
         found = dict(fluents)
@@ -51,12 +61,6 @@ class Series:
         self.operands: tuple[Series, ...] = ()
         self.slope: Series | None = None  # of a function, at its operand
         self.images: dict[Operation, Series] = {}  # a sine and a cosine are each other's slopes
-
-    @property
-    def is_endless(self) -> bool:
-        """Whether it would have no last term even if its operands had."""
-        may_be = self.operation is quotient or self.slope is not None
-        return may_be and self.operands[-1].degree > 0
 
     def term(self, power: int) -> Real:
         return self.terms[power] if power <= self.degree else 0
