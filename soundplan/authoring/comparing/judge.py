@@ -2,8 +2,9 @@
 
 from soundplan.authoring.comparing.any_names import AnyNames
 from soundplan.authoring.comparing.inquiry import Inquiry
+from soundplan.authoring.comparing.inputs import NAMES, require_comparable
 from soundplan.authoring.comparing.names import by_name
-from soundplan.authoring.comparing.pair import NAMES, Pair
+from soundplan.authoring.comparing.pair import Pair
 from soundplan.authoring.comparing.result import Comparison
 from soundplan.pddl.errors import Diagnostic, InputError, LimitError
 from soundplan.pddl.features import timed_parts
@@ -36,10 +37,3 @@ def compare(
     except MemoryError:
         why = "ran out of memory"
     return Comparison("unknown", "; ".join([why, *inquiry.tried.values()]))
-
-
-def require_comparable(task: Task, name: str) -> None:
-    constraints = walk(And((task.domain.constraints, task.problem.constraints)))
-    constrained = any(isinstance(part, Modal) for part in constraints)
-    if parts := timed_parts(task) or ("trajectory constraints" if constrained else ""):
-        raise InputError(Diagnostic(f"{name} has {parts}, which cannot be compared"))

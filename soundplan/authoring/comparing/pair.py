@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from soundplan.authoring.comparing.inputs import NAMES
 from soundplan.authoring.comparing.names import Matching, Translation
 from soundplan.authoring.comparing.result import Comparison
 from soundplan.pddl.errors import LimitError
@@ -17,7 +18,6 @@ from soundplan.verifier import Verdict, validate
 from soundplan.wording import counted
 
 Steps = tuple[Step, ...]
-NAMES = ("the reference", "the other task")
 
 
 class _Fate(NamedTuple):
