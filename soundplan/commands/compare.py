@@ -17,14 +17,14 @@ from soundplan.wording import counted
 
 _COLOURS = {"same": "green", "differs": "red", "unknown": "yellow"}
 
-
-@click.command("compare")
-@click.argument(
-    "given", nargs=-1, metavar="(REF_DOMAIN REF_PROBLEM DOMAIN PROBLEM | SUITE DOMAIN)"
-)
-@click.option(
+any_names_option = click.option(
     "--any-names", is_flag=True, help="Also look for a matching of actions, parameters and objects."
 )
+
+
+@click.command("compare")
+@click.argument("given", nargs=-1, metavar="(REF_DOMAIN REF_PROBLEM DOMAIN PROBLEM | SUITE DOMAIN)")
+@any_names_option
 @click.option(
     "--max-seconds",
     "seconds",
@@ -94,7 +94,9 @@ def _suite(
 
     def tasks(problem: str) -> tuple[Task, Task]:
         source = suite.problems[problem]
-        return read_comparable(suite.domain, source, REFERENCE), read_comparable(other, source, OTHER)
+        return read_comparable(suite.domain, source, REFERENCE), read_comparable(
+            other, source, OTHER
+        )
 
     # All are read before any time is spent, and none is kept, since each grows as it is searched.
     warnings = [w for problem in suite.problems for w in tasks(problem)[1].warnings]
@@ -116,6 +118,8 @@ def _suite(
         show(results[shortest], f"\nThe shortest witness is in {shortest}, which ")
         say()
     verdicts = Counter[str](result.verdict for result in results.values())
-    counts = f"{verdicts['same']} same, {verdicts['differs']} different, {verdicts['unknown']} unknown"
+    counts = (
+        f"{verdicts['same']} same, {verdicts['differs']} different, {verdicts['unknown']} unknown"
+    )
     say(f"{counted(len(results), 'problem')}: {counts}", err=as_json)
     return verdicts

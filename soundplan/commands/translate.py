@@ -5,8 +5,10 @@ from typing import Any
 
 import click
 
+from soundplan.authoring.comparing.inputs import REFERENCE, read_comparable
 from soundplan.commands import asking
-from soundplan.commands.inputs import domain_source, label, lenient_option, text_of
+from soundplan.commands.compare import any_names_option, exit_code, show
+from soundplan.commands.inputs import domain_source, label, lenient_option, problem_source, text_of
 from soundplan.commands.outputs import force_option, is_forced
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.modulo import Round, translate
@@ -31,6 +33,8 @@ _MOST_BYTES = 2**20
     metavar="STATEMENT PROBLEM",
     help="The files of a worked example. May be repeated.",
 )
+@click.option("--reference", metavar="PROBLEM", help="Compare the translation with this problem.")
+@any_names_option
 @click.option("--system", metavar="TEXT", help="A system message.")
 @click.option(
     "--out",
@@ -49,6 +53,8 @@ def command(
     statement: str,
     model: str,
     examples: tuple[tuple[str, str], ...],
+    reference: str | None,
+    any_names: bool,
     system: str | None,
     out: Path | None,
     as_json: bool,
@@ -58,23 +64,30 @@ def command(
     """Have a model write the PDDL problem for an English statement, and plan for that.
 
     STATEMENT is a text file; '-' is standard input. The plan is printed in English. It is valid
-    only for the model's translation, so read that before you trust the plan.
+    only for the model's translation, so read that before you trust the plan. With --reference, the
+    exit code is that of `compare`.
 
     \b
     Example:
       soundplan translate domain.pddl statement.txt --model NAME --out problem.pddl
     """
     inputs = [domain, statement, *(name for pair in examples for name in pair)]
+    inputs += [reference] if reference else []
     writer = Writer("translate", inputs, is_forced())
     writer.check([out] if out else [])
+    source, meant = domain_source(domain), None
+    if reference is not None:
+        meant = read_comparable(source, problem_source(domain, reference), REFERENCE)
     result = translate(
-        domain_source(domain),
+        source,
         _text(statement),
         model_named(model, **asking.endpoint_arguments(given)),
         budget=asking.budget_of(given),
         examples=[(_text(english), _text(problem)) for english, problem in examples],
         system=system,
         on_round=_show,
+        reference=meant,
+        any_names=any_names,
     )
     if as_json or transcript:
         extra = {"transcript": [e.to_json() for e in result.transcript]} if transcript else {}
@@ -91,6 +104,9 @@ def command(
         say(f"translated after {calls}; {result.caveat}", "yellow", err=True)
     else:
         say(f"not translated ({result.reason}) after {calls}", err=True)
+    if result.comparison is not None:
+        show(result.comparison, err=True)
+        click.get_current_context().exit(exit_code([result.comparison.verdict]))
     click.get_current_context().exit(0 if result else 1)
 
 

@@ -1,9 +1,11 @@
 """LLM+P: a model writes the PDDL problem for an English statement, and a planner solves it."""
 
 from collections.abc import Callable, Generator, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from soundplan.authoring import Comparison, compare
+from soundplan.authoring.comparing.inputs import REFERENCE, require_comparable
 from soundplan.models.protocol import Model, ModelError
 from soundplan.models.replies import Message, Reply, user
 from soundplan.modulo.baselines import Baseline
@@ -24,6 +26,12 @@ CAVEAT = (
     "the plan is valid only for the model's translation; "
     "nothing has checked that the translation says what the statement says"
 )
+_CAVEATS = {
+    "same": "the translation is the same task as the reference",
+    "differs": "the plan is valid only for the model's translation, which differs from the reference",
+    "unknown": "the plan is valid only for the model's translation, "
+    "which could not be proved the same as the reference",
+}
 UNUSABLE = "That problem cannot be used"
 REWRITE = "The domain cannot be changed. Write the whole corrected PDDL problem."
 
@@ -32,8 +40,9 @@ REWRITE = "The domain cannot be changed. Write the whole corrected PDDL problem.
 class Translation:
     """A plan that is valid for `problem`, which a model wrote and may have got wrong.
 
-    It is not a `Result`, and has no `solved`, since there is no true task to judge it against.
-    The outcome is "translated", "budget" or "model-error"; only the first comes with a plan.
+    It is not a `Result`, and has no `solved`, since no true task guided the loop.
+    The outcome is "translated", "budget" or "model-error"; only the first comes with a plan,
+    and with a `comparison` if a reference was given.
     """
 
     outcome: str
@@ -46,6 +55,7 @@ class Translation:
     reason: str = ""
     error: ModelError | None = None
     caveat: str = CAVEAT
+    comparison: Comparison | None = None
 
     def __bool__(self) -> bool:
         return self.plan is not None
@@ -54,6 +64,7 @@ class Translation:
         return {
             "outcome": self.outcome,
             "caveat": self.caveat,
+            "comparison": None if self.comparison is None else self.comparison.to_json(),
             "problem": self.problem,
             "plan": None if self.plan is None else [step.line for step in self.plan],
             "english": self.english,
@@ -75,13 +86,20 @@ def translate(
     examples: Iterable[tuple[str, str]] = (),
     system: str | None = None,
     on_round: Callable[[Round[WrittenProblem]], object] | None = None,
+    reference: Task | None = None,
+    any_names: bool = False,
 ) -> Translation:
     """Plan for an English `statement`, given only the PDDL text of its domain.
 
-    Each example is a statement with the PDDL text of its problem.
+    Each example is a statement with the PDDL text of its problem. The finished translation is
+    compared with any `reference`, of which the model learns nothing.
     """
     source = Source("<domain>", domain) if isinstance(domain, str) else domain
     _check_input(source, statement, model)
+    if reference is not None:
+        require_comparable(reference, REFERENCE)
+    elif any_names:
+        raise InputError("any names can be matched only against a reference")
     meter = Meter(model, budget)
 
     def turn(reply: Reply) -> Generator[WrittenProblem, Round[WrittenProblem], Message]:
@@ -94,7 +112,14 @@ def translate(
     if (draft := result.plan) is None or draft.task is None:
         return Translation(result.outcome, None, None, None, *work, result.reason, result.error)
     english = describe_plan(draft.plan, phrasing_of(draft.task)) if draft.plan else ""
-    return Translation("translated", draft.text, draft.plan, english, *work)
+    translation = Translation("translated", draft.text, draft.plan, english, *work)
+    if reference is None:
+        return translation
+    try:
+        comparison = compare(reference, draft.task, any_names=any_names)
+    except InputError as error:  # the model wrote what cannot be compared
+        comparison = Comparison("unknown", str(error))
+    return replace(translation, caveat=_CAVEATS[comparison.verdict], comparison=comparison)
 
 
 def request(

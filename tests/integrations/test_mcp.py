@@ -55,6 +55,7 @@ def test_the_command_serves_over_stdio_and_outlives_an_error(tmp_path):
         "legal_actions",
         "check_step",
         "find_plan",
+        "compare",
         "show_builtin",
     ]
     assert all(tool.description and tool.output_schema for tool in tools)
@@ -224,3 +225,18 @@ def test_a_prefix_keeps_the_times_that_a_deadline_needs(call):
         call("legal_actions", domain=LAMP, problem=hurry, prefix=f"{t}: (light)") for t in (0.2, 2)
     ]
     assert [one["solved"] for one in found] == [True, False]
+
+
+def test_compare_proves_refutes_and_says_which_task_is_at_fault(call):
+    def against(domain, **more):
+        given = {"reference_domain": LAMP, "reference_problem": DARK, "problem": DARK}
+        return call("compare", domain=domain, **given, **more)
+
+    assert against(LAMP)["verdict"] == "same"
+    once = against(LAMP.replace(":effect", ":precondition (not (lit)) :effect"))
+    assert (once["kind"], once["steps"], once["flaw"]["step"]) == ("forbids", ["(light)"] * 2, 2)
+    renamed = against(LAMP.replace("light", "press"), any_names=True)
+    assert (renamed["verdict"], renamed["matching"]) == ("same", ["(light) is (press)"])
+    assert "in the other task: predicate 'lot'" in against(
+        LAMP.replace(":effect (lit", ":effect (lot")
+    )

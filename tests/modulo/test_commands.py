@@ -177,3 +177,12 @@ def test_a_baseline_refuses_a_temporal_task_without_advising_a_flag_that_solve_l
     result = soundplan("solve", *files, "--model", "baseline:optimal")
     assert result.exit_code == 2
     assert result.stderr.endswith("does not handle durative actions\n")
+
+
+@pytest.mark.parametrize(("lost", "code", "said"), [("", 0, "same:"), ("(on a b)", 1, "differs:")])
+def test_translate_exits_as_compare_does_with_a_reference(chat_server, served, lost, code, said):
+    chat_server.script = [PROBLEM.replace(lost, "")]
+    result = soundplan(
+        "translate", "blocksworld", "-", *served, "--reference", "sussman", input="?"
+    )
+    assert (result.exit_code, said in result.stderr) == (code, True)

@@ -126,3 +126,18 @@ def test_a_recorded_translation_counts_as_valid_only_against_its_reference():
     idle = faithful[: faithful.index("(:goal")] + "(:goal (and)))"
     fates = [fate(folder, record | {"response": text})[-1] for text in (faithful, idle, "(define")]
     assert fates == ["valid", "solvable", "recorded"]
+
+
+def test_a_translation_is_compared_with_a_reference_that_the_model_never_sees():
+    right, wrong = (
+        translate(DOMAIN, STATEMENT, Scripted(text), reference=SUSSMAN) for text in (PROBLEM, HALF)
+    )
+    assert right.comparison
+    assert right.caveat == "the translation is the same task as the reference"
+    assert (wrong.outcome, wrong.used.calls, wrong.comparison.kind) == ("translated", 1, "goal")
+    assert wrong.to_json()["comparison"]["steps"] == ["(pick-up b)", "(stack b c)"]
+
+
+def test_a_reference_that_cannot_be_compared_is_refused_before_any_call():
+    with pytest.raises(InputError, match="the reference has durative actions"):
+        translate(DOMAIN, STATEMENT, Scripted(), reference=TEMPORAL)

@@ -32,7 +32,9 @@ def read_comparable(domain: Source, problem: Source, name: str) -> Task:
     try:
         require_comparable(task, name)
     except InputError as error:
-        found = ((s, m.start()) for s in (domain, problem) for m in _REFUSED.finditer(s.text) if m[1])
+        found = (
+            (s, m.start()) for s in (domain, problem) for m in _REFUSED.finditer(s.text) if m[1]
+        )
         source, offset = next(found, (domain, 0))
         raise InputError(source.diagnostic(offset, str(error))) from None
     return task

@@ -1,16 +1,13 @@
 """Two tasks to a verdict."""
 
 from soundplan.authoring.comparing.any_names import AnyNames
-from soundplan.authoring.comparing.inquiry import Inquiry
 from soundplan.authoring.comparing.inputs import NAMES, require_comparable
+from soundplan.authoring.comparing.inquiry import Inquiry
 from soundplan.authoring.comparing.names import by_name
 from soundplan.authoring.comparing.pair import Pair
 from soundplan.authoring.comparing.result import Comparison
-from soundplan.pddl.errors import Diagnostic, InputError, LimitError
-from soundplan.pddl.features import timed_parts
-from soundplan.pddl.formulas import And, Modal
+from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.task import Task
-from soundplan.pddl.trees import walk
 from soundplan.planner.resources import GaveUp, Resources
 
 

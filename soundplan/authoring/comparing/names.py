@@ -43,11 +43,10 @@ class Matching:
         objects = {old: new for old, new in more.objects.items() if new not in back.objects}
         return Matching({**actions, **self.actions}, {**objects, **self.objects})
 
-    def lines(self) -> list[str]:
+    def changes(self) -> list[str]:
         """Only what has another name, or another order of parameters."""
         pairs = [*self._heads().items(), *self.objects.items()]
-        changed = [f"  {old} is {new}" for old, new in pairs if old != new]
-        return ["from the reference to the other task:", *changed] if changed else []
+        return [f"{old} is {new}" for old, new in pairs if old != new]
 
     def to_json(self) -> dict[str, Any]:
         actions = [
@@ -100,6 +99,8 @@ def by_structure(
 
     It agrees with `within`, if that is given, and has nothing more.
     """
+    if reference.lenient != task.lenient and reference.functions:
+        return None  # they read an undefined number differently
     fixed: dict[Name, Name] = {}
     if within:
         fixed |= {(old,): (new,) for old, new in within.objects.items()}

@@ -12,7 +12,7 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.semantics.compiled import compile_task
-from soundplan.semantics.flaws import show_number
+from soundplan.semantics.flaws import Rounded, show_number
 from soundplan.semantics.world import EffectError, World
 from soundplan.verifier import Verdict, validate
 from soundplan.wording import counted
@@ -101,6 +101,8 @@ def _take(task: Task, world: World, step: Step) -> bool:
 def _fate(task: Task, verdict: Verdict) -> _Fate:
     if verdict.valid:
         value, metric = verdict.value, task.problem.metric
+        if isinstance(value, Rounded):
+            raise LimitError("the cost of a plan cannot be worked out exactly")
         gain = metric is not None and metric.direction == "maximize"
         return _Fate(verdict.steps, True, -value if value and gain else value)
     step = verdict.flaws[0].step

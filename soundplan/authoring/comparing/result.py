@@ -30,7 +30,9 @@ class Comparison:
         steps = [f"  {number}. {step}" for number, step in enumerate(self.steps or (), 1)]
         lines = [f"{self.verdict}: {self.reason}", *steps]
         lines += [str(self.flaw)] if self.flaw else []
-        return "\n".join(lines + (self.matching.lines() if self.matching else []))
+        if changes := self.matching and self.matching.changes():
+            lines += ["from the reference to the other task:", *(f"  {one}" for one in changes)]
+        return "\n".join(lines)
 
     def to_json(self) -> dict[str, Any]:
         return {

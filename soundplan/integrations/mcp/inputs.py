@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from soundplan.authoring.comparing.inputs import blaming, read_comparable
 from soundplan.domains.tasks import domain_source, problem_source, task_from
 from soundplan.pddl import InputError, Task, limits
 from soundplan.pddl.source import PathLike, Source, is_bare_name, read_text
@@ -19,6 +20,11 @@ class Inputs:
 
     def task(self, domain: str, problem: str) -> Task:
         return task_from(self.domain(domain), self.problem(domain, problem), most=8)
+
+    def comparable(self, domain: str, problem: str, name: str) -> Task:
+        with blaming(name):
+            sources = self.domain(domain), self.problem(domain, problem)
+        return read_comparable(*sources, name)
 
     def domain(self, domain: str) -> Source:
         return (self._source(domain) or domain_source(domain, None)).leniently(self._lenient)

@@ -7,6 +7,8 @@ from pydantic import Field
 from typing_extensions import TypedDict  # before Python 3.12, pydantic refuses typing's own
 
 from soundplan import planner
+from soundplan.authoring import compare
+from soundplan.authoring.comparing.inputs import OTHER, REFERENCE
 from soundplan.domains.catalogue import builtin_name, builtin_suite
 from soundplan.domains.tasks import problem_source
 from soundplan.integrations.mcp.inputs import Inputs
@@ -48,6 +50,7 @@ Steps = Annotated[
         "A durative step is written 0.5: (action object ...) [2]."
     ),
 ]
+Seconds = Annotated[float, Field(gt=0, le=MOST_SECONDS, description="When to give up.")]
 Start = Annotated[
     list[str] | None,
     Field(
@@ -103,6 +106,16 @@ class Found(TypedDict):
     reason: str
 
 
+class Compared(TypedDict):
+    verdict: Literal["same", "differs", "unknown"]
+    reason: str
+    kind: str | None
+    steps: list[str] | None
+    steps_left_out: int
+    flaw: Fault | None
+    matching: list[str]
+
+
 class Builtin(TypedDict):
     domain: str
     problem: str | None
@@ -115,7 +128,7 @@ class Tools:
 
     def __iter__(self) -> Iterator[Callable[..., Any]]:
         yield from (self.check_pddl, self.validate_plan, self.legal_actions)
-        yield from (self.check_step, self.find_plan, self.show_builtin)
+        yield from (self.check_step, self.find_plan, self.compare, self.show_builtin)
 
     def check_pddl(self, domain: Domain, problem: Problem = "") -> Checked:
         """Report what is wrong with a PDDL domain, alone or with a problem.
@@ -229,9 +242,7 @@ class Tools:
         domain: Domain,
         problem: Problem,
         optimal: Annotated[bool, Field(description="Find a plan of least cost. Slower.")] = False,
-        seconds: Annotated[
-            float, Field(gt=0, le=MOST_SECONDS, description="When to give up.")
-        ] = 10,
+        seconds: Seconds = 10,
     ) -> Found:
         """Search for a plan with a classical planner. A plan that it gives has been validated.
 
@@ -254,6 +265,38 @@ class Tools:
             )
             return Found(status="solved", plan=None, value=value, reason=reason)
         return Found(status="solved", plan=lines, value=value, reason="")
+
+    def compare(
+        self,
+        reference_domain: Domain,
+        reference_problem: Problem,
+        domain: Domain,
+        problem: Problem,
+        any_names: Annotated[
+            bool, Field(description="Also look for a matching of actions, parameters and objects.")
+        ] = False,
+        seconds: Seconds = 10,
+    ) -> Compared:
+        """Prove that two tasks allow the same plans at the same cost, or show how they differ.
+
+        Their predicates need have nothing in common. For "differs", `steps` is a witness in the
+        reference's names. `kind` says that the other task "allows" or "forbids" its last step
+        while the reference does not, or that they differ on the "goal" or the "cost" after it.
+        "unknown" says nothing about the tasks. Not for durative actions or trajectory constraints.
+        """
+        reference = self._inputs.comparable(reference_domain, reference_problem, REFERENCE)
+        task = self._inputs.comparable(domain, problem, OTHER)
+        result = compare(reference, task, seconds=seconds, any_names=any_names)
+        steps = fitting(result.steps or ())
+        return Compared(
+            verdict=result.verdict,
+            reason=brief(result.reason),
+            kind=result.kind,
+            steps=None if result.steps is None else steps,
+            steps_left_out=len(result.steps or ()) - len(steps),
+            flaw=result.flaw and _fault(result.flaw),
+            matching=fitting(result.matching.changes()) if result.matching else [],
+        )
 
     def show_builtin(self, domain: str, problem: str = "") -> Builtin:
         """Give the PDDL of a built-in domain, the names of its problems, and the PDDL of one."""

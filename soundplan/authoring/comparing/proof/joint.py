@@ -19,14 +19,14 @@ from soundplan.authoring.comparing.proof.logic import (
     joined,
     negated,
 )
-from soundplan.pddl.formulas import TOTAL_TIME, Arithmetic, Compare, Fact, Fluent, Node, Not
+from soundplan.pddl.formulas import TOTAL_TIME, Arithmetic, Compare, Fact, Fluent, Imply, Node, Not
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.semantics.compiled import compile_task
 from soundplan.space.grounding.ground import Condition, Grounding, Move
 
 _STEPS = "steps"  # a fluent that counts them
-_OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", ">=": "<", ">": "<="}
+_OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 _Update = tuple[Proposition, str, Term]  # when it happens, its operator and its amount
 
 
@@ -175,8 +175,26 @@ class _Side:
     def _condition(self, condition: Condition) -> Proposition:
         parts: list[Proposition] = [*self._signed(condition.needs, condition.forbids)]
         parts += [joined(False, map(self._condition, choice)) for choice in condition.choices]
-        parts += [self._tests[self._term(of(frame))] for _, frame, of in condition.comparisons]
+        parts += [self._test(source(frame)) for _, frame, source in condition.comparisons]
         return joined(True, parts)
+
+    def _test(self, node: Node, surely: bool = True) -> int:
+        """Unless it must hold `surely`, a comparison also passes where a side has no value."""
+        match node:
+            case Imply(_, body):
+                return self._test(body, surely=False)
+            case Not(Compare(operator, left, right)):
+                return self._test(Compare(_OPPOSITE[operator], left, right), surely)
+            case Compare(operator, left, right) if not surely:
+                return self._test(Compare(_OPPOSITE[operator], left, right)) ^ 1
+            case Compare(">" | ">=" as operator, left, right):
+                return self._test(Compare(operator.replace(">", "<"), right, left))
+            case Compare(operator, left, right):
+                sides = self._term(left), self._term(right)
+                if operator in ("<=", "!=") and all(map(self._is_defined, sides)):
+                    return self._test(node, surely=False)
+                return self._tests[applied(operator, *sides)]
+        raise TypeError(f"not a comparison: {node!r}")
 
     def _term(self, node: Node) -> Term:
         match node:
@@ -184,12 +202,6 @@ class _Side:
                 return node
             case Fluent():
                 return self._fluents.get(node.fact) or self._initial.get(node.fact)
-            case Not(Compare(operator, left, right)):
-                return self._term(Compare(_OPPOSITE[operator], left, right))
-            case Compare(">" | ">=" as operator, left, right):
-                return self._term(Compare(operator.replace(">", "<"), right, left))
-            case Compare(operator, left, right):
-                return applied(operator, self._term(left), self._term(right))
             case Arithmetic("-", operands):
                 first, *rest = map(self._term, operands if operands[1:] else (0, *operands))
                 return applied("+", first, *[applied("*", -1, term) for term in rest])
@@ -197,6 +209,7 @@ class _Side:
                 return reduce(lambda a, b: applied("/", a, b), map(self._term, operands))
             case Arithmetic(operator, operands):
                 return applied(operator, *map(self._term, operands))
+        # A count of violated preferences, say, equals nothing in the other task.
         return _STEPS if node == TOTAL_TIME else Applied(f"{self._mark} {node}", ())
 
     def _may_fail(self, fluent: str, updates: Sequence[_Update]) -> bool:
