@@ -28,7 +28,8 @@ CAVEAT = (
 )
 _CAVEATS = {
     "same": "the translation is the same task as the reference",
-    "differs": "the plan is valid only for the model's translation, which differs from the reference",
+    "differs": "the plan is valid only for the model's translation, "
+    "which differs from the reference",
     "unknown": "the plan is valid only for the model's translation, "
     "which could not be proved the same as the reference",
 }

@@ -63,25 +63,29 @@ class Matching:
 
 
 class Translation(dict[Step, Step]):
-    """Each step in the names of `target`. A name with no twin becomes one that `target` lacks."""
+    """Each step under a matching that has a twin for every name."""
 
-    def __init__(self, matching: Matching, target: Task) -> None:
-        self._matching, self._target = matching, target
+    def __init__(self, matching: Matching) -> None:
+        self._actions, self._objects = matching.actions, matching.objects
 
     def __missing__(self, step: Step) -> Step:
-        actions, objects, arity = (
-            self._matching.actions,
-            self._matching.objects,
-            len(step.arguments),
-        )
-        name, places = actions.get((step.name, arity)) or (None, range(arity))
-        name = name or _unused(
-            step.name, [n for n, k in self._target.domain.actions_by_key if k == arity]
-        )
-        arguments = [
-            objects.get(old) or _unused(old, self._target.objects) for old in step.arguments
-        ]
-        return self.setdefault(step, Step(name, tuple([arguments[place] for place in places])))
+        name, places = self._actions[step.name, len(step.arguments)]
+        arguments = tuple([self._objects[step.arguments[place]] for place in places])
+        return self.setdefault(step, Step(name, arguments))
+
+
+def padded(matching: Matching, reference: Task, task: Task) -> Matching:
+    """Each name that has no twin is given one which the task on the other side lacks."""
+    for source, target in ((reference, task), (task, reference)):
+        actions, objects = dict(matching.actions), dict(matching.objects)
+        taken = {*target.domain.actions_by_key, *((t.name, n) for (_, n), t in actions.items())}
+        for name, arity in source.domain.actions_by_key:
+            if (name, arity) not in actions:
+                actions[name, arity] = Twin(_unused(name, arity, taken), tuple(range(arity)))
+        taken = {(name, 0) for name in (*target.objects, *objects.values())}
+        objects |= {old: _unused(old, 0, taken) for old in source.objects if old not in objects}
+        matching = Matching(actions, objects).inverse()
+    return matching
 
 
 def by_name(reference: Task, task: Task) -> Matching:
@@ -138,6 +142,8 @@ def _alike(
     return {name: found[name] for name in ours if name in found}
 
 
-def _unused(name: str, taken: Collection[str]) -> str:
-    # No name in PDDL has a prime, so this cannot meet another that is left as it is.
-    return f"{name}'" if name in taken else name
+def _unused(name: str, arity: int, taken: set[ActionKey]) -> str:
+    while (name, arity) in taken:
+        name = f"unmatched-{name}"
+    taken.add((name, arity))
+    return name

@@ -1,10 +1,11 @@
 """Two tasks under a matching, and the witnesses that they differ."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from soundplan.authoring.comparing.inputs import NAMES
-from soundplan.authoring.comparing.names import Matching, Translation
+from soundplan.authoring.comparing.names import Matching, Translation, padded
 from soundplan.authoring.comparing.result import Comparison
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number
@@ -18,6 +19,7 @@ from soundplan.verifier import Verdict, validate
 from soundplan.wording import counted
 
 Steps = tuple[Step, ...]
+_MOST_REPLAYED = 100_000  # steps, to shorten one witness
 
 
 class _Fate(NamedTuple):
@@ -33,8 +35,9 @@ class Pair:
 
     def __init__(self, reference: Task, task: Task, matching: Matching) -> None:
         self.tasks, self.matching = (reference, task), matching
-        self.forth = Translation(matching, task).__getitem__
-        self.back = Translation(matching.inverse(), reference).__getitem__
+        whole = padded(matching, reference, task)
+        self.forth = Translation(whole).__getitem__
+        self.back = Translation(whole.inverse()).__getitem__
         self.priced = any(one.problem.metric for one in self.tasks)
 
     def witness(self, steps: Sequence[Step], resources: Resources) -> Steps | None:
@@ -57,13 +60,11 @@ class Pair:
 
     def shortened(self, steps: Steps, resources: Resources) -> Steps:
         """Leaves out each step that the witness can do without, while there is time."""
-        place = 0
-        try:
-            while place < len(steps):
+        place = work = 0
+        with suppress(GaveUp, LimitError):
+            while place < len(steps) and (work := work + len(steps)) < _MOST_REPLAYED:
                 shorter = self.witness(steps[:place] + steps[place + 1 :], resources)
                 steps, place = (steps, place + 1) if shorter is None else (shorter, place)
-        except (GaveUp, LimitError):
-            pass
         return steps
 
     def replayed(self, steps: Steps) -> Comparison | None:

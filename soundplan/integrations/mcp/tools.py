@@ -294,7 +294,7 @@ class Tools:
             kind=result.kind,
             steps=None if result.steps is None else steps,
             steps_left_out=len(result.steps or ()) - len(steps),
-            flaw=result.flaw and _fault(result.flaw),
+            flaw=_fault(result.flaw) if result.flaw else None,
             matching=fitting(result.matching.changes()) if result.matching else [],
         )
 

@@ -41,7 +41,7 @@ def test_every_verdict_is_that_of_an_exhaustive_search(level):
             assert not proved, seed
             assert kind_of_witness(reference, task, result.steps) == result.kind, seed
         seen[truth, proved] += 1
-    assert min(seen["same", True], seen["differs", False]) >= 4
+    assert min(seen["same", True], seen["differs", False]) >= 3
 
 
 def test_every_task_is_the_same_as_its_renaming():

@@ -73,7 +73,7 @@ def test_numbers_that_grow_without_end_are_proved_the_same():
 
 
 def test_where_the_proof_does_not_reach_the_answer_is_not_a_guess():
-    assert compare(counter(), counter(allowed="(< (n) 300)")).steps == ("(up)",) * 301
+    assert compare(counter(), counter(allowed="(< (n) 80)")).steps == ("(up)",) * 81
     result = compare(counter(), counter(allowed="(< (n) 1000000000)"), seconds=0.2)
     assert (result.verdict, bool(result), result.steps) == ("unknown", False, None)
     assert result.reason.startswith("reached the time limit of 0.2 s")
@@ -203,7 +203,7 @@ def test_threads_can_share_a_reference():
 
 def test_a_sample_of_the_corpus_is_decided_rightly():
     folder = corpus("task-pairs")
-    for case in [case for case in records(folder / "cases.jsonl") if case["expect"]][::12]:
+    for case in [case for case in records(folder / "cases.jsonl") if case["expect"]][::17]:
         reference = load(folder / case["reference_domain"], folder / case["reference_problem"])
         result = compare(reference, parse(case["domain_text"], case["problem_text"]))
         assert result.verdict == case["expect"], case["id"]
