@@ -18,8 +18,6 @@ from soundplan.pddl.task import Task
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.wording import counted
 
-_FOR_A_WITNESS = 2000  # guesses at a nearer matching, once it is known that none can work
-
 
 class AnyNames:
     """`named` is the pair as its names match it."""
@@ -37,13 +35,14 @@ class AnyNames:
         evidence = Evidence(*tasks, likely, self._resources)
         if same := self._try([likely], evidence):
             return same
-        if evidence.shapes_differ():
-            with suppress(GaveUp, LimitError):
-                self._try(evidence.matchings(_FOR_A_WITNESS), evidence)
-        elif same := self._try(evidence.matchings(), evidence):
+        if not evidence.shapes_differ() and (same := self._try(evidence.matchings(), evidence)):
             return same
-        nearest = max(self._failures, key=lambda failure: len(failure.steps or ()))
-        return replace(nearest, reason=f"no matching works; under the best, {nearest.reason}")
+        with suppress(GaveUp, LimitError):
+            self._try([evidence.nearest()], evidence)
+        nearest = max(self._failures[::-1], key=lambda failure: len(failure.steps or ()))
+        return replace(
+            nearest, reason=f"no matching works; under the nearest found, {nearest.reason}"
+        )
 
     def _try(self, matchings: Iterable[Matching], evidence: Evidence) -> Comparison | None:
         """The verdict under the first of `matchings` that works."""

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache
-from itertools import chain, count, islice, permutations
+from itertools import chain, islice, permutations
 from typing import Any, NamedTuple
 
 from soundplan.authoring.comparing.names import Matching, Twin
@@ -19,6 +19,8 @@ from soundplan.space.choosing import small_grounding
 
 _MOST_SORTED = 2000  # options for one step
 _MOST_SHAPED = 30_000  # successors
+_MOST_NEAR = 60  # paths
+_BEAM = 20
 
 
 class _View(NamedTuple):
@@ -83,17 +85,15 @@ class Evidence:
                 return work <= _MOST_SHAPED
         return False
 
-    def matchings(self, most: int | None = None) -> Iterator[Matching]:
-        """Each that fits the evidence, as it stands by then, within `most` guesses.
+    def matchings(self) -> Iterator[Matching]:
+        """Each that fits the evidence, as it stands by then.
 
         Other names are matched as is likely. Of matchings that a symmetry relates, one is given.
         """
         nodes: dict[Steps, Any] = {}
         stack = [(Matching({}, {}), iter([_Option(Matching({}, {}), None)]))]
-        for _ in islice(count(), most):
+        while stack:
             self._resources.check_time()
-            if not stack:
-                return
             (matching, options), path = stack[-1], self._order[len(stack) - 1]
             if (option := next(options, None)) is None:
                 stack.pop()
@@ -107,6 +107,39 @@ class Evidence:
             *before, step = self._order[len(stack)]
             stack.append((matching, self._options(step, nodes[tuple(before)], matching)))
 
+    def nearest(self) -> Matching:
+        """Where no matching works, one under which the first steps are most alike.
+
+        A witness under any other would be about the names, and not about the slip.
+        """
+        paths: list[tuple[Steps, Any]] = [((), None)]
+        seen: set[Step] = set()
+        for path, node in islice(paths, _MOST_NEAR):
+            steps = self._views[0](node).successors.items()
+            paths += [((*path, step), after) for step, after in steps if step not in seen]
+            seen.update(step for step, _ in steps)
+        beam: list[tuple[int, Matching, dict[Steps, Any]]] = [(0, Matching({}, {}), {(): None})]
+        for path, node in paths[1:_MOST_NEAR]:
+            wider = [(faults + 2, matching, nodes) for faults, matching, nodes in beam]
+            for faults, matching, nodes in beam:
+                if path[:-1] in nodes:
+                    options = self._options(path[-1], nodes[path[:-1]], matching)
+                    for gain, after in islice(options, _BEAM):
+                        unlike = self._views[0](node).shape != self._views[1](after).shape
+                        wider.append(
+                            (faults + unlike, matching.extended(gain), nodes | {path: after})
+                        )
+            beam = sorted(wider, key=lambda one: (one[0], self._doubt(one[1])))[:_BEAM]
+        return beam[0][1].extended(self._likely)
+
+    def _doubt(self, matching: Matching) -> int:
+        """How many of its twins are not the likely ones."""
+        actions, objects = self._likely.actions, self._likely.objects
+        others = sum(
+            actions.get(key, "?")[0] != twin.name for key, twin in matching.actions.items()
+        )
+        return others + sum(objects.get(old) != new for old, new in matching.objects.items())
+
     def _agree(self, path: Steps, node: Any, matching: Matching) -> bool:
         ours, theirs = self._views[0](self._paths[path]), self._views[1](node)
         if ours.shape != theirs.shape:
@@ -114,14 +147,9 @@ class Evidence:
         return not ours.solved or Pair(*self._tasks, matching).replayed(path) is None
 
     def _options(self, step: Step, node: Any, matching: Matching) -> Iterator[_Option]:
-        def doubt(option: _Option) -> int:
-            actions, objects = option.gain.actions.items(), option.gain.objects.items()
-            likely = self._likely
-            renamed = sum(likely.actions.get(key, "?")[0] != twin.name for key, twin in actions)
-            return renamed + sum(likely.objects.get(old) != new for old, new in objects)
-
         options, seen = self._every_option(step, node, matching), set()
-        for option in chain(sorted(islice(options, _MOST_SORTED), key=doubt), options):
+        first = sorted(islice(options, _MOST_SORTED), key=lambda option: self._doubt(option.gain))
+        for option in chain(first, options):
             roles = [self._roles[name] for _, name in sorted(option.gain.objects.items())]
             if (key := (*option.gain.actions.values(), *roles)) not in seen:
                 seen.add(key)

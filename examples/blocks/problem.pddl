@@ -1,0 +1,5 @@
+(define (problem tower)
+  (:domain blocks)
+  (:objects a b c)
+  (:init (down a) (down b) (supports a c) (covered a))
+  (:goal (and (supports b a) (supports c b) (down c))))
