@@ -1,7 +1,6 @@
 """A model behind an OpenAI-compatible endpoint."""
 
 import json
-import logging
 import os
 import re
 from collections.abc import Mapping
@@ -25,6 +24,7 @@ from soundplan.models.credentials import (
 )
 from soundplan.models.protocol import ContextFull, ModelError
 from soundplan.models.replies import Message, Reply, token_count
+from soundplan.models.responses import check_prompt_was_read
 from soundplan.pddl.errors import InputError
 from soundplan.wording import quote, shorten
 
@@ -36,8 +36,6 @@ _OVERRIDABLE = ("tool_choice", "response_format", "stream_options")
 _HEADERS = "extra_headers"
 _OPENAI_KEY = "OPENAI_API_KEY"
 _OLD_LIMIT, _NEW_LIMIT = "max_tokens", "max_completion_tokens"
-_MOST_CHARACTERS_PER_TOKEN = 8  # twice what English takes
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -46,7 +44,6 @@ class _Findings:
 
     back_off: BackOff = field(default_factory=BackOff)
     wants_new_limit: bool = False
-    cuts_prompts: bool = False
 
 
 @dataclass(frozen=True)
@@ -133,15 +130,7 @@ class Endpoint:
             return reply
 
         reply = await found.back_off.persist(request, self.retries, partial(self._hide, url, key))
-        sent = sum(len(" ".join(str(each.get("content")).split())) for each in messages)
-        read = (reply.input_tokens or 0) + (reply.cached_tokens or 0)
-        if 0 < read < sent / _MOST_CHARACTERS_PER_TOKEN and not found.cuts_prompts:
-            found.cuts_prompts = True
-            _log.warning(
-                "%s reports reading %d tokens of a prompt of %d characters; "
-                "if the server cuts long prompts, as Ollama does, raise its context size",
-                *(self.name, reply.input_tokens, sent),
-            )
+        check_prompt_was_read(messages, reply)
         return reply
 
     def _key_advice(self, refusal: str, key: str) -> str:

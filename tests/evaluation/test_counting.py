@@ -35,6 +35,7 @@ def by(model, text):
         (Response({"error": {"message": LIMIT}}, 400), {"truncated": 1}),
         (completion(None, "stop"), {"no-plan": 1}),
         (completion(RIGHT, "error"), None),
+        (completion(WRONG, usage=(32, 5)), None),  # the server cut the prompt
     ],
 )
 def test_a_reply_counts_alike_from_an_endpoint_a_batch_and_a_record(

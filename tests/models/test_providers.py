@@ -141,10 +141,8 @@ def test_a_key_given_as_an_argument_is_sent_and_never_recorded(chat_server):
     assert KEY not in repr([endpoint, public_settings(endpoint), result])
 
 
-def test_a_prompt_that_the_server_cut_short_draws_one_warning(chat_server, caplog):
-    chat_server.script = [completion("hi", usage=(n, 1)) for n in (2500, 512)]
-    endpoint, warnings = Endpoint("m", chat_server.url), []
-    for _ in range(3):
-        endpoint([{"role": "user", "content": "word " * 2500}])
-        warnings.append(caplog.text.count("reports reading 512 tokens"))
-    assert warnings == [0, 1, 1]
+def test_a_prompt_that_the_server_cut_is_a_full_context(chat_server):
+    chat_server.script = [completion(WRONG, usage=(n, 1)) for n in (40, 900, 40)]
+    first, later = (solve(SUSSMAN, Endpoint("m", chat_server.url)) for _ in "12")
+    assert (first.outcome, first.error.fatal, later.outcome) == ("model-error", False, "budget")
+    assert "raise its context size" in first.reason

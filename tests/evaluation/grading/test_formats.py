@@ -65,7 +65,7 @@ def test_the_nulls_that_parquet_pads_settings_with_make_no_other_cell(tmp_path, 
 
 
 def test_cells_get_the_types_of_their_fields():
-    text = 'id,response,unsolvable,input_tokens,plan\n007,"[""a""]",TRUE,3.0,"[""(a)""]"\n7,,0,,(a)'
+    text = 'ID,response,Unsolvable,Input Tokens,plan\n007,"[""a""]",TRUE,3.0,"[""(a)""]"\n7,,0,,(a)'
     assert [[*record.fields.values()] for record in read(text)] == [
         ["007", '["a"]', True, 3, ["(a)"]],
         [7, None, False, None, "(a)"],

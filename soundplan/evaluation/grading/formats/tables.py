@@ -18,6 +18,7 @@ from soundplan.wording import counted, install_hint, quote
 
 _SEPARATORS = ",;\t"
 _KNOWN = ("id", "domain", "problem", "response", "custom_id")
+_WORDS = ("domain", "problem", "model", "question", "finish_reason")
 _NESTED = ("trial", "messages", "prompt", "phrasing", "plan", *GIVEN_FIELDS)
 _BOOLEANS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 _WHOLE = re.compile(r"(0|[1-9][0-9]{0,17})(\.0+)?")
@@ -102,11 +103,17 @@ def _next_row(reader: Iterator[list[str]]) -> list[str] | None:
 
 
 def _columns(cells: list[str], name: str, line: int) -> list[str]:
-    names = [cell.strip() for cell in cells]
-    names = [each.lower() if each.lower() in _KNOWN else each for each in names]
+    names = [_field(cell.strip()) for cell in cells]
     for twice in (each for each in names if each and names.count(each) > 1):
         raise InputError.at(name, f"two columns are named {quote(twice)}", line)
     return names
+
+
+def _field(heading: str) -> str:
+    """Ours may be written as in "Finish Reason". Others stay, for --field and --against to name."""
+    name = re.sub(r"[ -]", "_", heading.lower())
+    is_ours = name in (*_KNOWN, *_WORDS, *_NESTED, "unsolvable") or name.endswith("_tokens")
+    return name if is_ours else heading
 
 
 def _nested(text: str) -> Any:
@@ -129,4 +136,4 @@ def _cell(column: str, text: str) -> Any:
         return int(whole[1]) if whole and not (whole[2] and column == "id") else bare
     if column in _NESTED or _CHAT.match(bare):
         return _nested(text)
-    return bare if column in ("domain", "problem", "model", "question", "finish_reason") else text
+    return bare if column in _WORDS else text
