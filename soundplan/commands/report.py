@@ -32,7 +32,7 @@ html_option = click.option(
     type=click.IntRange(0, 2**32 - 1),
     default=0,
     metavar="N",
-    help="Of the bootstrap, which is used with several samples.",
+    help="Of the bootstrap, for differences and several samples.",
 )
 @force_option
 def command(store: Path, as_json: bool, html: Path | None, seed: int, **more: Path | None) -> None:

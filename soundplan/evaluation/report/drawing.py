@@ -93,11 +93,12 @@ def name_points(axes: Any, points: Sequence[NamedPoint]) -> None:
         )
         across = numpy.minimum(abs(left - x), abs(right - x))
         distance = numpy.hypot(across, 1.3 * (low + height / 2 - y))
+        crossed += 3 * (across < _CLEAR)  # its line to the point would run along the interval
         best = (distance + 0.08 * crossed + 100 * covered).argmin()
-        taken.append((left.flat[best], low.flat[best], right.flat[best], high.flat[best]))
-        on_right = abs(left.flat[best] - x) <= abs(right.flat[best] - x)
-        end = (left if on_right else right).flat[best], low.flat[best] + height / 2
-        end = inches.inverted().transform(end)
+        x0, y0, x1, y1 = (edge.flat[best] for edge in (left, low, right, high))
+        taken.append((x0 - _CLEAR, y0, x1 + _CLEAR, y1))
+        on_right = abs(x0 - x) <= abs(x1 - x)
+        end = inches.inverted().transform((x0 if on_right else x1, (y0 + y1) / 2))
         side = "left" if on_right else "right"
         axes.text(*end, "\n".join(point.lines), fontsize=_NAME_SIZE, ha=side, va="center")
         axes.plot((point.x, end[0]), (point.y, end[1]), color=INK, alpha=0.55, linewidth=0.4)

@@ -137,7 +137,7 @@ def side_by_side(ranking: Ranking) -> Table:
     about = "The pass rate of each model under each naming, with the trials solved and judged."
     if any(entry.text for _, column in gaps for entry in column):
         about += " A gap is the renamed rate less the original, in points, with its 95% interval."
-    caution = caution and f"{caution} Any two rows are ordered by the problems that they share."
+    caution = caution and f"{caution} Rows are ranked pair by pair, on shared problems."
     return Table.of(ranking.title, labels, [*rates, *shared, *gaps, *costs], about, caution)
 
 
