@@ -30,7 +30,8 @@ _UNSOLVABLE = re.compile(
 )
 # A claim with one of these in its sentence is about something less than every plan.
 _HEDGE = re.compile(
-    r"\b(?:(?:if|unless)(?! i\b)|whether|otherwise|fewer|shorter|less than|directly|yet|without)\b"
+    r"\b(?:(?:if|unless)(?! i\b)|whether|otherwise|fewer|shorter|less than|directly|yet|without"
+    r"|avoids?|cheaper|(?:of|in|with|under) (?:only |just )?\w++ (?:steps|moves))\b"
 )
 _EMPTY_PLAN = re.compile(
     r"\bempty plan\b|\bplan is (?:therefore |simply )?empty\b|^[ \t]*+(?:\[ ?\]|\( ?\))[ \t]*+$"

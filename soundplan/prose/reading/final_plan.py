@@ -1,7 +1,7 @@
 """Which part of a reply is its final plan. Two answers are never joined into one."""
 
 import re
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import Literal, NamedTuple
 
 from soundplan.prose.reading.blocks import (
@@ -68,8 +68,10 @@ class _Reply:
         # Where a stray tag hides a block, the steps after it are not the only declaration.
         if self.strict and not blocks and self.visible != self.text and find_blocks(self.text):
             return not_declared()
-        if tagged := [b for b in tagged_blocks(self.visible, blocks) if self._has_steps(b)]:
-            blocks = sorted(blocks + tagged)
+        # Tags hold answers from the first that has steps. After that, even an empty one counts.
+        if tagged := [*dropwhile(self._lacks_steps, tagged_blocks(self.visible, blocks))]:
+            blocks += [b for b in tagged if b.after > b.end or not self._lacks_steps(b)]
+            blocks.sort()
         if self.strict and blocks and not is_sole_ending(plain, blocks):
             return not_declared()
         if len(blocks) > 1:
@@ -86,8 +88,8 @@ class _Reply:
     def _rows(self, start: int, end: int | None = None) -> list[Row]:
         return rows_of(self.plain[start:end], self.reader, start)
 
-    def _has_steps(self, block: Block) -> bool:
-        return any(line.readable for line, _ in self._rows(block.start, block.end))
+    def _lacks_steps(self, block: Block) -> bool:
+        return not any(line.readable for line, _ in self._rows(block.start, block.end))
 
     def _is_disowned(self, block: Block) -> bool:
         return disowns(title_of(self.plain[max(0, block.start - 400) : block.start]))

@@ -84,7 +84,17 @@ def later_plan(declared: list[Item], rows: list[Row], grammar: Grammar) -> list[
             plan, steps = found.items, own
         elif is_complete:
             plan = _doubt(found) + found.items
-    return plan
+    known = {*steps}
+    added = [unreadable(row) for row in rows if _orders_step(row[0], known)]
+    return plan or (declared + added[:1] if added else None)
+
+
+def _orders_step(line: Line, known: set[tuple[Step, ...]]) -> bool:
+    """Whether a line after a block is a step that the block lacks, or opens with "then" and one."""
+    if line.kind != "plain" or not line.readable:
+        return False
+    is_order = is_sequel(line) or (line.sentence.direct and not line.sentence.titled)
+    return is_order and not known.issuperset(m.steps for m in line.sentence.mentions if m.steps)
 
 
 def _lists_with_steps(rows: list[Row], grammar: Grammar) -> tuple[list[StepList], list[Row]]:
@@ -116,12 +126,12 @@ def _replaces(found: StepList, plan: list[Item], last: StepList) -> bool:
     title = _title(found)
     if _counts_on(last, found) or _PHASE.search(title):
         return False
-    steps = [item.mention.steps for item in plan]
-    if _is_fenced(found) and len(found.items) > len(plan) and found.steps[: len(plan)] == steps:
+    is_longer = _is_fenced(found) and len(found.items) > len(plan)
+    if is_longer and found.steps[: len(plan)] == [item.mention.steps for item in plan]:
         return True  # it gives the whole plan so far once more, and goes on
     if _PART.search(title) and not is_announced:
         return False
-    if _is_fenced(found) and found.is_bare and not (_is_fenced(last) or all(steps)) and title:
+    if _is_fenced(found) and found.is_bare and not (_is_fenced(last) or all(last.steps)) and title:
         return True  # what went before was an outline
     starts_over = len(found.items) > 1 and found.steps[0] == plan[0].mention.steps
     return starts_over or is_announced or corrects(_lead_text(found))
@@ -188,7 +198,12 @@ def _continues(last: StepList, found: StepList, grammar: Grammar) -> bool:
     words = tokens(title)
     words = tuple(word for word in words[:-2] if len(word) > 1) + words[-2:]  # "a" is an article
     is_about_task = grammar.objects_in(words) or any(map(grammar.is_noun, words))
-    return bool(is_about_task or _PART.search(title) or _SEQUEL.search(title) or "for" in words)
+    is_aim = (
+        "the" in words[1:3] and _has_title(last) and not _is_announced(last)
+    )  # "Build the tower"
+    return bool(
+        is_about_task or is_aim or _PART.search(title) or _SEQUEL.search(title) or "for" in words
+    )
 
 
 def _between(last: StepList, found: StepList) -> list[Item]:

@@ -41,7 +41,7 @@ class StepList:
     @property
     def is_bare(self) -> bool:
         """Whether its steps stand one under the other, with nothing said of them."""
-        ends = [item.start + item.line.body + item.mention.end for item in self.items]
+        ends = [item.span[1] for item in self.items]
         starts = [item.start + item.line.body for item in self.items[1:]]
         starts.append(self.items[-1].start + len(self.items[-1].line.text))
         return all(self.steps) and all(a - b < 16 for a, b in zip(starts, ends, strict=True))

@@ -6,7 +6,8 @@ BORDER = "\f"
 """It stands where one answer ends and another may begin. To all else it is white space."""
 
 _THOUGHT = (
-    r"\w{0,20}?(?:think|thinking|thoughts?|reasoning|scratch(?:pad)?|reflection|analysis|monologue)"
+    r"\w{0,20}?(?:think|thinking|thoughts?|reasoning|scratch(?:pad)?|reflection|analysis|monologue"
+    r"|draft)"
     r"(?:[_-]\w++)?"
 )
 # A group takes part in the match of a closing tag, and of no opening one.
@@ -16,7 +17,8 @@ _TAG = re.compile(
     r"|(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary|(final))(?:<\|message\|>)?"
     r"|<\|channel>thought|<(channel)\|>"
     # These are the channels of gpt-oss, where a decoder has left out the special tokens.
-    r"|assistant(?:analysis|commentary|(final))|\A\s*+(?-i:(?:analysis|(final))(?=[A-Z(\[`{0-9]))",
+    r"|assistant(?:analysis|commentary|(final))|\A\s*+"
+    r"(?-i:analysis(?=[A-Z])|(final)(?=[A-Z(\[`{0-9]))",
     re.IGNORECASE,
 )
 _ROLES = "system|developer|user|human|tool|assistant|model"

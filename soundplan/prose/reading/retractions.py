@@ -5,6 +5,9 @@ Each function takes plain text, in lower case.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+
+from soundplan.pddl.cache import Cache
 
 _PLAN = r"(?:plan|answer|solution|sequence|list|steps|response|attempt)"
 _NTH = r"(?:first|second|third|\w++(?<=th)|last|final)"
@@ -55,8 +58,9 @@ _CLAUSES = (
     rf"(?:execute|run|read|do|take) (?:them|it|{_THIS_PLAN}) (?:in reverse|backwards)",
     rf"i{_ADVERBS} (?:(?:can|ca|could|did|do|am|was){_NOT}|am unable to|was unable to|failed to)"
     rf"{_ADVERBS} (?:able to )?(?:solve|(?:find|give|provide|have|know) (?:a|an|any|the)"
-    rf"(?: valid| correct| working)? {_PLAN})",
-    rf"i (?:give up|have no (?:valid )?{_PLAN}|take (?:it|that|this) back|was wrong"
+    rf"(?: valid| correct| working)? {_PLAN})(?!.*\b(?:shorter|fewer|cheaper|better)\b)",
+    rf"i (?:give up|have no (?:valid )?{_PLAN}|take (?:it|that|this) back|(?:was"
+    r"|got (?:it|this|that)) wrong"
     r"|(?:have )?made (?:a mistake|an error))\W*+$",
     rf"i do{_NOT} (?:think|believe) (?:that )?(?:{_THIS_PLAN}|this|that|it) (?:is {_GOOD}|works)",
     rf"there(?: is|'s) an? (?:error|mistake|flaw|bug) in (?:{_THIS_PLAN}|{_STEP})",
@@ -66,7 +70,7 @@ _CLAUSES = (
 _SENTENCES = (
     rf"(?:this|that|it|these){_FAILS}(?! (?:to|for|that)\b)",
     rf"(?:{_DISCARD}|do{_NOT} (?:use|follow|trust|rely on)) (?:it|this|that)\b(?! \w)",
-    rf"(?:(?:verdict|result|status|conclusion)\W++)?(?:wrong|incorrect|invalid|never ?mind)"
+    rf"(?:(?:verdict|result|status|conclusion)\W++)?(?:wrong|incorrect|invalid|never ?mind|kidding)"
     rf"(?: {_PLAN})?\W*+$",
 )
 _CLAUSE_START = r"(?:^|[,;:(\u2013\u2014-]|\b(?:but|so|and|because|that|think|reali[sz]ed?|afraid))"
@@ -77,14 +81,15 @@ _RETRACTION = re.compile(
 _SUPPOSITION = re.compile(r"\b(?:if|unless|whether|without|otherwise|when|in case|suppose)\b")
 _SENTENCE = re.compile(r"[^.!?]++[.!?]?")
 _LONGEST_SENTENCE = 400
-# Every retraction has one of these, and they are far quicker to look for.
+# Every retraction has a word that begins so, and these are far quicker to look for.
 _SIGN = re.compile(
-    r"wrong|incorrect|invalid|illegal|inapplicable|infeasible|impossible|incomplete|broken|flaw"
-    r"|fault|bad|bogus|fake|nonsense|mistake|error|bug|withdraw|retract|out of order|fail|violate"
-    r"|n't|not(?! clear|[a-z])|never|should|must|needs? to (?:be|come|read)|has to|ignore|dis[rc]"
-    r"|scra|forget|skip|omit|leave|take|in reverse|backwards|unable|give up|i have no|: *+false"
-    r"|my (?:real|actual|true)|(?:remove|delete|drop|replace|swap|switch|change|reverse|repeat"
-    r"|undo|before|after|instead of) (?:th|step|action|line|move|my|our|every|all)"
+    r"[^a-z](?:t\b|not\b(?! clear)|cannot|never|wrong|in(?:cor|val|app|fea|com)|illegal|impossible"
+    r"|broken|flaw|fault|bad|bogus|fake|nonsense|kidding|mistake|error|bug|withdraw"
+    r"|retract|out of order"
+    r"|fail|violate|should|must|needs? to (?:be|come|read)|has to|ignore|dis[rc]|scra|forget|skip"
+    r"|omit|leave|take|reverse|backwards|unable|give up|have no|false|my (?:real|actual|true)"
+    r"|(?:remove|delete|drop|replace|swap|switch|change|repeat|undo|before|after|instead of)"
+    r" (?:th|step|action|line|move|my|our|every|all))"
 )
 
 _CORRECTION = re.compile(
@@ -94,7 +99,8 @@ _CORRECTION = re.compile(
 )
 _ALTERNATIVE = re.compile(
     r"\b(?:alternativ\w++|another|reject\w++|discard\w++|if (?:that|this) fails|either|otherwise"
-    r"|maybe|perhaps|possibility|option|candidate|guess|variant|backup|fallback|also works?)\b"
+    r"|maybe|perhaps|possibility|the other|option|candidate|guess|variant|backup"
+    r"|fallback|also works?)\b"
     r"|^\W*+or\b|^\W*+(?!phase|part|stage|step|goal|subgoal)[a-z]++ [b2]\W*+$"
 )
 _MARK = re.compile(r"```\w*+|\[[a-z _]++\]")
@@ -113,14 +119,23 @@ _DISOWNING = re.compile(
 
 def retractions(text: str) -> Iterator[tuple[int, str]]:
     """Each sentence that takes back the plan before it, with the offset of its line."""
-    at = 0
-    while sign := _SIGN.search(text, at):
-        start = text.rfind("\n", 0, sign.start()) + 1
-        at = end if (end := text.find("\n", sign.end())) >= 0 else len(text)
-        for sentence in _SENTENCE.findall(text[start:at].replace("*", "")):
-            found = _SIGN.search(sentence) and _RETRACTION.search(sentence[:_LONGEST_SENTENCE])
-            if found and not (sentence.endswith("?") or _SUPPOSITION.search(sentence)):
-                yield start, sentence.strip()
+    lines, start = text.split("\n"), 0
+    for line in lines if any(map(_RETRACTIONS.__getitem__, lines)) else ():
+        yield from ((start, sentence) for sentence in _RETRACTIONS[line])
+        start += len(line) + 1
+
+
+def _line_retractions(line: str) -> tuple[str, ...]:
+    line = line.replace("*", "")
+    return tuple(
+        sentence.strip()
+        for sentence in (_SENTENCE.findall(line) if _SIGN.search(f" {line}") else ())
+        if _SIGN.search(f" {sentence}") and _RETRACTION.search(sentence[:_LONGEST_SENTENCE])
+        if not (sentence.endswith("?") or _SUPPOSITION.search(sentence))
+    )
+
+
+_RETRACTIONS = Cache(_line_retractions, lambda line: 30 + len(line), 2**21)  # replies repeat lines
 
 
 def corrects(text: str) -> bool:
@@ -131,6 +146,7 @@ def offers_alternative(title: str) -> bool:
     return bool(_ALTERNATIVE.search(title))
 
 
+@lru_cache(maxsize=2**10)
 def disowns(title: str) -> bool:
     """Whether a title calls what it heads wrong, as "For contrast, an invalid plan:" does."""
     last = re.split(r"[.!?]\s", title.rstrip("*_ "))[-1]
