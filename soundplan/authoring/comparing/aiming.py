@@ -29,13 +29,20 @@ from soundplan.space.grounding.ground import (
 )
 
 
-def own_plans(pair: Pair, work: int, resources: Resources) -> Iterator[Steps]:
-    """A plan for each task's own goal."""
-    for task, translated in zip(pair.tasks, (lambda step: step, pair.back), strict=True):
-        found = find_plan(
-            task, seconds=resources.seconds_left, expansions=work // 50, explain=False
-        )
-        yield tuple(map(translated, found.plan or ()))
+class OwnGoals:
+    """A plan for each task alone, which needs no grounding and heeds its numbers."""
+
+    def __init__(self, pair: Pair) -> None:
+        self._pair, self._unplanned = pair, [0, 1]
+
+    def plans(self, work: int, resources: Resources) -> Iterator[Steps]:
+        for side in self._unplanned.copy():
+            task, seconds = self._pair.tasks[side], resources.seconds_left
+            found = find_plan(task, seconds=seconds, expansions=work // 50, explain=False)
+            if found.status != "gave-up":
+                self._unplanned.remove(side)
+            if found.plan:
+                yield tuple(map(self._pair.back, found.plan)) if side else found.plan
 
 
 class Aims:
@@ -76,7 +83,7 @@ class Aims:
             goal = self._condition(joined(False, [doubt.condition for doubt in doubts]))
             goal = all_of([goal, Condition((0,))]) if doubts[0].kind == "cost" else goal
             parts = self._numbers, self._derived, self._moves, self._strata, goal
-            share = Resources(resources.seconds_left, work=work // len(aims))
+            share = Resources(resources.seconds_left, work=4 * work // len(aims))
             try:
                 plan = ground_plan(Grounding(self._task, *parts), share)
             except GaveUp:
@@ -84,8 +91,8 @@ class Aims:
                 self._aims.append(doubts)
                 continue
             if plan is not None:
-                for last in dict.fromkeys(doubt.step for doubt in doubts):
-                    yield (*plan, last) if last else tuple(plan)
+                lasts = dict.fromkeys(doubt.step for doubt in doubts if doubt.step)
+                yield (*plan, *self._pair.disputed(plan, lasts, resources))
 
     def _move(self, move: JointMove, resources: Resources) -> Move | None:
         resources.check_time()

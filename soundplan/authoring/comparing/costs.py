@@ -1,6 +1,16 @@
 """What a step adds to the cost of a plan, beyond what the state after it tells."""
 
-from soundplan.pddl.formulas import TOTAL_TIME, Arithmetic, Expression, Fact, Fluent, Measure
+from soundplan.pddl.formulas import (
+    TOTAL_TIME,
+    And,
+    Arithmetic,
+    Expression,
+    Fact,
+    Fluent,
+    Measure,
+    Node,
+    Preference,
+)
 from soundplan.pddl.numbers import Number, quotient
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task, memoised
@@ -33,10 +43,7 @@ def step_cost(task: Task, world: World, step: Step) -> Number:
 
 def _weights(task: Task, expression: Expression, scale: Number) -> Weights | None:
     def counts(part: Expression) -> bool:
-        return any(
-            isinstance(n, Measure) or (isinstance(n, Fluent) and n.function in tallies_of(task))
-            for n in walk(part)
-        )
+        return any(_is_counter(task, node) for node in walk(part))
 
     if not counts(expression):
         return {}
@@ -55,10 +62,21 @@ def _weights(task: Task, expression: Expression, scale: Number) -> Weights | Non
             first, *rest = sorted(operands, key=lambda o: operator == "*" and not counts(o))
             compiled = compile_task(task)
             for factor in rest:
-                known = not counts(factor) and is_constant(task.domain, factor)
+                measured = any(isinstance(node, Measure) for node in walk(factor))
+                known = not measured and is_constant(task.domain, factor)
                 value = compiled.evaluate(factor, compiled.start()) if known else None
                 if value is None or (operator == "/" and not value):
                     return None
                 scale = scale * value if operator == "*" else quotient(scale, value)
             return _weights(task, first, scale)
     return {(): scale} if expression == TOTAL_TIME else None
+
+
+def _is_counter(task: Task, node: Node) -> bool:
+    """Whether it depends on the way to a state. A preference in the goal does not."""
+    if isinstance(node, Measure) and node.preference:
+        parts = walk(And(tuple(action.precondition for action in task.domain.actions)))
+        return any(isinstance(p, Preference) and p.name == node.preference for p in parts)
+    return isinstance(node, Measure) or (
+        isinstance(node, Fluent) and node.function in tallies_of(task)
+    )

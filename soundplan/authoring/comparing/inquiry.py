@@ -1,10 +1,10 @@
 """Comparing under one matching: cheap looks first, then the proof, then ever longer searches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 
-from soundplan.authoring.comparing.aiming import Aims, own_plans
+from soundplan.authoring.comparing.aiming import Aims, OwnGoals
 from soundplan.authoring.comparing.lockstep import LockStep
 from soundplan.authoring.comparing.names import by_structure
 from soundplan.authoring.comparing.pair import Pair, Steps
@@ -13,10 +13,14 @@ from soundplan.authoring.comparing.proof.joint import joint_of
 from soundplan.authoring.comparing.proof.mirrors import merged
 from soundplan.authoring.comparing.result import Comparison
 from soundplan.authoring.comparing.spaces import BoundedSpace
+from soundplan.pddl.errors import LimitError
 from soundplan.planner.resources import GaveUp, Resources
 from soundplan.space import state_space
 from soundplan.space.choosing import small_grounding
 from soundplan.wording import counted
+
+_Findings = Iterator[Comparison | Steps | None]
+"""Each is a proof, a witness, or nothing so far."""
 
 _GLANCE = 50  # work before grounding, which a faulty task may be too large for
 _FIRST_ROUND = 5000
@@ -42,44 +46,49 @@ class Inquiry:
             raise RuntimeError(f"the verifier rejects a witness: {' '.join(map(str, found))}")
         return result
 
-    def _findings(self) -> Iterator[Comparison | Steps | None]:
-        """A proof, a witness, or nothing so far. It never ends, but may give up."""
+    def _findings(self) -> _Findings:
+        """It ends only by giving up."""
         pair, resources, check = self._pair, self._resources, self._resources.check_time
         yield ALIKE if by_structure(*pair.tasks, check, within=pair.matching) else None
         lifted = [BoundedSpace(task, resources) for task in pair.tasks]
         search = LockStep(pair, lifted, resources, pair.priced)
-        with suppress(GaveUp):  # a ground task may have no such trouble with one state
-            yield from self._listing(search, _GLANCE)
-        check()
+        yield from self._glance(search, _GLANCE)
         self.tried["proof"] = "the tasks were still being grounded"
         groundings = [g for task in pair.tasks if (g := small_grounding(task, resources.reserve))]
-        aims = None
         if len(groundings) < 2:
             self.tried["proof"] = "a task is too large to ground, which a proof needs"
-        else:
-            self.tried["proof"] = "the proof was not finished"
-            joint = merged(joint_of(groundings, pair.back, resources.reserve), check)
-            yield None if doubts_of(joint) else _PROVED
-            spaces = [state_space(task, tallies=False) for task in pair.tasks]
-            search = LockStep(pair, spaces, resources, joint.costs[0] != joint.costs[1])
-            yield from self._listing(search, _FIRST_ROUND)
-            joint, doubts = unresolved(joint, check)
-            yield None if doubts else _PROVED
-            doubt = doubts[-1]
-            self.tried["proof"] = f"no proof that they agree on {doubt.step or 'the ' + doubt.kind}"
-            aims = Aims(pair, joint, doubts)
+            yield from self._searches(search, [OwnGoals(pair)])
+        self.tried["proof"] = "the proof was not finished"
+        joint = merged(joint_of(groundings, pair.back, resources.reserve), check)
+        yield None if doubts_of(joint) else _PROVED
+        spaces = [state_space(task, tallies=False) for task in pair.tasks]
+        search = LockStep(pair, spaces, resources, joint.costs[0] != joint.costs[1])
+        yield from self._glance(search, _FIRST_ROUND)
+        joint, doubts = unresolved(joint, check)
+        yield None if doubts else _PROVED
+        kind, _, step = doubts[-1]
+        self.tried["proof"] = f"no proof that they agree on {step or f'the {kind}'}"
+        yield from self._searches(search, [Aims(pair, joint, doubts), OwnGoals(pair)])
+
+    def _searches(self, search: LockStep, planners: Sequence[Aims | OwnGoals]) -> _Findings:
         work = _FIRST_ROUND
         while not search.exhausted or work < 100 * _FIRST_ROUND:
             work *= 2
             yield from self._listing(search, work)
-            for plan in aims.plans(4 * work, resources) if aims else ():
-                yield pair.witness(plan, resources)
-            yield from (pair.witness(plan, resources) for plan in own_plans(pair, work, resources))
+            for planner in planners:
+                for plan in planner.plans(work, self._resources):
+                    yield self._pair.witness(plan, self._resources)
             yield search.walks(work // 2)
-            self.tried["walks"] = f"nor by the planner or {counted(search.walked, 'walk')}"
-        raise GaveUp("only a metric that is a weighted sum can be proved the same")
+            self.tried["walks"] = f"no witness from the planner or {counted(search.walked, 'walk')}"
+        raise GaveUp("listing states proves costs equal only if each metric is a weighted sum")
 
-    def _listing(self, search: LockStep, work: int) -> Iterator[Comparison | Steps | None]:
+    def _glance(self, search: LockStep, work: int) -> _Findings:
+        """A limit that a search meets need not stop the proof."""
+        with suppress(GaveUp, LimitError):
+            yield from self._listing(search, work)
+        self._resources.check_time()
+
+    def _listing(self, search: LockStep, work: int) -> _Findings:
         try:
             yield search.breadth_first(work)
         finally:

@@ -1,6 +1,6 @@
 """Two tasks under a matching, and the witnesses that they differ."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -58,6 +58,20 @@ class Pair:
                 return tuple(taken)
         return None
 
+    def disputed(self, plan: Sequence[Step], steps: Iterable[Step], resources: Resources) -> Steps:
+        """The first of `steps` that just one task allows after `plan`, if any is."""
+        reference, task = self.tasks
+        ours, theirs = (compile_task(one).start() for one in self.tasks)
+        for step in plan:
+            resources.check_time()
+            _take(reference, ours, step)
+            _take(task, theirs, self.forth(step))
+        for step in steps:
+            resources.check_time()
+            if _allows(reference, ours, step) != _allows(task, theirs, self.forth(step)):
+                return (step,)
+        return ()
+
     def shortened(self, steps: Steps, resources: Resources) -> Steps:
         """Leaves out each step that the witness can do without, while there is time."""
         place = work = 0
@@ -89,13 +103,20 @@ class Pair:
         return Comparison("differs", reason, kind, tuple(map(str, steps)), flaw)
 
 
-def _take(task: Task, world: World, step: Step) -> bool:
-    operator = compile_task(task).operators[step]
+def _allows(task: Task, world: World, step: Step) -> bool:
+    operator, world.work = compile_task(task).operators[step], 0
     try:
         if allowed := operator.allowed(world):
-            world.apply(operator.change(world))
+            world.settle(operator.change(world).assignments)
     except EffectError:
         return False
+    return allowed
+
+
+def _take(task: Task, world: World, step: Step) -> bool:
+    if allowed := _allows(task, world, step):
+        world.work = 0
+        world.apply(compile_task(task).operators[step].change(world))
     return allowed
 
 

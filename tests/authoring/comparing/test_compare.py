@@ -115,6 +115,20 @@ def test_a_metric_that_is_not_a_sum_is_not_proved_by_listing_states():
     assert result.steps == ("(up)", "(up)")
 
 
+def test_a_preference_counts_towards_the_cost():
+    def wishing(wish):
+        metric = "(:metric minimize (* 3 (is-violated wish)))"
+        return counter("", goal=f"(preference wish {wish})", more=metric)
+
+    assert compare(wishing("(moved)"), wishing("(and (moved) (= (n) 0))"))
+    assert compare(wishing("(moved)"), wishing("(and (moved) (= (n) 1))")).kind == "cost"
+
+
+def test_numbers_that_outgrow_the_limits_do_not_stop_the_proof():
+    step = "(assign (n) (+ 2 (* (n) (n))))"
+    assert compare(counter(step), counter(step, goal="(< 5 (n))")).reason == INDUCTION
+
+
 def test_a_cost_may_be_paid_at_another_step():
     def priced(first, second):
         domain = f"""(:predicates (open) (shut)) (:functions (total-cost))
