@@ -7,6 +7,8 @@ import pytest
 
 from soundplan import Budget, evaluate, solve, validate
 from soundplan.integrations.inspect_ai import plans
+from soundplan.integrations.reward import reward
+from soundplan.integrations.verl import compute_score
 from soundplan.pddl import read_plan
 from soundplan.prose import Answer, judge_answer
 from tests.evaluation.lamps import Counted, counts, run
@@ -73,6 +75,18 @@ def test_grade_leaves_the_answer_unjudged(suite):
     output = run("grade", answers, "--json", "--store", store, code=3).stdout
     assert [json.loads(line)["valid"] for line in output.splitlines()] == [None, True, False]
     assert counts(store) == [(1, 2, 1)]
+
+
+def test_it_has_no_reward_and_does_not_stop_verl():
+    texts = {"domain": domain_text(DOMAIN), "problem": problem_text(PROBLEM)}
+    assert reward([*map(reply, (HUGE, RIGHT, WRONG))], **texts) == [None, 1, 0]
+    assert compute_score("squares", reply(HUGE), texts) == 0
+
+
+def test_validate_refuses_the_answer_as_it_does_the_plan_file(suite):
+    files = suite / "domain.pddl", suite / "p.pddl"
+    result = run("validate", *files, "-", "--answer", input=reply(HUGE), code=2)
+    assert "number size limit" in result.stderr
 
 
 def test_inspect_leaves_the_sample_unscored(suite, tmp_path):

@@ -107,6 +107,8 @@ def command(
             text = text_of(plan)
             if answer:
                 judgement = judge_reply(question, Reply(text), **options)
+                if limit := judgement.undecided:
+                    raise InputError(str(limit))
                 verdict, read = judgement.verdict, judgement.answer
             else:
                 verdict, read = validate(task, text, **options), None

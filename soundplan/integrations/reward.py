@@ -38,7 +38,7 @@ def reward(
     lenient: bool = False,
     **kwargs: Any,
 ) -> list[float | None]:
-    """1.0 for each completion whose answer is right, else 0.0; None if its task is broken.
+    """1.0 for each completion whose answer is right, else 0.0; None if it cannot be judged.
 
     `domain`, `problem`, `phrasing` and `unsolvable` are dataset columns, or one value for all
     completions; so are `question` and what it shows, as in a record for `grade`.
@@ -63,13 +63,11 @@ def reward(
                     distance(question.task)  # a task beyond the planner fails as a whole
                 record = AnswerRecord(row)
             answer = question.read(reply_of(completion) or Reply(""))
-            try:
-                judgement = judged(record, question, answer)
-                asks_plan = question.kind in ("plan", "optimal")
-                earned = scale(question.task, judgement) if asks_plan else judgement.valid
-            except LimitError:  # the completion's own doing, so it must not leave its group
-                earned = 0.0
-            rewards.append(float(earned))
+            judgement = judged(record, question, answer)
+            if limit := judgement.undecided:
+                raise LimitError(str(limit))
+            asks_plan = question.kind in ("plan", "optimal")
+            rewards.append(float(scale(question.task, judgement) if asks_plan else judgement.valid))
         except InputError as error:
             _log.warning("cannot judge a completion: %s", error)
             rewards.append(None)

@@ -1,6 +1,7 @@
 """A reward function with the signature that verl calls. It does not import verl."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from soundplan.integrations.reward import reward
@@ -25,7 +26,7 @@ def compute_score(
     """The `reward` of one completion, strict by default. `options` are those of `reward`.
 
     `ground_truth` is a mapping, or its JSON, with the columns that `reward` takes. verl cannot
-    leave a sample out, so a task that cannot be judged raises `InputError`.
+    leave a sample out, so a broken task raises `InputError`, and an undecided answer earns 0.
     """
     row = (
         parse_json(ground_truth, "ground_truth") if isinstance(ground_truth, str) else ground_truth
@@ -33,7 +34,8 @@ def compute_score(
     if not isinstance(row, Mapping) or not row.keys() >= {"domain", "problem"}:
         raise InputError("ground_truth must be a mapping, or its JSON, with 'domain' and 'problem'")
     columns: dict[str, Any] = {name: [row[name]] for name in _COLUMNS if name in row}
-    (score,) = reward([solution_str], strict=strict, **(columns | options))
-    if score is None:
+    scored = partial(reward, strict=strict, **(columns | options))
+    (score,) = scored([solution_str])
+    if score is None and scored([""]) == [None]:  # only a broken task cannot judge an empty reply
         raise InputError("the task in ground_truth cannot be judged; the log has the reason")
-    return score
+    return score or 0.0
