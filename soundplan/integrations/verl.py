@@ -1,7 +1,6 @@
 """A reward function with the signature that verl calls. It does not import verl."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 from soundplan.integrations.reward import reward
@@ -34,8 +33,9 @@ def compute_score(
     if not isinstance(row, Mapping) or not row.keys() >= {"domain", "problem"}:
         raise InputError("ground_truth must be a mapping, or its JSON, with 'domain' and 'problem'")
     columns: dict[str, Any] = {name: [row[name]] for name in _COLUMNS if name in row}
-    scored = partial(reward, strict=strict, **(columns | options))
-    (score,) = scored([solution_str])
-    if score is None and scored([""]) == [None]:  # only a broken task cannot judge an empty reply
+    columns |= {"strict": strict, **options}
+    (score,) = reward([solution_str], **columns)
+    # Only with a broken task can an empty reply not be judged.
+    if score is None and reward([""], **columns) == [None]:
         raise InputError("the task in ground_truth cannot be judged; the log has the reason")
     return score or 0.0
