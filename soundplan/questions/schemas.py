@@ -128,10 +128,9 @@ def record(properties: Mapping[str, Schema]) -> Schema:
     }
 
 
-def array(item: Schema | None, least: int = 0, most: int | None = None) -> Schema:
-    """It has no steps if there is no `item`. `most` is only asked for, so readers must cut."""
-    limits: Schema = {"minItems": least} if least else {}
-    limits |= {} if most is None else {"description": f"At most {most}."}
+def array(item: Schema | None, least: int = 0) -> Schema:
+    """It has no steps if there is no `item`."""
+    limits = {"minItems": least} if least else {}
     return {"type": "array", "items": item or {"type": "null"}, **limits}
 
 

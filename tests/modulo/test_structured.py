@@ -22,7 +22,7 @@ DELIVERY = small(
 )
 STRICT_KEYWORDS = {
     *("type", "enum", "pattern", "properties", "required", "additionalProperties"),
-    *("items", "minItems", "description", "anyOf", "$ref", "$defs"),
+    *("items", "minItems", "anyOf", "$ref", "$defs"),
 }
 
 
@@ -164,6 +164,13 @@ def test_with_hints_whatever_keeps_to_the_schema_is_a_legal_step(strategy, optio
     assert not any("of no use" in prompt for prompt in prompts(result))
     for schema in schemas:
         assert_strict(schema)
+
+
+@pytest.mark.parametrize("strategy", ["react", "lookahead", "depth-first"])
+def test_a_reply_that_chooses_steps_has_no_list_to_go_on_with_for_ever(strategy):
+    schemas, options = [], {"hints": True, "output": "json", "budget": Budget(calls=1)}
+    solve(SUSSMAN, recording(by_chance(0), schemas), strategy=strategy, **options)
+    assert "array" not in {part.get("type") for part in parts(schemas[0])}
 
 
 def test_with_hints_the_schema_leaves_out_no_legal_step():

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import Any
 
 from soundplan.models.replies import Reply
@@ -10,7 +11,7 @@ from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose import Answer
 from soundplan.questions import Question
-from soundplan.questions.schemas import Schema, array, or_null, request_fields
+from soundplan.questions.schemas import Schema, array, or_null, record, request_fields
 from soundplan.verifier import State
 
 RATING: Schema = {"type": "string", "enum": [str(rating) for rating in range(11)]}
@@ -23,11 +24,17 @@ class ReplySchema:
 
     def __init__(self, run: Run) -> None:
         self._run, self._schemas = run, run.view.step_schemas()
+        self._numbers = count(1)
 
     def choices(
-        self, state: State, most: int, *, or_none: bool = True, among: Sequence[Step] | None = None
+        self,
+        state: State,
+        most: int | None,
+        *,
+        or_none: bool = True,
+        among: Sequence[Step] | None = None,
     ) -> Schema:
-        """A list of up to `most` steps, each to take in `state`. With hints, just the legal ones.
+        """Up to `most` steps, each to take in `state`. With hints, just the legal ones.
 
         Null, for "no plan exists", is then left for a state that has no legal step.
         """
@@ -37,7 +44,14 @@ class ReplySchema:
         step = self._schemas.any_step() if legal is None else self._schemas.one_of(legal)
         if step is None:
             return {"type": "null"}
-        return or_null(array(step, 1, most)) if or_none and legal is None else array(step, 1, most)
+        steps = array(step, 1) if most is None else self._numbered(step, most)
+        return or_null(steps) if or_none and legal is None else steps
+
+    def _numbered(self, step: Schema, most: int) -> Schema:
+        """Not a list, whose length a schema cannot bound: a small model would never end it."""
+        if most > 1 and "$ref" not in step:
+            step = self._schemas.define(f"choice{next(self._numbers)}", step)
+        return record({f"step_{n + 1}": or_null(step) if n else step for n in range(most)})
 
     def shared(self, part: Schema) -> Schema:
         """A reference to `part`, for a reply that has it more than once."""
@@ -69,7 +83,9 @@ def answer_in(question: Question, reply: Reply) -> Answer:
 
 
 def steps_in(question: Question, value: object) -> Plan:
-    """A list of steps from a reply's data, read as the plan of any structured reply is."""
+    """Listed or numbered steps from a reply's data, read as any structured reply's plan is."""
+    if isinstance(value, dict) and all(key.startswith("step_") for key in value):
+        value = [step for step in value.values() if step is not None]
     if not isinstance(value, list):
         return ()
     return untimed(question.read(Reply(json.dumps({"plan": value}))).steps)

@@ -55,5 +55,7 @@ def _request(run: Run, wanted: str) -> str:
 def _ask(run: Run, walk: Walk, request: str) -> Answer:
     """A schema can hold only the first step to the legal ones, so with hints just one is taken."""
     schema = ReplySchema(run)
-    fields = schema.fields({"plan": schema.choices(walk.state, 1)}) if run.options.hints else None
+    fields = (
+        schema.fields({"plan": schema.choices(walk.state, None)}) if run.options.hints else None
+    )
     return run.read(run.ask(run.question.messages(request), fields))
