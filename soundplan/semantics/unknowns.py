@@ -4,9 +4,12 @@ Truth follows Kleene: `(or A B)` is true if A is, whatever B may be. A compiled 
 whether it surely holds, so an unknown one fails both as it stands and negated.
 """
 
+from collections import Counter
 from collections.abc import Iterator
+from math import prod
 
 from soundplan.pddl.formulas import (
+    And,
     Arithmetic,
     Atom,
     Compare,
@@ -19,7 +22,7 @@ from soundplan.pddl.formulas import (
     Typed,
 )
 from soundplan.pddl.strata import rules_by_predicate
-from soundplan.pddl.task import Domain, memoised
+from soundplan.pddl.task import Domain, Task, memoised
 from soundplan.pddl.trees import binding_of, branches, children, substitute, walk
 from soundplan.pddl.writer import write_formula
 from soundplan.semantics.compiler.conditions import compile_solver
@@ -40,6 +43,21 @@ def may_be_unknown(domain: Domain, formula: Formula) -> bool:
         isinstance(node, Compare) or (isinstance(node, Atom) and node.predicate in comparing)
         for node in walk(formula)
     )
+
+
+def has_unknowns(task: Task) -> bool:
+    """Whether an action or a rule can meet an unknown, in a state that steps lead to."""
+    domain, given = task.domain, Counter(fluent[0] for fluent in dict(task.problem.values))
+    parts = [part for action in domain.actions for part in (action.precondition, action.effect)]
+    nodes = walk(And((*parts, *(rule.body for rule in domain.rules))))
+    compared = [inner for node in nodes if isinstance(node, Compare) for inner in walk(node)]
+    read = {node.function for node in compared if isinstance(node, Fluent)}
+    has_gaps = any(
+        name in read and given[name] < prod(len(task.members(types)) for _, types in parameters)
+        for name, parameters in domain.functions
+    )
+    operators = {node.operator for node in compared if isinstance(node, Arithmetic)}
+    return not task.lenient and (has_gaps or not operators <= {"+", "-", "*"})
 
 
 def deciders(

@@ -114,7 +114,7 @@ class Numbers:
         for fluent, _ in values ^ self._initial:
             if fluent not in places and not (fluent[0] in tallies and fluent in given):
                 return None
-        if not given.keys() <= self._first.keys() | places.keys():
+        if not self._first.keys() <= given.keys() <= self._first.keys() | places.keys():
             return None
         found = tuple(map(given.get, self.fluents))
         return None if self._scaled and None in found else self._kept(found)

@@ -180,5 +180,7 @@ def test_the_flaw_names_the_fluent_that_matters_at_the_end_of_a_long_chain_of_ru
 
 
 def test_a_division_by_zero_is_unknown_too():
-    task = task_of(go(effect="(when (> (/ 1 (clock)) 0) (alarm))"))
+    task = task_of(go(effect="(when (> (/ 1 (clock)) 0) (alarm))"), fuel="9")
+    space = state_space(task)
+    assert [str(step) for step, _ in space.successors(space.initial)] == ["(fill)"]
     assert str(validate(task, "(go)").flaws[0]).endswith("but it divides by zero")

@@ -30,7 +30,7 @@ from soundplan.semantics.compiler.expressions import compile_amount
 from soundplan.semantics.compiler.rules import POSSIBLY, possibly
 from soundplan.semantics.compiler.scope import Frame, Scope, Test
 from soundplan.semantics.constancy import is_constant
-from soundplan.semantics.unknowns import deciders, known, may_be_unknown
+from soundplan.semantics.unknowns import deciders, has_unknowns, known, may_be_unknown
 from soundplan.semantics.world import Lookup
 from soundplan.space.grounding import relaxed
 from soundplan.space.grounding.ground import (
@@ -80,7 +80,7 @@ def ground(task: Task, charge: Charge) -> Grounding:
     domain, world = task.domain, explore(task, charge)
     numbering = _Numbering(task, world)
     moves: list[Move] = []
-    for action, move_of in zip(domain.actions, _actions(domain, task.lenient), strict=True):
+    for action, move_of in zip(domain.actions, _actions(domain, has_unknowns(task)), strict=True):
         steps = numbering.reached(relaxed.taken(action).predicate)
         moves += filter(None, (move_of(numbering, step[1:]) for step in steps))
     scope = Scope(relaxed.relaxed_domain(domain))
@@ -100,8 +100,8 @@ _Grounder = Callable[[_Numbering, tuple[str, ...]], T | None]
 
 
 @memoised
-def _actions(domain: Domain, lenient: bool) -> list[_Grounder[Move]]:
-    return [_action(domain, action, lenient) for action in domain.actions]
+def _actions(domain: Domain, unknowns: bool) -> list[_Grounder[Move]]:
+    return [_action(domain, action, unknowns) for action in domain.actions]
 
 
 @memoised
@@ -109,13 +109,13 @@ def _rules(domain: Domain, name: str, surely: bool) -> list[_Grounder[Condition]
     return [_rule(domain, rule, surely) for rule in rules_by_predicate(domain)[name]]
 
 
-def _action(domain: Domain, action: Action, lenient: bool) -> _Grounder[Move]:
+def _action(domain: Domain, action: Action, unknowns: bool) -> _Grounder[Move]:
     scope = Scope(relaxed.relaxed_domain(domain)).bind(action.parameters + action.locals)[0]
     always, *others = branches(action.effect)
     # A step was found only if the constant parts of its precondition hold.
     parts = [part if sign else Not(part) for part, sign in required(action.precondition)]
     parts = [part for part in parts if not is_constant(domain, part)]
-    if not lenient:
+    if unknowns:
         choosing = deciders(domain, action.locals, action.precondition, action.effect)
         parts += [Forall(one.variables, known(one.body)) for one in choosing]
     effect_of = _effect(domain, always._replace(condition=And(tuple(parts))), scope)
