@@ -58,6 +58,7 @@ _FAILURES = {
     "mutex": "Two things that happen at the same time clash.",
     "constraint": "The plan breaks a constraint on the states that it passes through.",
     "limit": "The answer is past a limit on what can be checked.",
+    "unexplained": "The plan is invalid, and finding the reason is past a limit.",
     "no-plan": "No plan was found in the reply.",
     "no-answer": "No answer to the question was found in the reply.",
     "wrong-answer": "The answer to the question is wrong.",
