@@ -1,18 +1,21 @@
-"""PDDL+ plans beside VAL: how long a verdict takes, and where the verdicts differ.
+"""PDDL+ plans: how long a verdict takes, and where the verdicts differ from VAL's.
 
-    VAL=/path/to/Validate python benchmarks/hybrid.py
+    python benchmarks/hybrid.py
     VAL=/path/to/Validate python benchmarks/hybrid.py DOMAIN PROBLEM PLAN [DOMAIN PROBLEM PLAN]...
 
-The first form times the corpus: reading a task afresh and judging one plan, beside a process of VAL
-that does the same. It exits with 1 if that takes more than 3 times as long over all. The second
-compares verdicts on plans of your own, which may be the whole output of ENHSP.
+The first form times long waits, and exits with 1 if ten times the wait costs more than ten times
+the time. With VAL set it also times the corpus: reading a task afresh and judging one plan, beside
+a process of VAL that does the same. It exits with 1 if that takes more than 3 times as long over
+all. The second form compares verdicts on plans of your own, which may be ENHSP's whole output.
 """
 
 import json
+import math
 import sys
 import tempfile
 from collections import Counter, defaultdict
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from peers import CORPUS, VAL, timed, val
@@ -25,6 +28,41 @@ from soundplan.pddl.reader import texts
 def judge(domain, problem, plan):
     texts._domains.clear()
     return soundplan.validate(soundplan.load(domain, problem), plan)
+
+
+def tanks(count):
+    """Each tank drains into the next at half its level, and the last drains away."""
+    names = [f"t{number}" for number in range(count)]
+    flow = "(* #t (/ (level ?a) 2))"
+    domain = f"""(define (domain tanks) (:requirements :fluents :time)
+      (:predicates (feeds ?a ?b)) (:functions (level ?a))
+      (:process drain :parameters (?a) :effect (decrease (level ?a) {flow}))
+      (:process fill :parameters (?a ?b) :precondition (feeds ?a ?b)
+        :effect (increase (level ?b) {flow})))"""
+    levels = [f"(= (level {name}) {90 * (name == 't0')})" for name in names]
+    pipes = [f"(feeds {a} {b})" for a, b in pairwise(names)]
+    problem = f"""(define (problem chain) (:domain tanks) (:objects {" ".join(names)})
+      (:init {" ".join(levels + pipes)})
+      (:goal (> (level {names[-1]}) 0)) (:metric minimize (level {names[-1]})))"""
+    return soundplan.parse(domain, problem)
+
+
+def waits():
+    """The last level is 90 times a probability of Poisson's, which each verdict must give."""
+    too_slow = False
+    for name, count, ends in (
+        ("decay", 1, (864, 8640, 86400)),
+        ("100 tanks", 100, (2, 20, 200, 2000)),
+    ):
+        times = []
+        for end in ends:
+            seconds, verdict = timed(partial(soundplan.validate, tanks(count), f"{end}: @PlanEND"))
+            level = 90 * math.exp((count - 1) * math.log(end / 2) - end / 2 - math.lgamma(count))
+            assert math.isclose(verdict.value, level), (verdict, level)
+            print(f"{name:14}wait {end:6,} {1000 * seconds:8.1f} ms")
+            times.append(seconds)
+        too_slow |= any(longer > 10 * shorter for shorter, longer in pairwise(times))
+    return too_slow
 
 
 def speed(scratch):
@@ -63,8 +101,10 @@ def verdicts(scratch, paths):
 
 
 if __name__ == "__main__":
-    if not VAL:
+    if sys.argv[1:] and not VAL:
         sys.exit("set VAL to the path of VAL's Validate program")
     with tempfile.TemporaryDirectory() as temporary:
         file = Path(temporary, "plan")
-        sys.exit(verdicts(file, sys.argv[1:]) if sys.argv[1:] else speed(file))
+        if sys.argv[1:]:
+            sys.exit(verdicts(file, sys.argv[1:]))
+        sys.exit(waits() | bool(VAL and speed(file)))
