@@ -7,8 +7,14 @@ import pytest
 
 import soundplan
 from soundplan import InputError, validate
+from soundplan.models.replies import Reply
+from soundplan.pddl import read_plan
 from soundplan.pddl.writer import write_domain, write_problem
 from soundplan.planner import find_plan
+from soundplan.questions import judge_reply
+from soundplan.questions.options import Options
+from soundplan.questions.posing import pose
+from soundplan.questions.readback import question_asked
 from tests.tasks import small
 from tests.verifier.hybrid.test_closed_forms import ending
 from tests.verifier.hybrid.test_hybrid import event, first, guard, plant, process
@@ -77,6 +83,16 @@ def test_a_domains_own_function_keeps_its_name():
     task = small("(:functions (abs ?a) (sin))", "(:objects a) (:init (= (abs a) -1) (= (sin) 2))"
                  "(:goal (< (abs a) 0 )) (:metric minimize (sin))")  # fmt: skip
     assert validate(task, "").value == 2
+
+
+@pytest.mark.parametrize("naming", [None, "deceptive"])
+def test_they_survive_renaming_and_english(naming):
+    task = computing("(+ (^ 2 (x)) (abs (sin (cos (x)))))", "(and (> (y) 8.83) (< (y) 8.84))")
+    question = pose(task, Options(form="english"), naming)
+    prompt = question.messages()[0]["content"]
+    assert "(the absolute value of (the sine of (the cosine of " in prompt
+    reply = Reply(question.view.plan_reply(read_plan("(go)")))
+    assert judge_reply(question_asked(prompt), reply).valid
 
 
 def test_a_search_takes_what_its_states_can_hold():

@@ -190,8 +190,9 @@ class _Sentences:
             return _number(text)
         if (inside := _unwrapped(text)) is None:
             return TOTAL_TIME if text == clauses.PLAN_TIME else self.fluent(text)
-        if inside.startswith("minus "):
-            return Arithmetic("-", (self.amount(inside.removeprefix("minus ")),))
+        for operator, words in clauses.PREFIXES.items():
+            if inside.startswith(words):
+                return Arithmetic(operator, (self.amount(inside.removeprefix(words)),))
         for operator, words in clauses.OPERATORS.items():
             if len(parts := _split(inside, words)) > 1:
                 return Arithmetic(operator, tuple(map(self.amount, parts)))

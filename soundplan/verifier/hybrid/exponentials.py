@@ -1,7 +1,8 @@
 """The closed form of linear change, with which a long wait costs no more than a short one.
 
 It exists where each rate is a sum of constant multiples of fluents, and no fluent feeds back on its
-own rate by way of another: decay, cooling, drag, and chains of these.
+own rate by way of another: decay, cooling, drag, and chains of these. A pair that only feed back on
+each other, as two tanks that level out do, is brought to that form if its rates stay rational.
 """
 
 import operator
@@ -9,14 +10,16 @@ from collections.abc import Iterator
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 from math import inf
 from typing import Any, NoReturn
 
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.limits import NUMBER_DIGITS
 from soundplan.pddl.numbers import Number, quotient
-from soundplan.semantics.functions import MOST_GROWTH, StandIn, exponential
-from soundplan.semantics.inexact import DIGITS, Inexact, Real, digits, simplified
+from soundplan.semantics.functions import MOST_GROWTH, StandIn, exponential, power
+from soundplan.semantics.inexact import DIGITS, Inexact, Real, digits, is_zero, simplified
+from soundplan.semantics.intervals import enclose
 from soundplan.verifier.hybrid.asymptotes import near
 from soundplan.verifier.hybrid.motion import Equations
 from soundplan.verifier.hybrid.polynomials import Polynomial, at, plus, times, trimmed
@@ -63,11 +66,11 @@ class Exponentials:
         low = high = Decimal(0)
         with localcontext(DIGITS):
             end, slowest = digits(length), digits(max(self.parts, default=0))
-            for rate, power, factor in self._terms():  # as shares of the slowest to die away
+            for rate, j, factor in self._terms():  # as shares of the slowest to die away
                 fade = slowest - rate
-                peak = min(end, power / fade) if fade else end
-                most = peak**power * (-fade * peak).exp() if power else 1
-                least = 0 if power else (-fade * end).exp()
+                peak = min(end, j / fade) if fade else end
+                most = peak**j * (-fade * peak).exp() if j else 1
+                least = 0 if j else (-fade * end).exp()
                 value = digits(factor)
                 error = abs(value).scaleb(-18) + getattr(factor, "error", 0)
                 low += min((value - error) * least, (value - error) * most)
@@ -80,7 +83,7 @@ class Exponentials:
 
     def _terms(self) -> Iterator[tuple[Decimal, int, Real]]:
         for rate, polynomial in self.parts.items():
-            yield from ((digits(rate), power, c) for power, c in enumerate(polynomial))
+            yield from ((digits(rate), j, c) for j, c in enumerate(polynomial))
 
     def __add__(self, other: Any) -> "Exponentials":
         theirs = _lifted(other).parts
@@ -117,6 +120,9 @@ def closed_forms(equations: Equations, tape: Tape) -> dict[Fact, Exponentials]:
         if node.degree == inf:
             linear[node] = _combination(node, *[linear.get(n, {n: 1}) for n in node.operands])
     rates = {s: linear.get(rate, {rate: 1}) for s, rate in equations.items() if s.degree == inf}
+    starts = {series: series.terms[0] for series in rates}
+    pairs = [(x, y, _untangle(rates, x, y)) for x, y in _pairs(rates)]
+    starts |= {x: starts[x] + starts[y] * share for x, y, share in pairs}
     sorter = TopologicalSorter({s: [n for n in rate if n is not s] for s, rate in rates.items()})
     try:
         order = [*sorter.static_order(), *equations.keys() - rates.keys()]
@@ -131,7 +137,8 @@ def closed_forms(equations: Equations, tape: Tape) -> dict[Fact, Exponentials]:
         own = simplified(rates[node].get(node, 0))
         if isinstance(own, Inexact):
             raise NoClosedForm
-        forms[node] = _solution(own, sum(inflows, Exponentials({})), node.terms[0])
+        forms[node] = _solution(own, sum(inflows, Exponentials({})), starts[node])
+    forms |= {x: forms[x] - forms[y] * share for x, y, share in pairs}
     return {series.fluent: forms[series] for series in equations if series.fluent}
 
 
@@ -146,6 +153,33 @@ def _combination(node: Series, first: _Linear, last: _Linear | None = None) -> _
     raise NoClosedForm
 
 
+def _pairs(rates: dict[Series, _Linear]) -> list[tuple[Series, Series]]:
+    """The fluents whose rates read each other."""
+    places = {series: place for place, series in enumerate(rates)}
+    pairs = [(x, y) for x in rates for y in rates[x] if places.get(y, -1) > places[x]]
+    pairs = [(x, y) for x, y in pairs if x in rates[y]]
+    if len({*chain(*pairs)}) < 2 * len(pairs):
+        raise NoClosedForm
+    return pairs
+
+
+def _untangle(rates: dict[Series, _Linear], x: Series, y: Series) -> Number:
+    """Let x stand for x + share * y, whose rate does not read y, and give that share."""
+    a, b, c, d = factors = [rates[row].get(column, 0) for row in (x, y) for column in (x, y)]
+    if any(isinstance(factor, Inexact) for factor in factors) or not c:
+        raise NoClosedForm
+    spread = power((a - d) * (a - d) + 4 * b * c, Fraction(1, 2), enclose)
+    if not isinstance(spread, int | Fraction):
+        raise NoClosedForm
+    share: Number = quotient(d - a + spread, 2 * c)
+    rates[x] = rates[x] | {n: rates[x].get(n, 0) + k * share for n, k in rates[y].items()}
+    for series, rate in rates.items():
+        if x in rate:
+            changed = rate | {y: rate.get(y, 0) - rate[x] * share}
+            rates[series] = {n: k for n, k in changed.items() if not is_zero(k)}
+    return share
+
+
 def _solution(own: Number, inflow: Exponentials, start: Real) -> Exponentials:
     """Of x' = own * x + inflow."""
     parts: dict[Number, Polynomial] = {}
@@ -154,8 +188,8 @@ def _solution(own: Number, inflow: Exponentials, start: Real) -> Exponentials:
             parts[rate] = (0, *[c * Fraction(1, j) for j, c in enumerate(polynomial, 1)])
             continue
         terms: list[Real] = [0]
-        for power in reversed(range(len(polynomial))):
-            terms.append(quotient(polynomial[power] - terms[-1] * (power + 1), rate - own))
+        for j in reversed(range(len(polynomial))):
+            terms.append(quotient(polynomial[j] - terms[-1] * (j + 1), rate - own))
         parts[rate] = trimmed(terms[:0:-1])
     rest = start - sum([polynomial[0] for polynomial in parts.values()])
     return Exponentials(parts) + Exponentials({own: trimmed([rest])})

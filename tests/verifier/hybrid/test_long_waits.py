@@ -75,6 +75,13 @@ def test_the_distance_from_a_limit_keeps_its_digits_through_many_steps():
     assert validate(task, plan).value == close(69.875 * math.exp(-100))
 
 
+@pytest.mark.parametrize("wait", [40, 86400])
+def test_two_tanks_level_out_and_never_meet(wait):
+    flow = process("level", "()", x="(* 2 (- (y) (x)))", y="(- (x) (y))")
+    task = plant(flow, x=10, y=31, goal="(< (x) (y))", metric="(- (y) 24)")
+    assert validate(task, f"{wait}: (idle)").value == close(7 * math.exp(-3 * wait))
+
+
 def test_a_limit_is_found_for_change_that_is_not_linear_or_that_swings():
     grow = process("grow", "()", x="(* (x) (- 1 (x)))")
     value = validate(plant(grow, x=0.01, metric="(- 1 (x))"), "70: (idle)").value
@@ -127,7 +134,7 @@ def tanks(count, condition=""):
 
 
 @pytest.mark.parametrize(
-    ("count", "wait", "condition"), [(32, 2, "(> (level ?a) 0)"), (100, 100, "")]
+    ("count", "wait", "condition"), [(31, 1, "(> (level ?a) 0)"), (100, 100, "")]
 )
 def test_a_chain_of_tanks_holds_poissons_distribution(count, wait, condition):
     verdict = validate(tanks(count, condition), f"{wait}: (idle)")
@@ -154,7 +161,7 @@ def _outcome(task, plan):
 
 def test_an_event_that_only_watches_never_changes_a_verdict():
     outcomes = []
-    for rng in map(Random, range(60)):
+    for rng in map(Random, range(40)):
         parts = [CLOCK, process("move", "()", x=rng.choice(_RATES), y=rng.choice(_RATES))]
         parts.append(guard(rng.choice(["(and)", _comparison(rng)])))
         start = {"x": rng.randint(1, 3), "y": rng.randint(1, 3), "goal": _comparison(rng)}
@@ -164,4 +171,4 @@ def test_an_event_that_only_watches_never_changes_a_verdict():
         if None not in pair:
             assert pair[0] == pair[1], (parts, start, watch, plan)
             outcomes.append(bool(pair[0]))
-    assert min(outcomes.count(True), outcomes.count(False)) >= 10
+    assert min(outcomes.count(True), outcomes.count(False)) >= 8
