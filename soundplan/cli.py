@@ -26,6 +26,7 @@ COMMANDS = (
     "report",
     "schedule",
     "translate",
+    "audit",
     "mcp",
 )
 

@@ -1,8 +1,8 @@
-"""`solve` as a coroutine."""
+"""`solve` and `solve_for`, as coroutines."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from soundplan import modulo
 from soundplan.models.bridge import Bridge
@@ -14,6 +14,8 @@ from soundplan.pddl import Step, Task
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Phrasing
 from soundplan.questions.examples import ExampleLike
+
+T = TypeVar("T")
 
 
 async def solve(
@@ -53,3 +55,24 @@ async def solve(
         **options,
     )
     return await bridge.run(work)
+
+
+async def solve_for(
+    kind: type[T],
+    prompt: str | Sequence[Message],
+    model: Callable[[list[Message]], str | Reply | Awaitable[str | Reply]],
+    *,
+    critics: Iterable[Callable[[T], object]] = (),
+    budget: Budget = Budget(),  # noqa: B008 - it is frozen
+    on_round: Callable[[Round[T | None]], object] | None = None,
+) -> Result[T]:
+    """`soundplan.modulo.solve_for`, with functions that may be async, as in `solve`."""
+    bridge = Bridge()
+    any_model: Any = model  # the meter awaits it over the bridge
+    guests: Any = [described(description_of(each), bridge.on_loop(each)) for each in critics]
+    report = on_round and bridge.on_loop(on_round)
+    return await bridge.run(
+        lambda: modulo.solve_for(
+            kind, prompt, any_model, critics=guests, budget=budget, on_round=report
+        )
+    )

@@ -1,8 +1,10 @@
 """The commands' inputs: as `domains.tasks` finds them, or from standard input."""
 
 import os
+import runpy
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import click
 
@@ -13,6 +15,7 @@ from soundplan.pddl.reader.layout import defines
 from soundplan.pddl.reader.texts import is_swapped, read_task
 from soundplan.pddl.source import Source, read_source, read_stream, read_text
 from soundplan.pddl.task import Task
+from soundplan.wording import quote
 
 strict_option = click.option(
     "--strict", is_flag=True, help="Accept only a reply that ends with its one declared plan."
@@ -79,6 +82,25 @@ def in_order(domain: str, problem: str) -> tuple[str, str]:
     """Two files may be given either way round."""
     files = [read_source(given) for given in (domain, problem) if os.path.isfile(given)]
     return (problem, domain) if len(files) == 2 and is_swapped(*files) else (domain, problem)
+
+
+def own_function(argument: str, option: str) -> Callable[..., Any]:
+    """The function that FILE:NAME names."""
+    file, _, name = argument.rpartition(":")
+    if not file or not name.isidentifier():
+        raise click.BadParameter(f"expected FILE:NAME, not {argument!r}", param_hint=option)
+    try:
+        function: Callable[..., Any] | None = runpy.run_path(file).get(name)
+    except OSError as error:
+        raise InputError.at(
+            error.filename or file, f"cannot read the file: {error.strerror}"
+        ) from None
+    except (Exception, SystemExit) as error:
+        line = getattr(error, "lineno", None) or 1
+        raise InputError.at(file, f"cannot run the file: {error!r}", line) from None
+    if not callable(function):
+        raise InputError.at(file, f"no function is named {quote(name)}")
+    return function
 
 
 def _piped() -> Source:

@@ -1,7 +1,6 @@
 """soundplan solve"""
 
 import math
-import runpy
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import click
 
 from soundplan.commands import asking
-from soundplan.commands.inputs import lenient_option, task_of
+from soundplan.commands.inputs import lenient_option, own_function, task_of
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.domains.examples import examples_for
 from soundplan.models.endpoint import public_settings
@@ -18,12 +17,12 @@ from soundplan.modulo.baselines import model_named
 from soundplan.modulo.critics import PlanCritic
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.mystery.schemes import SCHEMES
-from soundplan.pddl import InputError, Task
+from soundplan.pddl import Task
 from soundplan.pddl.plans import Plan
 from soundplan.prose import phrasing_of
 from soundplan.prose.writing.statement import describe_plan
 from soundplan.questions.options import WORDING
-from soundplan.wording import counted, quote
+from soundplan.wording import counted
 
 _CRITICS = ("max_length", "max_cost", "forbid", "critic")
 
@@ -137,22 +136,4 @@ def _critics(task: Task, given: asking.Given) -> Iterator[PlanCritic]:
         yield critics.max_cost(task, given["max_cost"])
     if given["forbid"]:
         yield critics.forbid(task, *given["forbid"])
-    yield from map(_own_critic, given["critic"])
-
-
-def _own_critic(argument: str) -> PlanCritic:
-    file, _, name = argument.rpartition(":")
-    if not file or not name.isidentifier():
-        raise click.BadParameter(f"expected FILE:NAME, not {argument!r}", param_hint="--critic")
-    try:
-        critic: PlanCritic | None = runpy.run_path(file).get(name)
-    except OSError as error:
-        raise InputError.at(
-            error.filename or file, f"cannot read the file: {error.strerror}"
-        ) from None
-    except (Exception, SystemExit) as error:
-        line = getattr(error, "lineno", None) or 1
-        raise InputError.at(file, f"cannot run the file: {error!r}", line) from None
-    if not callable(critic):
-        raise InputError.at(file, f"no function is named {quote(name)}")
-    return critic
+    yield from (own_function(argument, "--critic") for argument in given["critic"])

@@ -6,10 +6,10 @@ None of it goes through PDDL text, so any string can be an id. What does not fit
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from itertools import chain
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar
 
@@ -25,6 +25,7 @@ from soundplan.wording import counted, did_you_mean, shorten
 T = TypeVar("T")
 
 _WORD = re.compile(r";[^\n]*|[^\s();]+")
+_MOST_KNOWN = 2**18
 
 
 class Data(NamedTuple):
@@ -53,14 +54,15 @@ class Terms:
         self._predicates = _by_key((one.name, one) for one in basic)
         valued = [Signature(n, p[:-1]) for n, p in basic if n in domain.object_functions]
         self._functions = _by_key((one.name, one) for one in (*domain.functions, *valued))
-        self._shapes = {(name, 1 + len(parameters)) for name, parameters in basic}
+        # Atoms that have been read, and came out as they were. Most states have few others.
+        self._plain: dict[str, set[Fact]] = {"predicate": set(), "function": set()}
         self._constants = _spellings({*dict(domain.constants), *domain.borrowed}, text)
-        self._all_lower = all(name == spelled for name, spelled in self._constants.items())
 
     def action(self, name: object, keywords: Iterable[str]) -> tuple[Action, dict[str, str]]:
         """The action, and the parameter or function that each checked keyword names."""
         action = _declared(name, self._actions, "action")
-        parameters, named = self._parameters[action.name], dict[str, str]()
+        parameters = self._parameters[action.name]
+        named: dict[str, str] = {}
         for keyword in keywords:
             key = _key(keyword)
             function = self._functions.get(key)
@@ -110,18 +112,29 @@ class Terms:
         return data
 
     def _facts(self, given: Any) -> set[Fact]:
-        if isinstance(given, str | Mapping):
+        if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
             raise Unfit("its facts must be a collection of tuples")
         facts = list(given)
-        if self._all_lower and {*map(type, facts)} <= {tuple} and all(facts):
-            words = [*chain.from_iterable(facts)]
-            if {*map(type, words)} <= {str} and {(f[0], len(f)) for f in facts} <= self._shapes:
-                for word in {*words} if self._constants else ():
-                    self._id(word)
-                return set(facts)
+        with suppress(TypeError):  # a fact that is a list
+            if (known := set(facts)) <= self._plain["predicate"]:
+                return known
         return {self._atom(fact, "predicate") for fact in facts}
 
     def _atom(self, atom: Any, kind: str) -> Fact:
+        plain = self._plain[kind]
+        try:
+            if atom in plain:
+                return tuple(atom)
+        except TypeError:  # it is, or holds, a list
+            pass
+        read = self._read_atom(atom, kind)
+        if read == atom:
+            if len(plain) > _MOST_KNOWN:
+                plain.clear()
+            plain.add(read)
+        return read
+
+    def _read_atom(self, atom: Any, kind: str) -> Fact:
         if not isinstance(atom, tuple | list) or not atom:
             raise Unfit(f"expected a tuple such as ('paid', 'order-1'), found {_show(atom)}")
         declared = self._predicates if kind == "predicate" else self._functions
@@ -135,11 +148,11 @@ class Terms:
             data.facts.add((*fluent, self._id(value)))
         elif (number := _number(value)) is None:
             raise Unfit(f"{write_fact(fluent)} needs a finite number, not {_show(value)}")
-        elif data.values.setdefault(fluent, number) != number:
+        elif (old := data.values.setdefault(fluent, number)) is not number and old != number:
             raise Unfit(f"{write_fact(fluent)} is given two different values")
 
     def _require_one_value(self, facts: set[Fact]) -> None:
-        counts = defaultdict[Fact, int](int)
+        counts: dict[Fact, int] = defaultdict(int)
         for fact in facts if self._object_functions else ():
             counts[fact[:-1]] += fact[0] in self._object_functions
             if counts[fact[:-1]] > 1:

@@ -1,7 +1,6 @@
 """A policy, and its judgement of one call in one state. It runs the verifier's own operators."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from itertools import chain
 
 from soundplan.guard.data import Call, Data, Terms
@@ -9,11 +8,12 @@ from soundplan.guard.decision import Unfit
 from soundplan.guard.objects import Ranges
 from soundplan.guard.sentences import Clause, Sentences
 from soundplan.pddl import InputError, Task, write_domain
-from soundplan.pddl.formulas import Atom, Modal, Not, Typed
+from soundplan.pddl.formulas import And, Atom, Lowered, Modal, Not, Typed
 from soundplan.pddl.reader.data import without_problem
 from soundplan.pddl.source import PathLike, Source
-from soundplan.pddl.task import Problem
-from soundplan.pddl.trees import conjuncts, quantified
+from soundplan.pddl.strata import signed_uses
+from soundplan.pddl.task import Domain, Problem
+from soundplan.pddl.trees import conjuncts, quantified, walk
 from soundplan.pddl.writer import write_fact, write_formula
 from soundplan.semantics.compiled import compile_untimed
 from soundplan.semantics.flaws import Unmet
@@ -35,6 +35,7 @@ class Policy:
     def __init__(self, domain: PolicyLike, unchecked: Collection[str]) -> None:
         task = domain if isinstance(domain, Task) else without_problem(domain, lenient=False)
         _require_no_history(task)
+        _require_sure_negations(task.domain)
         self._domain = own = task.domain
         self._task = Task(own, Problem("", own.name))
         self._compiled = compile_untimed(self._task)
@@ -72,7 +73,7 @@ class Policy:
             raise Unfit(f"the state gives {write_fact(held[0])}, so a call cannot")
         facts = state.facts | given.facts
         values = dict(self._compiled.initial.values) | state.values | given.values
-        static = StaticIndexes(replace(self._task, problem=Problem("", "", facts=tuple(facts))))
+        static = StaticIndexes(Task(self._domain, Problem("", "", facts=tuple(facts))))
         called = map(Typed, call.objects, (types for _, types in call.action.parameters))
         for types, members in self._ranges.members(chain(facts, values), called).items():
             static[Lookup(types)] = {(): dict.fromkeys(sorted(members))}
@@ -111,6 +112,21 @@ def _require_no_history(task: Task) -> None:
             raise InputError(
                 f"the constraint {shorten(write_formula(part), 200)} needs the history of a run; "
                 "a policy may have only (always ...), so keep what has happened in the state"
+            )
+
+
+def _require_sure_negations(domain: Domain) -> None:
+    """A rule that reads an object which is missing does not hold, so its negation would."""
+    reading = {r.predicate for r in domain.rules if Lowered in map(type, walk(r.body))}
+    for _ in domain.rules if reading else ():
+        uses = ((r.predicate, used) for r in domain.rules for used, _ in signed_uses(r.body, False))
+        reading |= {user for user, used in uses if used in reading}
+    conditions = [*(a.precondition for a in domain.actions), *(r.body for r in domain.rules)]
+    for name, negated in signed_uses(And((*conditions, domain.constraints)), False):
+        if negated and name in reading:
+            raise InputError(
+                f"{name} is negated, and its rule reads a function whose values are objects: a "
+                "missing one would allow the call; write that test in the condition itself"
             )
 
 

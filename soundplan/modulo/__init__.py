@@ -9,6 +9,7 @@ from soundplan.modulo.meter import Budget, Meter
 from soundplan.modulo.run import Run
 from soundplan.modulo.solving import solve
 from soundplan.modulo.translation import Translation, translate
+from soundplan.modulo.typed import solve_for
 from soundplan.questions.schemas import plan_schema
 
 __all__ = [
@@ -25,5 +26,6 @@ __all__ = [
     "plan_schema",
     "refine",
     "solve",
+    "solve_for",
     "translate",
 ]

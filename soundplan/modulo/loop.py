@@ -186,4 +186,8 @@ def _is_claim(round_: Round[C]) -> bool:
 
 
 def _plan_json(plan: object) -> object:
-    return [getattr(step, "line", step) for step in plan] if isinstance(plan, tuple) else plan
+    if isinstance(plan, tuple) and all(hasattr(step, "line") for step in plan):
+        return [step.line for step in plan]
+    from pydantic_core import to_jsonable_python
+
+    return to_jsonable_python(plan, serialize_unknown=True)

@@ -42,23 +42,24 @@ def _users(rules: Sequence[Rule]) -> Uses:
     """For each derived predicate, those whose rules use it, and whether they negate it."""
     users: Uses = defaultdict(list)
     for rule in rules:
-        for used, negated in _uses(rule.body, False):
+        for used, negated in signed_uses(rule.body, False):
             users[used].append((rule.predicate, negated))
     return {rule.predicate: users[rule.predicate] for rule in rules}
 
 
-def _uses(node: Node, negated: bool) -> Iterator[tuple[str, bool]]:
+def signed_uses(node: Node, negated: bool) -> Iterator[tuple[str, bool]]:
+    """Each predicate in `node`, and whether it is negated there."""
     match node:
         case Atom(predicate):
             yield predicate, negated
         case Not(body):
-            yield from _uses(body, not negated)
+            yield from signed_uses(body, not negated)
         case Imply(premise, body):
-            yield from _uses(premise, not negated)
-            yield from _uses(body, negated)
+            yield from signed_uses(premise, not negated)
+            yield from signed_uses(body, negated)
         case _:
             for child in children(node):
-                yield from _uses(child, negated)
+                yield from signed_uses(child, negated)
 
 
 @memoised

@@ -101,7 +101,7 @@ def test_an_unknown_action_is_refused(name):
         (lambda shop: shop.facts.append(("is-large",)), "no basic predicate"),
         (lambda shop: shop.facts.append("paid"), "expected a tuple"),
         (lambda shop: setattr(shop, "facts", {("paid", "#W 1"): False}), "collection of tuples"),
-        (lambda shop: setattr(shop, "facts", None), "could not be checked"),
+        (lambda shop: setattr(shop, "values", None), "could not be checked"),
     ],
 )
 def test_the_state_is_read_afresh_and_a_bad_one_refuses(change, words):
@@ -142,6 +142,11 @@ def test_the_state_after_a_call_must_keep_the_constraints_and_have_its_numbers()
         ("(:predicates (p)) (:constraints (at-most-once (p)))", "history"),
         ("(:durative-action go :duration (= ?duration 1))", "durative"),
         ("(:action a-b) (:action a_b)", "differ only"),
+        (
+            """(:constants c) (:functions (f) - object) (:predicates (p) (q))
+            (:derived (p) (= (f) c)) (:derived (q) (p)) (:action go :precondition (not (q)))""",
+            "q is negated",
+        ),
     ],
 )
 def test_a_policy_that_cannot_be_held_is_refused(body, words):

@@ -1,8 +1,9 @@
 """A question answered with tools: a planner call, the tools, and a solver call (ReWOO)."""
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 from soundplan.execution.clocks import SimulatedClock
 from soundplan.execution.executor import check_limits
@@ -11,6 +12,7 @@ from soundplan.execution.records import Execution, Interrupted, Record
 from soundplan.execution.tools.calls import Call, ToolPlan, UnreadableCall
 from soundplan.execution.tools.checking import graph_of, plan_flaws
 from soundplan.execution.tools.history import History
+from soundplan.execution.tools.journal import Journal, opened
 from soundplan.execution.tools.notation import read_tool_plan
 from soundplan.execution.tools.plans import Confirm, run_graph
 from soundplan.execution.tools.references import as_json
@@ -20,6 +22,7 @@ from soundplan.models.replies import Message, Reply, user
 from soundplan.modulo.conversation import converse, objections
 from soundplan.modulo.loop import Critic, Round, consult, refine
 from soundplan.modulo.meter import Budget, BudgetSpent, Exchange, Meter, Used
+from soundplan.pddl.source import PathLike
 from soundplan.verifier import Flaw
 
 Outcome = Literal["answered", "failed", "budget", "model-error", "interrupted"]
@@ -83,14 +86,44 @@ def answer_with_tools(
     timeout: Time | None = None,
     confirm: Confirm | None = None,
     clock: SimulatedClock | None = None,
+    journal: PathLike | None = None,
+    retry: Collection[str] = (),
+    settled: Mapping[str, Any] | None = None,
 ) -> ToolAnswer:
     """Ask for a tool plan until it has no flaws, run it, and ask for the answer.
 
     If a step is not done, the model may plan again from the results so far. `critics` see only
     plans that the built-in one has passed. Ctrl-C raises `Interrupted`, with the `ToolAnswer`.
+    A `journal` is as in `run_tool_plan`, and keeps the model's replies too.
     """
     check_limits(workers, timeout)
-    history, meter, guests = History(by_name(tools)), Meter(model, budget), list(critics)
+    history = History(by_name(tools))
+    with opened(journal, question, retry, settled) as log:
+        meter = _JournalMeter(model, budget, log) if log else Meter(model, budget)
+        run = partial(run_graph, history=history, confirm=confirm, journal=log)
+        limited = partial(run, timeout=timeout, clock=clock)
+        return _answer(question, meter, history, list(critics), limited, workers, max_replans)
+
+
+class _JournalMeter(Meter):
+    def __init__(self, model: Model, budget: Budget, journal: Journal) -> None:
+        super().__init__(journal.replaying(model), budget)
+        self._journal = journal
+
+    def ask(self, messages: Iterable[Message], **fields: Any) -> Reply:
+        self._journal.note(reply := super().ask(messages, **fields))
+        return reply
+
+
+def _answer(
+    question: str,
+    meter: Meter,
+    history: History,
+    guests: list[Critic[tuple[Call, ...]]],
+    execute: Callable[..., Execution[Call]],
+    workers: int,
+    max_replans: int,
+) -> ToolAnswer:
     warning = _WARNING * any(tool.irreversible for tool in history.tools.values())
     listed = _listed(history.tools)
     messages = [user(_PLANNER.format(tools=listed, warning=warning, question=question))]
@@ -121,11 +154,12 @@ def answer_with_tools(
                 raise BudgetSpent(
                     "the budget leaves no call for the answer, so the plan was not run"
                 )
-            graph = graph_of(found.plan, history)
-            run = run_graph(graph, history, confirm, workers=workers, timeout=timeout, clock=clock)
-            runs.append(run)
+            runs.append(run := execute(graph_of(found.plan, history), workers=workers))
             if run.done:
                 break
+            # A new plan could make the same call in other words.
+            if doubt := next((r for r in run.records if r.status == "interrupted"), None):
+                return end("interrupted", str(doubt))
             workers -= sum(record.ran and record.end is None for record in run.records)
             if len(runs) > max_replans or not workers:
                 return end("failed", str(_first_setback(run)))

@@ -7,6 +7,7 @@ from typing import Any
 from soundplan.execution.graph import Graph
 from soundplan.execution.records import Execution
 from soundplan.execution.tools.calls import Call
+from soundplan.execution.tools.references import as_data
 from soundplan.execution.tools.safeguards import Safeguard, unmet_safeguards
 from soundplan.execution.tools.tool import Tool
 from soundplan.wording import shorten
@@ -32,8 +33,9 @@ class History:
 
     def repeat(self, identity: object) -> str:
         """Why an irreversible call cannot be made again. Even a failure may have had its effect."""
+        recorded = as_data(identity)  # as a journal has it
         for earlier, name in self._irreversible:
-            if earlier == identity:
+            if earlier in (identity, recorded):
                 return f"this irreversible call has run already, as {name}; do not make it again"
         return ""
 

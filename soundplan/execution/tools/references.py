@@ -50,6 +50,11 @@ def as_json(value: Any) -> str:
         return json.dumps(str(value), ensure_ascii=False)
 
 
+def as_data(value: Any) -> Any:
+    """Its likeness in the values that JSON has."""
+    return json.loads(as_json(value))
+
+
 def as_text(value: Any) -> str:
     return as_json(value) if isinstance(value, list | tuple | dict | bool | None) else str(value)
 
