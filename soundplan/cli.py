@@ -13,6 +13,7 @@ COMMANDS = (
     "demo",
     "validate",
     "check",
+    "compare",
     "grade",
     "plan",
     "generate",
@@ -59,7 +60,8 @@ def main() -> None:
 
     \b
     Exit codes: 0 valid, solved or done; 1 invalid or not solved;
-    2 unusable input; 3 the endpoint or the external planner failed.
+    2 unusable input; 3 the endpoint or the external planner failed;
+    4 undecided.
 
     \b
     Example:
