@@ -5,7 +5,7 @@ Each function takes plain text, in lower case.
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from soundplan.pddl.cache import Cache
 
@@ -74,7 +74,7 @@ _SENTENCES = (
     rf"(?: {_PLAN})?\W*+$",
 )
 _CLAUSE_START = r"(?:^|[,;:(\u2013\u2014-]|\b(?:but|so|and|because|that|think|reali[sz]ed?|afraid))"
-_RETRACTION = re.compile(
+_RETRACTION = (
     rf"^\W*+{_ASIDE}(?:{'|'.join(_SENTENCES)})|{_CLAUSE_START}\W*+{_ASIDE}(?:{'|'.join(_CLAUSES)})"
     r"""|\b(?:is_)?(?:valid|correct)["']?: *+false"""
 )
@@ -110,11 +110,13 @@ _REVISION = re.compile(
     r"\w[.!?]|\b(?:however|but|actually|instead|better|shorter|simpl\w++|more efficient"
     r"|problem|scenario)\b"
 )
-_DISOWNING = re.compile(
+_DISOWNING = (
     rf"(?:\ban? |^\W*+)(?:{_BAD}|failing|failed) (?:\w++ )?(?:{_PLAN}|example|order|way|one)\b"
     rf"|\b(?:the following(?: \w++)?|{_PLAN} below|(?:this|an?) (?:\w++ )?\w++ (?:that|which))"
     rf"(?:{_FAILS}| would (?:fail|be {_BAD}|not work))|\bnot to do\b|\bcounter-?example\b"
 )
+
+_compiled = cache(re.compile)  # for the long patterns, which most runs never need
 
 
 def retractions(text: str) -> Iterator[tuple[int, str]]:
@@ -130,7 +132,8 @@ def _line_retractions(line: str) -> tuple[str, ...]:
     return tuple(
         sentence.strip()
         for sentence in (_SENTENCE.findall(line) if _SIGN.search(f" {line}") else ())
-        if _SIGN.search(f" {sentence}") and _RETRACTION.search(sentence[:_LONGEST_SENTENCE])
+        if _SIGN.search(f" {sentence}")
+        and _compiled(_RETRACTION).search(sentence[:_LONGEST_SENTENCE])
         if not (sentence.endswith("?") or _SUPPOSITION.search(sentence))
     )
 
@@ -150,7 +153,7 @@ def offers_alternative(title: str) -> bool:
 def disowns(title: str) -> bool:
     """Whether a title calls what it heads wrong, as "For contrast, an invalid plan:" does."""
     last = re.split(r"[.!?]\s", title.rstrip("*_ "))[-1]
-    found = _DISOWNING.search(last) if last.endswith(":") or "#" in last else None
+    found = _compiled(_DISOWNING).search(last) if last.endswith(":") or "#" in last else None
     return bool(found and not re.search(r"\b(?:correct|fix|revis|so\b)", last))
 
 
