@@ -85,7 +85,7 @@ def run_graph(
         return confirm is not None and confirm(tool.name, copied(given))
 
     def perform(call: Call) -> Any:
-        result = history.tools[call.tool].call(values[call.name])
+        result = history.tools[call.tool].call_with(values[call.name])
         check_result(call, result, results)
         return result
 

@@ -91,7 +91,11 @@ class Tool:
         place = f"the argument {path.removeprefix('$.')}" if path != "$" else "the arguments"
         return f"{shorten(place)} of {self.name}: {shorten(message, 300)}"
 
-    def call(self, values: dict[str, Any]) -> Any:
+    def call(self, arguments: dict[str, Any]) -> Any:
+        return self.call_with(self.values(arguments))
+
+    def call_with(self, values: dict[str, Any]) -> Any:
+        """For `values` that have been made already, and perhaps confirmed."""
         named = dict(values)
         leading = [
             named.pop(p.name, p.default) for p in self._parameters if p.kind is p.POSITIONAL_ONLY
