@@ -2,7 +2,7 @@
 
 import pytest
 
-from soundplan import InputError, Step, read_answer, rename, solve, validate
+from soundplan import InputError, Step, compare, read_answer, rename, solve, validate
 from soundplan.execution import pursue
 from soundplan.modulo.critics import forbid, max_cost
 from soundplan.pddl import make_task, write_plan
@@ -56,6 +56,10 @@ def test_names_are_given_back_as_they_were_spelled():
     renamed, renaming = rename(task)
     assert renaming.restore(find_plan(renamed).plan) == (REFUND,)
     assert validate(renamed, renaming.plan(write_plan([REFUND])))
+
+
+def test_tasks_are_compared_whatever_the_case_of_their_names():
+    assert compare(shop(), shop("ch_ab3")).verdict == "same"
 
 
 def test_a_reply_is_read_into_the_task_s_spelling():

@@ -7,6 +7,7 @@ from soundplan.authoring.comparing.names import by_name
 from soundplan.authoring.comparing.pair import Pair
 from soundplan.authoring.comparing.result import Comparison
 from soundplan.pddl.errors import InputError, LimitError
+from soundplan.pddl.reader.data import folded
 from soundplan.pddl.task import Task
 from soundplan.planner.resources import GaveUp, Resources
 
@@ -22,7 +23,7 @@ def compare(
         raise InputError("the time limit must be a number of seconds, 0 or more")
     for name, one in zip(NAMES, (reference, task), strict=True):
         require_comparable(one, name)
-    resources = Resources(seconds)
+    reference, task, resources = folded(reference), folded(task), Resources(seconds)
     pair = Pair(reference, task, by_name(reference, task))
     inquiry = AnyNames(pair, resources) if any_names else Inquiry(pair, resources)
     try:
