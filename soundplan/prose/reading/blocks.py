@@ -59,9 +59,11 @@ def find_blocks(
 
 def tagged_blocks(text: str, marked: list[Block]) -> list[Block]:
     """What tags such as `<answer>` hold, away from `marked` blocks. The last may be unclosed."""
+    if "<" not in text:
+        return []
     starts = [block.start for block in marked]
     blocks = []
-    for found in _TAGGED.finditer(text) if "<" in text else ():
+    for found in _TAGGED.finditer(text):
         last = bisect(starts, found.end()) - 1
         if last < 0 or marked[last].after <= found.start():
             blocks.append(Block(*found.span(2), found.end(), tagged=True))

@@ -27,8 +27,8 @@ class Item(NamedTuple):
 
     @property
     def span(self) -> tuple[int, int]:
-        body = self.start + self.line.body
-        return body + self.mention.start, body + self.mention.end
+        mention, line, start = self
+        return start + line.body + mention.start, start + line.body + mention.end
 
 
 @dataclass(slots=True)

@@ -83,11 +83,12 @@ _SENTENCE = re.compile(r"[^.!?]++[.!?]?")
 _LONGEST_SENTENCE = 400
 # Every retraction has a word that begins so, and these are far quicker to look for.
 _SIGN = re.compile(
-    r"[^a-z](?:t\b|not\b(?! clear)|cannot|never|wrong|in(?:cor|val|app|fea|com)|illegal|impossible"
+    r"[^a-z](?:t\b|not\b(?! clear| on\b| hold)|cannot|never|wrong|in(?:cor|val|app|fea|com)"
     r"|broken|flaw|fault|bad|bogus|fake|nonsense|kidding|mistake|error|bug|withdraw"
-    r"|retract|out of order"
+    r"|retract|out of order|illegal|impossible"
     r"|fail|violate|should|must|needs? to (?:be|come|read)|has to|ignore|dis[rc]|scra|forget|skip"
-    r"|omit|leave|take|reverse|backwards|unable|give up|have no|false|my (?:real|actual|true)"
+    r"|omit|(?:leave|take) (?:it|th|step|action|line|move)"
+    r"|reverse|backwards|unable|give up|have no|false|my (?:real|actual|true)"
     r"|(?:remove|delete|drop|replace|swap|switch|change|repeat|undo|before|after|instead of)"
     r" (?:th|step|action|line|move|my|our|every|all))"
 )
@@ -129,9 +130,11 @@ def retractions(text: str) -> Iterator[tuple[int, str]]:
 
 def _line_retractions(line: str) -> tuple[str, ...]:
     line = line.replace("*", "")
+    if not _SIGN.search(f" {line}"):
+        return ()
     return tuple(
         sentence.strip()
-        for sentence in (_SENTENCE.findall(line) if _SIGN.search(f" {line}") else ())
+        for sentence in _SENTENCE.findall(line)
         if _SIGN.search(f" {sentence}")
         and _compiled(_RETRACTION).search(sentence[:_LONGEST_SENTENCE])
         if not (sentence.endswith("?") or _SUPPOSITION.search(sentence))
