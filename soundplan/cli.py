@@ -13,6 +13,7 @@ COMMANDS = (
     "demo",
     "validate",
     "check",
+    "test",
     "compare",
     "grade",
     "plan",

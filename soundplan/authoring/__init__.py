@@ -2,5 +2,17 @@
 
 from soundplan.authoring.comparing.judge import compare
 from soundplan.authoring.comparing.result import Comparison
+from soundplan.authoring.testing.cases import Case, parse_cases, read_cases
+from soundplan.authoring.testing.running import CaseResult, CaseResults, assert_cases, run_cases
 
-__all__ = ["Comparison", "compare"]
+__all__ = [
+    "Case",
+    "CaseResult",
+    "CaseResults",
+    "Comparison",
+    "assert_cases",
+    "compare",
+    "parse_cases",
+    "read_cases",
+    "run_cases",
+]

@@ -101,10 +101,13 @@ def _folded(task: Task) -> Task:
 
 
 def without_problem(domain: PathLike | Source, lenient: bool) -> Task:
+    return checked_domain(text_or_file(domain).leniently(lenient))
+
+
+def text_or_file(domain: PathLike | Source) -> Source:
     if isinstance(domain, str) and "(" in domain and not os.path.isfile(domain):
-        domain = Source("<domain>", domain)
-    source = domain if isinstance(domain, Source) else read_source(domain)
-    return checked_domain(source.leniently(lenient))
+        return Source("<domain>", domain)
+    return domain if isinstance(domain, Source) else read_source(domain)
 
 
 def _objects(

@@ -1,0 +1,59 @@
+"""soundplan test"""
+
+import click
+
+from soundplan.authoring import CaseResults, parse_cases, read_cases, run_cases
+from soundplan.commands.inputs import domain_source, label, lenient_option, text_of
+from soundplan.commands.terminal import say, say_json
+from soundplan.pddl.reader.texts import checked_domain
+
+_COLOURS = {"passed": "green", "failed": "red", "undecided": "yellow"}
+
+
+@click.command("test")
+@click.argument("domain")
+@click.argument("cases")
+@click.option(
+    "--max-seconds",
+    "seconds",
+    type=click.FloatRange(min=0),
+    default=60,
+    show_default=True,
+    metavar="X",
+    help="The time for each case that needs a search; 'inf' for no limit.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each case.")
+@lenient_option
+def command(domain: str, cases: str, seconds: float, as_json: bool) -> None:
+    """Run a domain's unit tests, from a YAML list of cases.
+
+    A case says that a plan is valid, that a step is refused, that a problem has no plan, or that
+    no reachable state meets a formula. Exits with 1 if a case fails, and else with 4 if one is
+    undecided.
+
+    \b
+    Example:
+      soundplan test domain.pddl cases.yaml
+    """
+    source = domain_source(domain)
+    for warning in checked_domain(source).warnings:
+        say(str(warning), err=True)
+    results = []
+    for case in parse_cases(text_of("-"), label("-"), "") if cases == "-" else read_cases(cases):
+        [result] = run_cases(source, [case], seconds=seconds).cases
+        results.append(result)
+        if as_json:
+            say_json(result.to_json())
+        else:
+            first, *rest = str(result).split("\n")
+            say(
+                first if result else f"{first} ({label(cases)}:{case.line})",
+                _COLOURS[result.status],
+            )
+            for line in rest:
+                say(line)
+    say(CaseResults(tuple(results)).summary, err=as_json)
+    statuses = {result.status for result in results}
+    click.get_current_context().exit(
+        1 if "failed" in statuses else 4 if "undecided" in statuses else 0
+    )
