@@ -8,12 +8,11 @@ from soundplan.guard.decision import Unfit
 from soundplan.guard.objects import Ranges
 from soundplan.guard.sentences import Clause, Sentences
 from soundplan.pddl import InputError, Task, write_domain
-from soundplan.pddl.formulas import And, Atom, Lowered, Modal, Not, Typed
+from soundplan.pddl.formulas import Atom, Modal, Not, Typed
 from soundplan.pddl.reader.data import without_problem
 from soundplan.pddl.source import PathLike, Source
-from soundplan.pddl.strata import signed_uses
-from soundplan.pddl.task import Domain, Problem
-from soundplan.pddl.trees import conjuncts, quantified, walk
+from soundplan.pddl.task import Problem
+from soundplan.pddl.trees import conjuncts, quantified
 from soundplan.pddl.writer import write_fact, write_formula
 from soundplan.semantics.compiled import compile_untimed
 from soundplan.semantics.flaws import Unmet
@@ -35,7 +34,6 @@ class Policy:
     def __init__(self, domain: PolicyLike, unchecked: Collection[str]) -> None:
         task = domain if isinstance(domain, Task) else without_problem(domain, lenient=False)
         _require_no_history(task)
-        _require_sure_negations(task.domain)
         self._domain = own = task.domain
         self._task = Task(own, Problem("", own.name))
         self._compiled = compile_untimed(self._task)
@@ -112,21 +110,6 @@ def _require_no_history(task: Task) -> None:
             raise InputError(
                 f"the constraint {shorten(write_formula(part), 200)} needs the history of a run; "
                 "a policy may have only (always ...), so keep what has happened in the state"
-            )
-
-
-def _require_sure_negations(domain: Domain) -> None:
-    """A rule that reads an object which is missing does not hold, so its negation would."""
-    reading = {r.predicate for r in domain.rules if Lowered in map(type, walk(r.body))}
-    for _ in domain.rules if reading else ():
-        uses = ((r.predicate, used) for r in domain.rules for used, _ in signed_uses(r.body, False))
-        reading |= {user for user, used in uses if used in reading}
-    conditions = [*(a.precondition for a in domain.actions), *(r.body for r in domain.rules)]
-    for name, negated in signed_uses(And((*conditions, domain.constraints)), False):
-        if negated and name in reading:
-            raise InputError(
-                f"{name} is negated, and its rule reads a function whose values are objects: a "
-                "missing one would allow the call; write that test in the condition itself"
             )
 
 

@@ -52,7 +52,7 @@ def has_unknowns(task: Task) -> bool:
     nodes = walk(And((*parts, *(rule.body for rule in domain.rules))))
     compared = [inner for node in nodes if isinstance(node, Compare) for inner in walk(node)]
     read = {node.function for node in compared if isinstance(node, Fluent)}
-    has_gaps = any(
+    has_gaps = not read.isdisjoint(domain.object_functions) or any(
         name in read and given[name] < prod(len(task.members(types)) for _, types in parameters)
         for name, parameters in domain.functions
     )
@@ -99,6 +99,8 @@ def why_unknown(domain: Domain, condition: Formula, world: World) -> str:
     unset = next((write_formula(one) for one in fluents if one.fact not in world.values), None)
     has_power = any(isinstance(n, Arithmetic) and n.operator == "^" for n in walk(comparison))
     fault = "a power or quotient in it has no value" if has_power else "it divides by zero"
+    if isinstance(comparison.left, Fluent) and comparison.left.function in domain.object_functions:
+        return f"{unset}, which is undefined"
     reason = f"{unset} is undefined" if unset else fault
     return f"{shorten(write_formula(comparison), 400)}, but {reason}"
 

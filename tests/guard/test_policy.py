@@ -142,11 +142,6 @@ def test_the_state_after_a_call_must_keep_the_constraints_and_have_its_numbers()
         ("(:predicates (p)) (:constraints (at-most-once (p)))", "history"),
         ("(:durative-action go :duration (= ?duration 1))", "durative"),
         ("(:action a-b) (:action a_b)", "differ only"),
-        (
-            """(:constants c) (:functions (f) - object) (:predicates (p) (q))
-            (:derived (p) (= (f) c)) (:derived (q) (p)) (:action go :precondition (not (q)))""",
-            "q is negated",
-        ),
     ],
 )
 def test_a_policy_that_cannot_be_held_is_refused(body, words):
@@ -224,3 +219,10 @@ def test_the_guard_allows_what_the_verifier_allows(seed):
                 assert "does not tell" in decision.reasons[0]
             else:
                 assert decision.allowed == (not step_flaws(task, state, (name, *objects)))
+
+
+def test_a_rule_that_reads_a_missing_object_refuses_even_when_negated():
+    body = """(:constants c d) (:functions (f) - object) (:predicates (p) (q))
+        (:derived (p) (= (f) c)) (:derived (q) (p)) (:action go :precondition (not (q)))"""
+    assert not check(body, State([], {})).allowed
+    assert check(body, State([], {("f",): "d"})).allowed

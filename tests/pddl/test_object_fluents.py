@@ -1,14 +1,16 @@
 """Functions whose values are objects, held to a direct reading of what they mean."""
 
 import pickle
+import re
 from random import Random
 
 import pytest
 
 import soundplan
-from soundplan import InputError, validate
+from soundplan import InputError, Step, validate
 from soundplan.pddl import make_task
 from soundplan.planner import find_plan
+from soundplan.verifier import state_space
 from tests.pddl.test_reader import rewritten
 from tests.tasks import small, summary
 
@@ -79,6 +81,19 @@ def test_two_steps_that_assign_one_function_at_one_time_clash():
     assert validate(task, "0: (set b) [1]\n0: (set a) [1]").flaws[0].kind == "mutex"
 
 
+@pytest.mark.parametrize(
+    ("needs", "rest"),
+    [("(not (shut))", ""), ("(and)", "(:constraints (sometime-after (= (f) a) (p)))")],
+)
+def test_an_undefined_object_is_unknown_through_rules_and_constraints(needs, rest):
+    domain = f"""(:constants a b) (:predicates (shut) (p) (g)) (:functions (f) - object)
+        (:derived (shut) (= (f) a)) (:action go :precondition {needs} :effect (g))"""
+    assert validate(small(domain, f"(:init (= (f) b)) (:goal (g)) {rest}"), "(go)")
+    unset = small(domain, f"(:init) (:goal (g)) {rest}")
+    assert re.search(r"\(f\)(, which)? is undefined", validate(unset, "(go)").flaws[0].message)
+    assert rest or find_plan(unset).status == "unsolvable"
+
+
 OBJECTS = ("a", "b", "c")
 
 
@@ -135,7 +150,9 @@ def truth(tree, p, f, names):
 def changes(tree, p, f, names):
     match tree:
         case ("when", given, body):
-            return changes(body, p, f, names) if truth(given, p, f, names) else set()
+            if (holds := truth(given, p, f, names)) is None:
+                return {("unknown", None)}
+            return changes(body, p, f, names) if holds else set()
         case ("forall", _, body):
             return set().union(*(changes(body, p, f, {**names, "?z": z}) for z in OBJECTS))
         case ("assign", (_, argument), new):
@@ -163,6 +180,8 @@ def test_random_steps_do_what_a_direct_reading_says():
         step = [("go", *names.values())]
         verdict = validate(task, step, states=True)
         assert verdict.valid == (bool(truth(needs, p, f, names)) and sound), (needs, effects)
+        space = state_space(task)
+        assert verdict.valid == (Step("go", step[0][1:]) in dict(space.successors(space.start)))
         assert summary(validate(rewritten(task), step)) == summary(verdict)
         if verdict.valid:
             taken += 1

@@ -1,6 +1,7 @@
 """Conditions: plain ones, goals with preferences, timed ones and trajectory constraints."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from soundplan.pddl.formulas import (
     COMPARISONS,
@@ -74,6 +75,14 @@ def read_formula(
         return TRUE  # never judged: the fault is on record, so the task is refused
     except RecursionError:  # the caller's own stack is deep already
         report.past_limit("past the nesting depth limit that Python's stack leaves", parent)
+
+
+def read_demand(
+    symbols: Symbols, item: Item, parent: Group, variables: Variables, leaf: Leaf
+) -> Formula:
+    """A precondition or a goal, which may have preferences."""
+    with _signed(symbols, True):
+        return read_formula(symbols, item, parent, variables, leaf, preferences=True)
 
 
 def plain(symbols: Symbols, group: Group, variables: Variables) -> Formula:
@@ -179,10 +188,23 @@ def moment(group: Group) -> str:
 
 
 def _negated(symbols: Symbols, item: Item, parent: Group, variables: Variables) -> Formula:
-    symbols.positive = not symbols.positive
-    formula = read_formula(symbols, item, parent, variables, plain)
-    symbols.positive = not symbols.positive
-    return formula
+    if symbols.positive is None:
+        return read_formula(symbols, item, parent, variables, plain)
+    with _signed(symbols, not symbols.positive):
+        return read_formula(symbols, item, parent, variables, plain)
+
+
+@contextmanager
+def _signed(symbols: Symbols, positive: bool | None) -> Iterator[None]:
+    """Only functions whose values are objects need a sign."""
+    outer, symbols.positive = (
+        symbols.positive,
+        positive if symbols.domain.object_functions else None,
+    )
+    try:
+        yield
+    finally:
+        symbols.positive = outer
 
 
 def _preference(symbols: Symbols, group: Group, variables: Variables, leaf: Leaf) -> Formula:
@@ -192,7 +214,8 @@ def _preference(symbols: Symbols, group: Group, variables: Variables, leaf: Leaf
         symbols.report.shape(group, 3, "(preference NAME CONDITION)")
         name = read_name(symbols.report, group[1], group, "a preference's name")
         symbols.preferences.add(name)
-    return Preference(name, read_formula(symbols, group[-1], group, variables, leaf))
+    with _signed(symbols, None):
+        return Preference(name, read_formula(symbols, group[-1], group, variables, leaf))
 
 
 def _comparison(symbols: Symbols, group: Group, variables: Variables) -> Formula:

@@ -145,7 +145,8 @@ def _action(symbols: Symbols, group: Group) -> Action:
     def formula(keyword: str, leaf: Leaf, preferences: bool = False) -> Formula:
         if keyword not in fields:
             return TRUE
-        read = read_formula(symbols, fields[keyword], group, variables, leaf, preferences)
+        reader = conditions.read_demand if preferences else read_formula
+        read = reader(symbols, fields[keyword], group, variables, leaf)
         assigns = keyword == ":effect" and symbols.domain.object_functions
         return guard_assignments(read) if assigns else read
 

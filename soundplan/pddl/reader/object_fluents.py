@@ -1,8 +1,8 @@
 """Functions whose values are objects, lowered to predicates with one more place.
 
-An undefined value acts as a numeric one does: it fails a condition and the condition's negation,
-and an effect that needs it makes the step invalid. No such function ever has a number, so a
-numeric update of it is how a lowered effect fails, with the verifier's own words for why.
+An undefined value acts as a numeric one does: a condition that reads it is unknown, and an effect
+that needs it makes the step invalid. No such function ever has a number, so a numeric comparison or
+update of it is how a lowered formula does that, with the verifier's own words for why.
 """
 
 from collections.abc import Iterator, Mapping
@@ -15,12 +15,12 @@ from soundplan.pddl.formulas import (
     And,
     Atom,
     Becomes,
+    Compare,
     Equal,
     Exists,
     Fluent,
     Forall,
     Formula,
-    Imply,
     Lowered,
     Not,
     ObjectTerms,
@@ -35,8 +35,12 @@ from soundplan.pddl.trees import substitute
 _OLD = "?#0"
 
 
-def lower_condition(leaf: Formula, terms: ObjectTerms, positive: bool) -> Formula:
-    """An atom or comparison, which stands under an odd number of negations unless `positive`."""
+def lower_condition(leaf: Formula, terms: ObjectTerms, positive: bool | None) -> Formula:
+    """An atom or comparison.
+
+    Where a condition must hold, unknown is as bad as false. There `positive` says that the leaf
+    stands under an even number of negations, or an odd one, and facts alone decide it.
+    """
     fluents = dict(terms)
     body = leaf
     if isinstance(leaf, Equal):
@@ -48,12 +52,11 @@ def lower_condition(leaf: Formula, terms: ObjectTerms, positive: bool) -> Formul
                 body = _undefined(fluent)
             else:
                 body = _has(fluent, other)
-                body = body if positive else Or((body, _undefined(fluent)))
+                body = body if positive else Or((body, _unknown(fluent, positive)))
     for variable, fluent in reversed(fluents.items()):
-        if fluent and positive:
+        if fluent:
             body = Exists((Typed(variable),), And((_has(fluent, variable), body)))
-        elif fluent:
-            body = Forall((Typed(variable),), Imply(_has(fluent, variable), body))
+            body = body if positive else Or((body, _unknown(fluent, positive)))
     return Lowered((body,), leaf, terms)
 
 
@@ -152,3 +155,9 @@ def _has(fluent: Fluent, value: str) -> Atom:
 
 def _undefined(fluent: Fluent) -> Formula:
     return Not(Exists((Typed(_OLD),), _has(fluent, _OLD)))
+
+
+def _unknown(fluent: Fluent, positive: bool | None) -> Formula:
+    """False while `fluent` has a value. Otherwise unknown or, under a known negation, true."""
+    undefined = _undefined(fluent)
+    return And((undefined, Compare("=", fluent, fluent))) if positive is None else undefined

@@ -2,7 +2,7 @@
 
 from soundplan.pddl.formulas import TRUE, Formula, Preference, Typed
 from soundplan.pddl.reader import conditions
-from soundplan.pddl.reader.conditions import read_constraints, read_formula
+from soundplan.pddl.reader.conditions import read_constraints
 from soundplan.pddl.reader.declarations import read_objects
 from soundplan.pddl.reader.init import Init
 from soundplan.pddl.reader.layout import read_layout
@@ -65,7 +65,7 @@ def problem_symbols(
 def read_goal(symbols: Symbols, section: Group) -> Formula:
     with recovering:
         symbols.report.shape(section, 2, "(:goal CONDITION)")
-        return read_formula(symbols, section[1], section, {}, conditions.plain, preferences=True)
+        return conditions.read_demand(symbols, section[1], section, {}, conditions.plain)
     return TRUE
 
 

@@ -48,7 +48,8 @@ class Symbols:
         self.preferences: set[str] = set()
         self.in_metric = False
         self.spellings: Mapping[str, str] = {}  # of objects from data, while text is being read
-        self.positive = True  # whether the condition being read is under no negation, or two
+        # Within a condition that must hold, whether what is read is under no negation, or two.
+        self.positive: bool | None = None
         self._terms: dict[str, Fluent | None] | None = None  # where object terms are allowed
         self._fits = domain.hierarchy.fits
 
