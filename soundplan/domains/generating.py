@@ -22,9 +22,11 @@ from soundplan.domains.manifest import Finding, checksum, with_findings
 from soundplan.domains.suite import Suite
 from soundplan.domains.survey import Effort, open_problems, shortest_plan, survey
 from soundplan.pddl.errors import InputError
+from soundplan.pddl.plans import Step
 from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import PathLike, Source
 from soundplan.pddl.writer import write_problem
+from soundplan.planner.shortening import shortened
 from soundplan.verifier import validate
 from soundplan.wording import counted
 
@@ -84,13 +86,13 @@ def drawn(
     findings, room = dict[str, Finding](), MOST_KEPT_STEPS
     for size, draft in islice(spread(supply.streams, request.lengths or [None]), request.count):
         name = problem_name(size, len(by_size[size]) + 1)
-        by_size[size][name] = _checked(supply, name, draft)
-        if draft.plan is None:
+        by_size[size][name], plan = written(supply.name, supply.domain, name, draft)
+        if plan is None:
             findings[name] = Finding(unsolvable=True, proof=supply.proof)
         else:
-            room -= len(draft.plan)
-            length = len(draft.plan) if draft.is_shortest else None
-            findings[name] = Finding(length, draft.plan if room >= 0 else None)
+            room -= len(plan)
+            length = len(plan) if draft.is_shortest else None
+            findings[name] = Finding(length, plan if room >= 0 else None)
         tick()
     if len(findings) < request.count:
         raise InputError(_shortfall(source, supply, request, len(findings)))
@@ -117,13 +119,18 @@ def effort_for(
     return Effort(None, limit) if shortest_plan(first, Effort(None, limit / 5)).plan else None
 
 
-def _checked(supply: Supply, name: str, draft: Draft) -> Source:
-    """The problem's text, which is read back so that the verifier judges what the user gets."""
-    source = Source(f"{supply.name}/{name}", write_problem(replace(draft.task.problem, name=name)))
-    task = read_task(supply.domain, source)
+def written(
+    suite: str, domain: Source, name: str, draft: Draft
+) -> tuple[Source, tuple[Step, ...] | None]:
+    """The problem's text, and its plan less any needless steps.
+
+    The text is read back, so that the verifier judges what the user gets.
+    """
+    source = Source(f"{suite}/{name}", write_problem(replace(draft.task.problem, name=name)))
+    task = read_task(domain, source)
     if validate(task, ()) or (draft.plan is not None and not validate(task, draft.plan)):
         raise RuntimeError(f"the verifier rejects the generated problem {source.name}")
-    return source
+    return source, draft.plan if draft.is_shortest else draft.plan and shortened(task, draft.plan)
 
 
 def _shortfall(source: str | Suite, supply: Supply, request: Request, found: int) -> str:

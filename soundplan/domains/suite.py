@@ -15,7 +15,7 @@ from soundplan.wording import did_you_mean, quote
 class Suite:
     """`optimal` has the length of a shortest plan, where known. `unsolvable` rests on proof.
 
-    `plans` has the plans that were kept. One is a shortest if it has the `optimal` length.
+    `plans` has the best known plans. One is a shortest if it has the `optimal` length.
     """
 
     name: str
@@ -27,6 +27,10 @@ class Suite:
 
     def __repr__(self) -> str:
         return f"<Suite {self.name} of {len(self.problems)}>"
+
+    def best_length(self, name: str) -> int | None:
+        """The optimal length, or else that of the best known plan."""
+        return self.optimal.get(name, len(self.plans[name]) if name in self.plans else None)
 
     def task(self, name: str) -> Task:
         if name not in self.problems:

@@ -16,6 +16,7 @@ from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import Source
 from soundplan.pddl.task import Task
 from soundplan.planner import EngineError, PlanResult, find_plan
+from soundplan.planner.shortening import shortened
 from soundplan.verifier import validate
 
 _MOST_WORKERS = 61 if os.name == "nt" else 4096  # Windows waits for no more at once
@@ -104,7 +105,8 @@ def _examine(
         raise EngineError(f"{problem.name}: {error}") from None
     if shortest.plan is not None:
         return name, Finding(len(shortest.plan), shortest.plan)
-    plan = min((p for p in (known.plan, other.plan) if p is not None), key=len, default=None)
+    plans = [shortened(task, plan) for plan in (known.plan, other.plan) if plan is not None]
+    plan = min(plans, key=len, default=None)
     if plan is None and (
         proofs := [r.reason for r in (shortest, other) if r.status == "unsolvable"]
     ):

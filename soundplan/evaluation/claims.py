@@ -29,12 +29,12 @@ def has_no_plan(task: Task) -> bool | Flaw:
 
 
 def checked(
-    question: Question, judgement: Judgement, optimal: Callable[[], int | None]
+    question: Question, judgement: Judgement, length: Callable[[], int | None]
 ) -> Judgement:
     """A failed claim becomes right or undecided, unless the length of a plan is known."""
     is_claim = [flaw.kind for flaw in judgement.flaws] == [CLAIMED]
     # Other kinds of question search for themselves.
-    if not is_claim or question.kind != "plan" or optimal() is not None:
+    if not is_claim or question.kind != "plan" or length() is not None:
         return judgement
     found = has_no_plan(question.task)
     if isinstance(found, Flaw):

@@ -77,7 +77,7 @@ class Job:
     def claim_verdict(self) -> bool | Flaw:
         """Whether the planner proves a claim of no plan. False where the suite knows already."""
         problem = self.trial.problem
-        is_known = problem.unsolvable or problem.optimal is not None
+        is_known = problem.unsolvable or problem.best is not None
         is_open = self.method.options.question == "plan" and not is_known
         return is_open and has_no_plan(self.question.task)
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from soundplan.domains.tasks import stored_task
 from soundplan.mystery.renaming import Renaming
-from soundplan.pddl import InputError, write_domain, write_problem
+from soundplan.pddl import InputError, read_plan, write_domain, write_problem
 from soundplan.pddl.source import parse_json
 from soundplan.prose import Phrasing
 from soundplan.questions import GIVEN_FIELDS, Given, Question, Unaskable
 from soundplan.questions.options import Options
-from soundplan.questions.posing import question_of
+from soundplan.questions.posing import question_of, steps_of
 
 if TYPE_CHECKING:
     from soundplan.evaluation.suites import Examples, SuiteLike
@@ -122,8 +122,10 @@ class Prompter:
             usual = {naming: suite.settings(naming, Options()) for naming in namings}
             for problem, naming, sample in product(suite.problems, namings, range(self.samples)):
                 name = f"{suite.name}/{problem.name}/{naming}/{sample + 1}"
+                drawn_from = {"drawn_from": problem.plan} if problem.from_plan else {}
                 if (settings := chosen[naming]) != usual[naming]:
-                    name += f"/{key_of(settings, problem.examples)[:10]}"
+                    shown = problem.examples, *drawn_from.values()
+                    name += f"/{key_of(settings, *shown)[:10]}"
                 seed = int(key_of(name)[:12], 16) if self.fresh_names else options.seed
                 asked = problem, naming, replace(options, seed=seed)
                 try:
@@ -138,6 +140,8 @@ class Prompter:
                     "naming": naming,
                     "settings": settings,
                     "optimal": problem.optimal,
+                    "best_length": problem.best,
+                    **drawn_from,
                     "unsolvable": problem.unsolvable,
                     "problem": problem.text,
                     "examples": problem.examples,
@@ -169,7 +173,7 @@ def question_in(record: Mapping[str, Any], strict: bool = False) -> Question:
             "phrasing": dict(),
             "examples": [*examples],
             "renaming": dict() | None as renaming,
-        } as trial if all(map(_is_example, examples)) and 0 <= (optimal or 0) < 2**40:
+        } as trial if all(map(_is_example, examples)) and _fits(optimal):
             options = Options(
                 strict=strict or bool(settings.get("strict")),
                 question=str(settings.get("question") or "plan"),
@@ -177,7 +181,9 @@ def question_in(record: Mapping[str, Any], strict: bool = False) -> Question:
             shown = json.dumps([renaming, record.get("phrasing")])
             given = Given.from_json(trial)
             lenient = bool(settings.get("lenient"))
-            return _question(domain, problem, shown, options, given, unsolvable, lenient)
+            best, plan = trial.get("best_length"), trial.get("drawn_from")
+            if isinstance(plan, str | None) and isinstance(best, int | None) and _fits(best):
+                return _question(domain, problem, shown, options, given, unsolvable, lenient, plan)
     raise InputError(_DAMAGED)
 
 
@@ -207,15 +213,21 @@ def _question(
     given: Given,
     unsolvable: bool,
     lenient: bool,
+    plan: str | None,
 ) -> Question:
     names, phrasing = json.loads(shown)
     task = stored_task(domain, problem, most=4096, lenient=lenient)
     renaming = None if names is None else Renaming.from_json(unpadded(names), "trial")
     words = phrasing_in(phrasing)
+    asked = options, renaming, given, unsolvable, steps_of(read_plan(plan)) if plan else None
     try:
-        return question_of(options.question, task, words, options, renaming, given, unsolvable)
+        return question_of(options.question, task, words, *asked)
     except KeyError:  # the renaming is another task's
         raise InputError(_DAMAGED) from None
+
+
+def _fits(length: int | None) -> bool:
+    return 0 <= (length or 0) < 2**40
 
 
 def _is_example(value: object) -> bool:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,15 +19,16 @@ from soundplan.evaluation.trials import (
     posed,
 )
 from soundplan.mystery.schemes import SCHEMES
-from soundplan.pddl import InputError, Task, write_plan, write_problem
+from soundplan.pddl import InputError, Step, Task, write_plan, write_problem
 from soundplan.pddl.formulas import And
 from soundplan.pddl.source import PathLike
 from soundplan.prose import phrasing_of
 from soundplan.questions import Unaskable
 from soundplan.questions.examples import ExampleLike, choose_examples
 from soundplan.questions.options import Options, one_of
-from soundplan.questions.posing import pose, wording_settings
+from soundplan.questions.posing import kind_named, suits_for, wording_settings
 from soundplan.semantics.unknowns import may_be_unknown
+from soundplan.verifier import validate
 from soundplan.wording import counted, quote
 
 NAMINGS = (ORIGINAL, *SCHEMES)
@@ -114,19 +114,32 @@ def _suite_text(
         examples = examples_in(examples, first)
     if plans:
         examples = [_as_shown(entry, suite.domain.text, plans, is_given) for entry in examples]
-    problems, suits = [], partial(_is_askable, replace(options, shots=0, example_kind="other"))
+    problems, from_plan = [], kind_named(options.question).from_plan
     for name, source in suite.problems.items():
         check(task := suite.task(name))
-        shots = options.shots if options.shots and suits(task) else 0
+        plan = _valid_plan(suite, name, task)
+        suits = suits_for(options, plan)
+        shots = options.shots if options.shots and suits(task, plan or ()) else 0
         chosen = choose_examples(task, examples, shots, options.seed, suits)
         shown = tuple((write_problem(e.task.problem), write_plan(e.plan)) for e in chosen)
         known = suite.optimal.get(name), name in suite.unsolvable
         # A task that opens only leniently is read so again, with no need of a setting.
         lenient = task.lenient and _compares(task)
         lenient = lenient and not stored_task(suite.domain.text, source.text).lenient
-        problems.append(SuiteProblem(name, source.text, shown, *known, lenient))
+        best = suite.optimal.get(name, len(plan) if plan else None)
+        kept = (write_plan(plan), from_plan) if plan else (None, False)
+        problems.append(SuiteProblem(name, source.text, shown, *known, lenient, best, *kept))
     phrasing = phrasing_text(phrasing_of(first))
     return SuiteText(suite.name, suite.domain.text, phrasing, tuple(problems))
+
+
+def _valid_plan(suite: Suite, name: str, task: Task) -> tuple[Step, ...] | None:
+    """Anyone may have written the manifest, and its plan may be given out as a right answer."""
+    if (plan := suite.plans.get(name)) and not (verdict := validate(task, plan)):
+        place = f"{suite.name} keeps for {name}"
+        _log.warning("the plan that %s is not used: %s", place, verdict.flaws[0])
+        return None
+    return plan or None
 
 
 def _compares(task: Task) -> bool:
@@ -143,10 +156,3 @@ def _as_shown(entry: ExampleLike, domain: str, plans: ExamplePlans, is_given: bo
     task = entry if isinstance(entry, Task) else entry[0]
     plan = plans.get((domain, write_problem(task.problem)))
     return entry if plan is None else (task, plan)
-
-
-def _is_askable(options: Options, task: Task) -> bool:
-    try:
-        return options.question == "plan" or bool(pose(task, options))
-    except Unaskable:
-        return False

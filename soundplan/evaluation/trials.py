@@ -15,12 +15,12 @@ from soundplan.domains.tasks import stored_task
 from soundplan.models.endpoint import public_settings, public_url
 from soundplan.modulo import Endpoint, Result
 from soundplan.modulo.meter import Exchange, Used
-from soundplan.pddl import write_plan
+from soundplan.pddl import read_plan, write_plan
 from soundplan.pddl.plans import Plan
 from soundplan.prose import Phrasing
 from soundplan.questions import Question
 from soundplan.questions.options import Options
-from soundplan.questions.posing import pose
+from soundplan.questions.posing import pose, steps_of
 from soundplan.version import __version__
 
 ORIGINAL = "original"
@@ -54,7 +54,8 @@ class Setup:
 class SuiteProblem:
     """`examples` holds the text of each worked example's problem and plan.
 
-    `optimal` and `unsolvable` are known about it, not shown to a model, so its key omits them.
+    What is known about it is not shown to a model, so its key omits that. The best known `plan`
+    counts only where the question is drawn `from_plan`.
     """
 
     name: str
@@ -63,10 +64,13 @@ class SuiteProblem:
     optimal: int | None = None
     unsolvable: bool = False
     lenient: bool = False  # for its undefined numbers alone; the setup's settings record that
+    best: int | None = None  # the optimal length, or else that of the best known plan
+    plan: str | None = None
+    from_plan: bool = False
 
     @cached_property
     def key(self) -> str:
-        return key_of(self.name, self.text, self.examples)
+        return key_of(self.name, self.text, self.examples, *[self.plan] * self.from_plan)
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +141,8 @@ def posed(
     read = partial(stored_task, most=512 * (options.question != "plan"), lenient=problem.lenient)
     examples = [(read(domain, text), plan) for text, plan in problem.examples]
     task = read(domain, problem.text)
-    return pose(task, options, naming, examples, _phrasing(phrasing), problem.unsolvable)
+    known = steps_of(read_plan(problem.plan)) if problem.plan else None
+    return pose(task, options, naming, examples, _phrasing(phrasing), problem.unsolvable, known)
 
 
 @lru_cache(maxsize=32)

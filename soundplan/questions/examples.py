@@ -28,7 +28,7 @@ def choose_examples(
     pool: Sequence[ExampleLike],
     shots: int,
     seed: int,
-    suits: Callable[[Task], bool] = lambda _: True,
+    suits: Callable[[Task, Plan], bool] = lambda task, plan: True,
 ) -> list[Example]:
     """`shots` examples from `pool`, none of which is `task` under any name."""
     chosen: list[Example] = []
@@ -40,7 +40,7 @@ def choose_examples(
             raise InputError(f"the example {other.problem.name} belongs to another domain")
         if all(_gist(other) != _gist(seen) for seen in (task, *(e.task for e in chosen))):
             steps = _planned(other) if plan is None else _checked(other, read_plan(plan))
-            if steps and suits(other):
+            if steps and suits(other, steps):
                 chosen.append(Example(other, steps))
             if len(chosen) == shots:
                 break

@@ -7,13 +7,15 @@ from typing import Any, Self
 from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.formulas import Atom, Not
-from soundplan.pddl.plans import Plan, read_plan
+from soundplan.pddl.plans import Plan, Step, read_plan
 from soundplan.pddl.writer import write_formula
 from soundplan.prose.reading.answers import plan_lines
 from soundplan.prose.reading.items import Literal, atom_of, is_well_formed, literal_in
 from soundplan.wording import quote
 
 GIVEN_FIELDS = ("given", "change", "predicates", "about")
+
+Steps = tuple[Step, ...]
 
 
 @dataclass(frozen=True, slots=True)

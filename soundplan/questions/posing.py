@@ -1,7 +1,7 @@
 """The kinds of question, and posing one: what it shows, its worked examples and its renaming."""
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from functools import cache
 from importlib import import_module
@@ -11,7 +11,8 @@ from typing import Any
 from soundplan.mystery.renaming import Renaming
 from soundplan.mystery.schemes import make_renaming
 from soundplan.mystery.sentences import renamed_phrasing
-from soundplan.pddl import InputError, Task, write_problem
+from soundplan.pddl import InputError, Step, Task, write_problem
+from soundplan.pddl.plans import Plan
 from soundplan.pddl.reader.data import folded
 from soundplan.pddl.task import memoised
 from soundplan.prose import Phrasing, phrasing_of
@@ -20,7 +21,7 @@ from soundplan.prose.writing.templates import improved
 from soundplan.questions import kinds as package
 from soundplan.questions.askable import Unaskable
 from soundplan.questions.examples import ExampleLike, choose_examples
-from soundplan.questions.given import Given
+from soundplan.questions.given import Given, Steps
 from soundplan.questions.kinds.plan import PlanQuestion
 from soundplan.questions.options import EXAMPLE_KINDS, Options, one_of
 from soundplan.questions.question import Question
@@ -93,11 +94,12 @@ def pose(
     examples: Sequence[ExampleLike] = (),
     phrasing: Phrasing | None = None,
     unsolvable: bool = False,
+    known: Steps | None = None,
 ) -> Question:
     """The question `options.question` about `task`, or `Unaskable`.
 
     `mystery` is a renaming scheme. What is asked depends on the seed and the problem, and is the
-    same under every naming and form.
+    same under every naming and form. `known` is a valid plan, the best that the suite keeps.
     """
     check_question(options)
     task = folded(task)
@@ -108,8 +110,8 @@ def pose(
         raise InputError("a renamed task cannot have comments, which would give its names away")
     if options.comments and task.domain_text is None:
         raise InputError("to show a domain's comments, give it a file of its own")
-    given = _drawn(task, kind, seed)
-    chosen = choose_examples(task, examples, options.shots, seed, lambda e: _askable(kind, e, seed))
+    given = _drawn(task, kind, seed, known)
+    chosen = choose_examples(task, examples, options.shots, seed, suits_for(options, known))
     if options.example_kind != "other":
         from soundplan.questions.related import related_example  # it imports the planner
 
@@ -119,11 +121,31 @@ def pose(
         renaming = make_renaming([task, *(e.task for e in chosen)], str(mystery), seed)
     words = _words(task, phrasing or phrasing_of(task), renaming, options.form == "english")
 
-    def about(task: Task, given: Given, unsolvable: bool = False) -> Question:
-        return question_of(kind.kind, task, words, options, renaming, given, unsolvable)
+    def worked(other: Task, plan: Plan) -> tuple[Question, Plan]:
+        own = known and steps_of(plan)
+        shown = _drawn(other, kind, seed, own)
+        return question_of(kind.kind, other, words, options, renaming, shown, known=own), plan
 
-    worked = tuple((about(other, _drawn(other, kind, seed)), plan) for other, plan in chosen)
-    return replace(about(task, given, unsolvable), examples=worked)
+    question = question_of(kind.kind, task, words, options, renaming, given, unsolvable, known)
+    return replace(question, examples=tuple(worked(*example) for example in chosen))
+
+
+def suits_for(options: Options, known: Steps | None) -> Callable[[Task, Plan], bool]:
+    """Whether an example can be asked as the problem is: from its plan, if that has one `known`."""
+
+    def suits(other: Task, plan: Plan) -> bool:
+        try:
+            _drawn(other, kind_named(options.question), options.seed, known and steps_of(plan))
+        except Unaskable:
+            return False
+        return True
+
+    return suits
+
+
+def steps_of(plan: Plan) -> Steps:
+    """The steps of a plan that is known to be valid."""
+    return tuple(step for step in plan if isinstance(step, Step))
 
 
 def question_of(
@@ -134,6 +156,7 @@ def question_of(
     renaming: Renaming | None = None,
     given: Given = _NOTHING,
     unsolvable: bool = False,
+    known: Steps | None = None,
 ) -> Question:
     """The question that shows `given` about `task`, which are both in the original names.
 
@@ -147,7 +170,7 @@ def question_of(
     stated = cls.task_to_state(task, given)
     shown = (renaming.task(stated), given.renamed(renaming)) if renaming else (stated, given)
     view = View(*shown, phrasing, options, renaming)
-    question = cls(view, cls.task_to_judge(stated, given), given, unsolvable)
+    question = cls(view, cls.task_to_judge(stated, given), given, unsolvable, known)
     question.settle()
     return question
 
@@ -171,17 +194,13 @@ def _words(task: Task, phrasing: Phrasing, renaming: Renaming | None, english: b
     return phrasing_of(renamed)
 
 
+def _drawn(task: Task, kind: type[Question], seed: int, known: Steps | None) -> Given:
+    return _draw(task, kind, seed, known if kind.from_plan else None)
+
+
 @memoised
-def _drawn(task: Task, kind: type[Question], seed: int) -> Given:
+def _draw(task: Task, kind: type[Question], seed: int, known: Steps | None) -> Given:
     if kind is PlanQuestion:  # it draws nothing, and writing the problem out takes time
         return _NOTHING
     kind.require(task)
-    return kind.draw(task, Random(f"{seed} {kind.kind} {write_problem(task.problem)}"))
-
-
-def _askable(kind: type[Question], task: Task, seed: int) -> bool:
-    try:
-        _drawn(task, kind, seed)
-    except Unaskable:
-        return False
-    return True
+    return kind.draw(task, Random(f"{seed} {kind.kind} {write_problem(task.problem)}"), known)

@@ -13,7 +13,7 @@ from soundplan.pddl.plans import Plan
 from soundplan.prose.reading.answers import Answer
 from soundplan.prose.writing.statement import paragraphs
 from soundplan.questions.askable import require_states
-from soundplan.questions.given import Given
+from soundplan.questions.given import Given, Steps
 from soundplan.questions.judgement import Judgement, no_answer
 from soundplan.questions.view import View
 from soundplan.semantics.flaws import show_number
@@ -47,11 +47,13 @@ class Question(ABC):
     hints: ClassVar[bool] = False
     about_facts: ClassVar[bool] = False  # whether it or its answer names the facts of a state
     wants_plan: ClassVar[bool] = False  # whether its answer is a plan, which critics can judge
+    from_plan: ClassVar[bool] = False  # whether what it shows is drawn from the known plan
 
     view: View
     task: Task
     given: Given
     unsolvable: bool = False  # the problem that it was made from is known to have no plan
+    known: Steps | None = None  # the best known plan for that problem, in the original names
     examples: tuple[tuple["Question", Plan], ...] = ()  # each with a plan for its problem
     rules: tuple[str, ...] = ()  # the critics', in the names that the model sees
 
@@ -61,8 +63,11 @@ class Question(ABC):
         require_states(task, cls.about_facts)
 
     @classmethod
-    def draw(cls, task: Task, rng: Random) -> Given:
-        """What to show about `task`. Raises `Unaskable` unless every reply can then be judged."""
+    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
+        """What to show about `task`. Raises `Unaskable` unless every reply can then be judged.
+
+        `known` is the best plan that the suite keeps, if it keeps one and the kind is `from_plan`.
+        """
         return Given()
 
     @classmethod

@@ -12,15 +12,15 @@ from soundplan.pddl.numbers import Number
 from soundplan.pddl.task import memoised
 from soundplan.planner import PlanResult, find_plan
 from soundplan.planner.coverage import reason_of, step_costs
+from soundplan.planner.shortening import shortened
 from soundplan.questions.askable import Unaskable
+from soundplan.questions.given import Steps
 from soundplan.space.choosing import small_grounding
 from soundplan.space.grounding.ground import Grounding
 
 # Expansions times ground steps, since a larger task makes each expansion dearer.
 _WORK = {True: 500_000, False: 2_000_000}
 _PATIENCE = 10  # times as much
-
-Steps = tuple[Step, ...]
 
 
 def plan_of(
@@ -46,6 +46,15 @@ def needed_plan(task: Task, *, optimal: bool = False, patient: bool = False) -> 
     if not plan:
         raise Unaskable("the problem has no plan" if plan is None else "the goal holds already")
     return plan
+
+
+def good_plan(task: Task) -> Steps | None:
+    """A shortest plan or, where that search gives up, any plan less its needless steps."""
+    try:
+        return plan_of(task, optimal=True, patient=True)
+    except Unaskable:
+        plan = plan_of(task, patient=True)
+        return plan and shortened(task, plan)
 
 
 def cost_of(task: Task, steps: Iterable[Step]) -> Number:

@@ -76,7 +76,7 @@ class Grader:
         reply = self.reply(record)
         if self.field != PLAN_FIELD or reply.flaws or not question.wants_plan:
             judgement = judged(record, question, question.read(reply))
-            return checked(question, judgement, lambda: _optimal(record, question))
+            return checked(question, judgement, lambda: _best_length(record, question))
         return question.judge(_plan_file(record.fields[PLAN_FIELD]))
 
     def question(self, record: AnswerRecord, english: bool = True) -> Question:
@@ -185,10 +185,11 @@ def judged(record: AnswerRecord, question: Question, answer: Answer) -> Judgemen
     return question.judge(answer)
 
 
-def _optimal(record: AnswerRecord, question: Question) -> int | None:
+def _best_length(record: AnswerRecord, question: Question) -> int | None:
     if has_trial(record.fields):
-        return cast(int | None, record.fields["trial"]["optimal"])
-    return known_problem(record, question.task).optimal
+        trial = record.fields["trial"]
+        return cast(int | None, trial.get("best_length") or trial["optimal"])
+    return known_problem(record, question.task).best
 
 
 @lru_cache(maxsize=64)

@@ -113,9 +113,11 @@ class AnswerLabels:
         # Parquet gives each row the settings of all the others, as nulls.
         always = option_settings(Options())
         settings = {k: v for k, v in trial["settings"].items() if v is not None or k in always}
+        known, plan = (trial["optimal"], trial["unsolvable"]), trial.get("drawn_from")
+        problem = SuiteProblem(name, trial["problem"], examples, *known)
         return (
             Setup(*names, settings, trial["domain"], phrasing),
-            SuiteProblem(name, trial["problem"], examples, trial["optimal"], trial["unsolvable"]),
+            replace(problem, best=trial.get("best_length"), plan=plan, from_plan=bool(plan)),
         )
 
     def _plain(
@@ -139,7 +141,7 @@ class AnswerLabels:
         unsolvable = known.unsolvable or record.fields.get("unsolvable") is True
         return (
             kind(*names, settings, domain, phrasing_text(question.view.phrasing)),
-            SuiteProblem(name, problem, (), known.optimal, unsolvable),
+            SuiteProblem(name, problem, (), known.optimal, unsolvable, best=known.best),
         )
 
     def _within(self, suite: str, name: str) -> str:

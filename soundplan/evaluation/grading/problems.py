@@ -20,6 +20,7 @@ class KnownProblem(NamedTuple):
     name: str | None
     optimal: int | None = None
     unsolvable: bool = False
+    best: int | None = None  # the optimal length, or else that of the best known plan
 
 
 def known_problem(record: AnswerRecord, task: Task) -> KnownProblem:
@@ -32,7 +33,8 @@ def known_problem(record: AnswerRecord, task: Task) -> KnownProblem:
     if name and task.domain_file and (suite := suite_beside(task.domain_file)):
         # The proof is about the suite's own files, and the folder may hold others under like names.
         unsolvable = name in suite.unsolvable and written(suite.task(name)) == written(task)
-        known = known._replace(optimal=suite.optimal.get(name), unsolvable=unsolvable)
+        optimal, best = suite.optimal.get(name), suite.best_length(name)
+        known = known._replace(optimal=optimal, unsolvable=unsolvable, best=best)
     if header := planbench.header_of(record.fields):
         known = known._replace(suite=header.suite, naming="original", name=header.problem)
     elif not re.fullmatch(r"instance-\d+", name or ""):

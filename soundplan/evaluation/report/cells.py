@@ -110,7 +110,7 @@ def _share(dollars: float | None, count: int) -> float | None:
 
 
 def _by_length(judged: list[tuple[Member, Row]]) -> dict[int, Score]:
-    known = [(m.optimal, m.passes(row)) for m, row in judged if m.optimal is not None]
+    known = [(m.length, m.passes(row)) for m, row in judged if m.length is not None]
     totals = Counter(length for length, _ in known)
     solved = Counter(length for length, passes in known if passes)
     return {length: Score(solved[length], totals[length]) for length in sorted(totals)}

@@ -229,7 +229,7 @@ def _by_length(ranking: Ranking, colours: Colours) -> Drawn:
         subject, cells = f"{ranking.title} · {standing.label}", standing.cells.values()
         notes = [f"{tidy(c.naming)}: {numbers.unjudged_of(c)}" for c in cells if c.errors]
         own = {naming: colours[naming] for naming in standing.cells}
-        axes = _shares(subject, own, caution, "optimal plan length", len(cells) + len(notes))
+        axes = _shares(subject, own, caution, "length of best known plan", len(cells) + len(notes))
         axes.set_xlim(-0.5, len(bins) - 0.5)
         axes.set_xticks(range(len(bins)), ticks, fontsize=SMALL)
         footnote(axes.figure, notes)
@@ -357,7 +357,7 @@ PLOTS = (
         "A point grows with its trials, whose counts stand under it.",
         _by_length,
         lambda cell: cell.by_length,
-        "no judged problem whose optimal length is known",
+        "no judged problem with a known plan length",
     ),
     Plot(
         "by-calls",

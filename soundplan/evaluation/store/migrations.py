@@ -78,6 +78,10 @@ def _to_format_3(database: sqlite3.Connection) -> None:
                 writer.reprice(setup)
 
 
+def _to_format_4(database: sqlite3.Connection) -> None:
+    _add_columns(database, {"members": ["best INTEGER"]})
+
+
 def _add_columns(database: sqlite3.Connection, added: Mapping[str, list[str]]) -> None:
     """A table that is new to this store has them already."""
     for table, columns in added.items():
@@ -121,5 +125,9 @@ def _rekey(database: sqlite3.Connection, change: Callable[[dict[str, Any]], obje
             database.executemany("UPDATE pending_calls SET trial = ? WHERE trial = ?", keys)
 
 
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {1: _to_format_2, 2: _to_format_3}
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {
+    1: _to_format_2,
+    2: _to_format_3,
+    3: _to_format_4,
+}
 """By the format that each starts from. Tables that are new have been made before it runs."""

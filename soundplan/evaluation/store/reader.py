@@ -53,6 +53,7 @@ class Member:
     unsolvable: bool
     undecided: bool
     rows: tuple[Row, ...]
+    length: int | None = None  # the optimal one, or else that of the best known plan
 
     @property
     def judged(self) -> list[Row]:
@@ -115,10 +116,19 @@ def read_groups(database: sqlite3.Connection) -> list[CellTrials]:
     ).fetchall():
         members = {
             name: Member(
-                name, id_, text, samples, optimal, bool(proof), bool(left), tuple(rows[setup, id_])
+                name,
+                id_,
+                text,
+                samples,
+                optimal,
+                bool(proof),
+                bool(left),
+                tuple(rows[setup, id_]),
+                length,
             )
-            for name, id_, text, samples, optimal, proof, left in database.execute(
-                """SELECT members.name, problem, text, samples, optimal, unsolvable, undecided
+            for name, id_, text, samples, optimal, proof, left, length in database.execute(
+                """SELECT members.name, problem, text, samples, optimal, unsolvable, undecided,
+                    coalesce(optimal, best)
                 FROM members JOIN problems ON id = problem WHERE cell = ? ORDER BY problem""",
                 (cell,),
             )

@@ -53,6 +53,7 @@ CREATE TABLE IF NOT EXISTS members (
     optimal INTEGER,
     unsolvable INTEGER NOT NULL,
     undecided INTEGER NOT NULL DEFAULT 0,  -- its question cannot be decided, and is not asked
+    best INTEGER,  -- the length of the best known plan, which counts where the optimal is null
     PRIMARY KEY (cell, name)
 ) WITHOUT ROWID;
 

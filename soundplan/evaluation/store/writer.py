@@ -99,8 +99,8 @@ class Writer:
         """
         rows, new = [], []
         for p in problems:
-            known = p.optimal, p.unsolvable, p.name in undecided
-            rows.append((encodable(p.name), self._problem(p), 0 if known[-1] else samples, *known))
+            known = p.optimal, p.unsolvable, (unasked := p.name in undecided), p.best
+            rows.append((encodable(p.name), self._problem(p), 0 if unasked else samples, *known))
         clash = "SELECT 1 FROM members WHERE cell = ? AND name = ? AND problem != ?"
         member = "SELECT 1 FROM members WHERE cell = ? AND name = ?"
         query = "SELECT id FROM cells WHERE setup = ? ORDER BY id DESC"
@@ -112,7 +112,7 @@ class Writer:
                 cell = self._insert("cells", setup=setup)
             new += [(cell, name) for name, *_ in rows if not self._one(member, cell, name)]
             self._database.executemany(
-                "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 [(cell, *row) for row in rows],
             )
         return new

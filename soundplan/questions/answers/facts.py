@@ -15,7 +15,7 @@ from soundplan.prose.reading.items import NONE, is_well_formed, literal_in
 from soundplan.prose.writing.statement import describe_signature
 from soundplan.questions.answers.quiz import Quiz, answer_format, answer_reply
 from soundplan.questions.askable import Unaskable
-from soundplan.questions.given import Given
+from soundplan.questions.given import Given, Steps
 
 FORMS_HEADING = "Only facts of these forms count:"
 ABOUT = "It must name {}, and may name no object twice."
@@ -44,7 +44,7 @@ class FactQuiz(Quiz):
         """Words to follow a fact that lacks the property. None if it has it. See `plan_of`."""
 
     @classmethod
-    def draw(cls, task: Task, rng: Random) -> Given:
+    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
         """The fact must be about a drawn object, since one fact often suits a whole suite.
 
         For a quarter of the questions that is an object of which `none` is right, if there is one.

@@ -7,8 +7,7 @@ from soundplan.pddl import Task
 from soundplan.prose import Answer
 from soundplan.questions.answers.quiz import StepQuiz
 from soundplan.questions.askable import Unaskable
-from soundplan.questions.given import Given
-from soundplan.questions.searches import Steps
+from soundplan.questions.given import Given, Steps
 from soundplan.questions.walks import random_walk
 from soundplan.verifier import applicable_steps, initial_state
 
@@ -21,7 +20,7 @@ class ApplicableQuestion(StepQuiz):
     asks = "List every step that can be taken in the initial state."
 
     @classmethod
-    def draw(cls, task: Task, rng: Random) -> Given:
+    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
         if len(applicable_steps(task, initial_state(task))) > _MOST_STEPS:
             raise Unaskable(f"its answer has more than {_MOST_STEPS} steps")
         return Given()

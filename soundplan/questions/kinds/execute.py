@@ -10,7 +10,7 @@ from soundplan.prose.reading.items import NONE, Literal
 from soundplan.prose.writing.clauses import DENIAL
 from soundplan.questions.answers.quiz import Quiz, answer_format, answer_reply
 from soundplan.questions.askable import Unaskable
-from soundplan.questions.given import Given, renamed_literal
+from soundplan.questions.given import Given, Steps, renamed_literal
 from soundplan.questions.walks import after_given, net_change, random_walk
 from soundplan.verifier import initial_state
 
@@ -23,14 +23,17 @@ class ExecuteQuestion(Quiz):
     asks = "Say which facts differ between the initial state and the state after the last step."
     needs = ("steps",)
     about_facts = True
+    from_plan = True
 
     @classmethod
-    def draw(cls, task: Task, rng: Random) -> Given:
-        start = initial_state(task)
+    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
+        """Half of the known plan or more, and then a walk, so the goal is not the answer."""
+        taken = known[: rng.randrange(len(known) // 2, len(known))] if known else ()
+        start, at = initial_state(task), after_given(task, taken)
         for _ in range(_TRIES):
-            steps, end = random_walk(task, start, rng.randint(*_LENGTHS), rng)
+            steps, end = random_walk(task, at, rng.randint(*_LENGTHS), rng)
             if end.facts != start.facts:
-                return Given(tuple(steps))
+                return Given((*taken, *steps))
         raise Unaskable("no steps were found that change a fact")
 
     def settle(self) -> None:

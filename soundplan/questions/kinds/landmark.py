@@ -9,8 +9,8 @@ from soundplan.pddl.task import Action, memoised
 from soundplan.pddl.trees import conjuncts
 from soundplan.questions.answers.facts import FactQuiz
 from soundplan.questions.askable import Unaskable
-from soundplan.questions.given import Given
-from soundplan.questions.searches import Steps, needed_plan, plan_of
+from soundplan.questions.given import Given, Steps
+from soundplan.questions.searches import needed_plan, plan_of
 from soundplan.questions.walks import atom as atom_from
 from soundplan.questions.walks import states_along
 from soundplan.semantics.compiled import compile_task
@@ -26,9 +26,9 @@ class LandmarkQuestion(FactQuiz):
     )
 
     @classmethod
-    def draw(cls, task: Task, rng: Random) -> Given:
+    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
         needed_plan(task)
-        return super().draw(task, rng)
+        return super().draw(task, rng, known)
 
     @classmethod
     def candidates(cls, task: Task, predicates: tuple[str, ...]) -> list[Atom]:

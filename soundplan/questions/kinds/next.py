@@ -6,7 +6,7 @@ from soundplan.pddl import Step, Task
 from soundplan.pddl.task import memoised
 from soundplan.prose import Answer
 from soundplan.questions.answers.quiz import StepQuiz
-from soundplan.questions.given import Given
+from soundplan.questions.given import Given, Steps
 from soundplan.questions.searches import cost_of, needed_plan, plan_of
 from soundplan.questions.walks import random_walk
 from soundplan.verifier import applicable_steps, initial_state, restart, step_flaws, successor
@@ -17,7 +17,7 @@ class NextQuestion(StepQuiz):
     asks = "Find the first step of a best plan"
 
     @classmethod
-    def draw(cls, task: Task, rng: Random) -> Given:
+    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
         needed_plan(task, optimal=True)
         for step in applicable_steps(task, initial_state(task)):
             _begins_best_plan(task, step, patient=False)

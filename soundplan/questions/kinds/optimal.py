@@ -6,9 +6,9 @@ from typing import Any
 from soundplan.pddl import Step, Task
 from soundplan.prose import Answer
 from soundplan.questions.answers.plans import Planning
-from soundplan.questions.given import Given
+from soundplan.questions.given import Given, Steps
 from soundplan.questions.judgement import Judgement
-from soundplan.questions.searches import Steps, cost_of, needed_plan, plan_of
+from soundplan.questions.searches import cost_of, needed_plan, plan_of
 from soundplan.semantics.flaws import show_number
 from soundplan.verifier import Flaw
 
@@ -19,7 +19,7 @@ class OptimalQuestion(Planning):
     hints = True
 
     @classmethod
-    def draw(cls, task: Task, rng: Random) -> Given:
+    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
         needed_plan(task, optimal=True)
         return Given()
 

@@ -23,9 +23,9 @@ class PlanQuestion(Planning):
 
     @property
     def solution(self) -> str:
-        from soundplan.questions.searches import plan_of  # grading starts sooner without
+        from soundplan.questions.searches import good_plan  # grading starts sooner without
 
-        return self.view.plan_reply(plan_of(self.task, optimal=True, patient=True))
+        return self.view.plan_reply(self.known or good_plan(self.task))
 
     def as_example(self, plan: Plan) -> str:
         return paragraphs(

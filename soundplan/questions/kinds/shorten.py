@@ -8,9 +8,9 @@ from soundplan.pddl.plans import Plan, untimed
 from soundplan.prose import Answer
 from soundplan.questions.answers.plans import Planning
 from soundplan.questions.askable import Unaskable
-from soundplan.questions.given import Given
+from soundplan.questions.given import Given, Steps
 from soundplan.questions.judgement import Judgement
-from soundplan.questions.searches import Steps, needed_plan
+from soundplan.questions.searches import needed_plan
 from soundplan.questions.walks import random_walk, states_along
 from soundplan.verifier import Flaw, validate
 
@@ -24,7 +24,7 @@ class ShortenQuestion(Planning):
     needs = ("steps",)
 
     @classmethod
-    def draw(cls, task: Task, rng: Random) -> Given:
+    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
         """A plan with a detour in a random place, so that no fixed cut is often right."""
         plan = needed_plan(task)
         states = states_along(task, plan)

@@ -11,7 +11,7 @@ from soundplan.pddl.formulas import Atom, Fact, Not
 from soundplan.pddl.task import memoised
 from soundplan.questions.answers.facts import FactQuiz
 from soundplan.questions.askable import Unaskable
-from soundplan.questions.given import Given
+from soundplan.questions.given import Given, Steps
 from soundplan.questions.searches import may_hold, plan_of, with_goal
 from soundplan.questions.walks import atom as atom_from
 from soundplan.questions.walks import changed, states_along
@@ -28,19 +28,21 @@ class UnreachableQuestion(FactQuiz):
     allows = (*FactQuiz.allows, "change")
 
     @classmethod
-    def draw(cls, task: Task, rng: Random) -> Given:
+    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
         """In some domains every fact can hold, and `none` would always be right.
 
         Such a problem loses an initial fact: of those tried, the one that puts fewest out of reach.
         """
         if cls.facts_with_property(task):
-            return super().draw(task, rng)
+            return super().draw(task, rng, known)
         facts = sorted(task.problem.facts)
         changes = [(Not(atom_from(fact)),) for fact in rng.sample(facts, min(len(facts), _TRIES))]
         variants = {one: cls.task_to_state(task, Given(change=one)) for one in changes}
         lost = {one: len(cls.facts_with_property(variants[one])) for one in changes}
         change = min(filter(lost.get, changes), key=lost.__getitem__, default=None)
-        return replace(super().draw(variants[change] if change else task, rng), change=change)
+        return replace(
+            super().draw(variants[change] if change else task, rng, known), change=change
+        )
 
     @classmethod
     def task_to_state(cls, task: Task, given: Given) -> Task:

@@ -11,8 +11,8 @@ from soundplan.prose import Answer
 from soundplan.prose.reading.items import read_items
 from soundplan.questions.answers.quiz import Quiz, answer_format, answer_reply
 from soundplan.questions.askable import Unaskable
-from soundplan.questions.given import Given
-from soundplan.questions.searches import Steps, needed_plan
+from soundplan.questions.given import Given, Steps
+from soundplan.questions.searches import needed_plan
 from soundplan.questions.walks import random_walk, states_along
 from soundplan.verifier import applicable_steps, is_goal, validate
 
@@ -24,14 +24,15 @@ class VerifyQuestion(Quiz):
     kind = "verify"
     asks = "Say what, if anything, is wrong with them."
     needs = ("steps",)
+    from_plan = True
 
     @classmethod
-    def draw(cls, task: Task, rng: Random) -> Given:
+    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
         """A quarter are valid, a quarter miss the goal, and half fail at a step chosen evenly.
 
         All have the length of the valid plan, which therefore tells nothing.
         """
-        plan = needed_plan(task)
+        plan = known or needed_plan(task)
         spoil: Callable[[Task, Steps, Random], Steps | None] | None
         spoil = rng.choice([None, _missing_the_goal, _with_a_faulty_step, _with_a_faulty_step])
         if spoil is None:
