@@ -38,9 +38,9 @@ def twins(colours: Sequence[str], edges: Edges, check: Callable[[], None]) -> li
             if cells[other] == cells[vertex]:
                 guess = cells.copy()
                 guess[vertex] = guess[other] = new = max(cells) + 1
-                yield _refined(guess, neighbours, [new])
+                yield _refined(guess, neighbours, [new], check)
 
-    stack = [iter([_refined([ranks[c] for c in colours], neighbours, range(len(ranks)))])]
+    stack = [iter([_refined([ranks[c] for c in colours], neighbours, range(len(ranks)), check)])]
     while stack:
         check()
         if (cells := next(stack[-1], None)) is None:
@@ -95,13 +95,19 @@ def _large_order(cells: list[int], neighbours: _Neighbours, edges: Edges) -> lis
     return sorted(range(len(cells)), key=lambda vertex: (cells[vertex], places.get(vertex, 0)))
 
 
-def _refined(cells: list[int], neighbours: _Neighbours, changed: Iterable[int]) -> list[int]:
+def _refined(
+    cells: list[int],
+    neighbours: _Neighbours,
+    changed: Iterable[int],
+    check: Callable[[], None] = lambda: None,
+) -> list[int]:
     """Splits `cells` until the vertices of each have equally many neighbours in every other."""
     members: dict[int, set[int]] = defaultdict(set)
     for vertex, cell in enumerate(cells):
         members[cell].add(vertex)
     queue = list(changed)
     for splitter in queue:
+        check()
         parts: dict[tuple[int, int], list[int]] = defaultdict(list)
         for vertex, count in Counter(u for v in members[splitter] for u in neighbours[v]).items():
             parts[cells[vertex], count].append(vertex)

@@ -63,11 +63,10 @@ def isomorphism(
     """
     if len({*first.problem.facts}) != len({*second.problem.facts}):
         return None
-    graphs, colours = [_Graph(names=False, in_order=False) for _ in "12"], []
+    graphs, colours = [_Graph(names=False, in_order=False, check=check) for _ in "12"], []
     for graph, task, names in zip(graphs, (first, second), (fixed, fixed.values()), strict=True):
         graph.domain(task.domain)
         graph.problem(task)
-        check()
         colours.append(graph.colours())
         for number, name in enumerate(names):
             colours[-1][graph.named[name]] += f" fixed {number}"
@@ -84,8 +83,10 @@ def isomorphism(
 class _Graph:
     """Each part of a task is a vertex, with edges to the parts and symbols that it is made of."""
 
-    def __init__(self, names: bool, in_order: bool = True) -> None:
-        self._names, self._in_order = names, in_order
+    def __init__(
+        self, names: bool, in_order: bool = True, check: Callable[[], None] = lambda: None
+    ) -> None:
+        self._names, self._in_order, self._check = names, in_order, check
         self.named: dict[Name, int] = {}
         self._colours: list[str] = []
         self._heights: list[int] = []
@@ -104,6 +105,7 @@ class _Graph:
         parts = frozenset(parts)
         vertex = self._vertices.setdefault((colour, parts, own), len(self._colours))
         if vertex == len(self._colours):
+            self._check()
             self._colours.append(colour)
             self._heights.append(1 + max([self._heights[part] for part in parts], default=0))
             self.edges += [(vertex, part) for part in parts]
