@@ -38,8 +38,11 @@ class AnyNames:
         if not evidence.shapes_differ() and (same := self._try(evidence.matchings(), evidence)):
             return same
         with suppress(GaveUp, LimitError):
-            self._try([evidence.nearest()], evidence)
-        nearest = max(self._failures[::-1], key=lambda failure: len(failure.steps or ()))
+            self._try([evidence.nearest(named)], evidence)
+        nearest = min(
+            reversed(self._failures),
+            key=lambda one: ((one.matching or named).departures(named), -len(one.steps or ())),
+        )
         return replace(
             nearest, reason=f"no matching works; under the nearest found, {nearest.reason}"
         )

@@ -107,10 +107,11 @@ class Evidence:
             *before, step = self._order[len(stack)]
             stack.append((matching, self._options(step, nodes[tuple(before)], matching)))
 
-    def nearest(self) -> Matching:
+    def nearest(self, named: Matching) -> Matching:
         """Where no matching works, one under which the first steps are most alike.
 
-        A witness under any other would be about the names, and not about the slip.
+        A witness under any other would be about the names, and not about the slip. For that
+        reason it is slow to give up a twin that is `named` alike.
         """
         paths: list[tuple[Steps, Any]] = [((), None)]
         seen: set[Step] = set()
@@ -129,16 +130,14 @@ class Evidence:
                         wider.append(
                             (faults + unlike, matching.extended(gain), nodes | {path: after})
                         )
-            beam = sorted(wider, key=lambda one: (one[0], self._doubt(one[1])))[:_BEAM]
+            beam = sorted(
+                wider,
+                key=lambda one: (
+                    one[0] + 5 * one[1].departures(named),
+                    one[1].departures(self._likely),
+                ),
+            )[:_BEAM]
         return beam[0][1].extended(self._likely)
-
-    def _doubt(self, matching: Matching) -> int:
-        """How many of its twins are not the likely ones."""
-        actions, objects = self._likely.actions, self._likely.objects
-        others = sum(
-            actions.get(key, "?")[0] != twin.name for key, twin in matching.actions.items()
-        )
-        return others + sum(objects.get(old) != new for old, new in matching.objects.items())
 
     def _agree(self, path: Steps, node: Any, matching: Matching) -> bool:
         ours, theirs = self._views[0](self._paths[path]), self._views[1](node)
@@ -148,7 +147,9 @@ class Evidence:
 
     def _options(self, step: Step, node: Any, matching: Matching) -> Iterator[_Option]:
         options, seen = self._every_option(step, node, matching), set()
-        first = sorted(islice(options, _MOST_SORTED), key=lambda option: self._doubt(option.gain))
+        first = sorted(
+            islice(options, _MOST_SORTED), key=lambda option: option.gain.departures(self._likely)
+        )
         for option in chain(first, options):
             roles = [self._roles[name] for _, name in sorted(option.gain.objects.items())]
             if (key := (*option.gain.actions.values(), *roles)) not in seen:

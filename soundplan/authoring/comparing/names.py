@@ -43,6 +43,15 @@ class Matching:
         objects = {old: new for old, new in more.objects.items() if new not in back.objects}
         return Matching({**actions, **self.actions}, {**objects, **self.objects})
 
+    def departures(self, other: "Matching") -> int:
+        """How many of its actions and objects have another twin in `other`."""
+        actions = sum(
+            other.actions.get(k, twin).name != twin.name for k, twin in self.actions.items()
+        )
+        return actions + sum(
+            other.objects.get(old, new) != new for old, new in self.objects.items()
+        )
+
     def changes(self) -> list[str]:
         """Only what has another name, or another order of parameters."""
         pairs = [*self._heads().items(), *self.objects.items()]

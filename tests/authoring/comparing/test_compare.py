@@ -175,6 +175,13 @@ def test_any_names_finds_the_matching_of_a_task_that_is_written_otherwise():
     assert compare(reference, other).verdict == "differs"
 
 
+def test_where_no_matching_works_the_witness_shows_the_slip_and_not_the_names():
+    slipped = BLOCKS.replace("(not (clear ?block)) ", "")
+    result = compare(tower(3), shuffled(Random(1), tower(3, domain=slipped)), any_names=True)
+    block = result.steps[0].split()[1][:-1]
+    assert result.steps == (f"(pick-up {block})", f"(stack {block} {block})")
+
+
 def test_trajectory_constraints_are_refused_by_name():
     constrained = counter(more="(:constraints (sometime (moved)))")
     with pytest.raises(InputError, match="the other task has trajectory constraints"):
