@@ -24,6 +24,7 @@ _Findings = Iterator[Comparison | Steps | None]
 
 _GLANCE = 50  # work before grounding, which a faulty task may be too large for
 _FIRST_ROUND = 5000
+_MANY_FACTS = 1000  # the proof then takes seconds, so some walks go before it
 _PROVED = Comparison("same", "proved by induction on the steps")
 ALIKE = Comparison("same", "proved: they are written alike, apart from names and order")
 
@@ -64,6 +65,9 @@ class Inquiry:
         spaces = [state_space(task, tallies=False) for task in pair.tasks]
         search = LockStep(pair, spaces, resources, joint.costs[0] != joint.costs[1])
         yield from self._glance(search, _FIRST_ROUND)
+        if len(joint.start) > _MANY_FACTS:
+            with suppress(LimitError):
+                yield search.walks(10 * _FIRST_ROUND)
         joint, doubts = unresolved(joint, check)
         yield None if doubts else _PROVED
         kind, _, step = doubts[-1]

@@ -22,7 +22,7 @@ from soundplan.authoring.comparing.proof.logic import (
 from soundplan.space.grounding.ground import atoms_of, bits_of
 from soundplan.space.pairs import Transition, partners_of
 
-_MOST_FACTS = 5000  # past this, the pairs take minutes
+_MOST_FACTS = 5000  # the time and the memory of their pairs grow as the square
 _MOST_CASES = 2000  # that one condition is split into
 _MOST_TRIES = 200  # at a group, from one fact
 
