@@ -9,6 +9,7 @@ import click
 from soundplan.commands.inputs import domain_source, lenient_option, other_than, tasks_of
 from soundplan.commands.outputs import force_option, is_forced
 from soundplan.commands.terminal import say
+from soundplan.pddl import InputError
 from soundplan.pddl.files import Writer
 from soundplan.pddl.reader.texts import checked_domain
 from soundplan.prose.writing.phrasing import FILE_NAME, phrasing_of
@@ -47,5 +48,7 @@ def command(domain: str, problems: tuple[str, ...], out: Path | None) -> None:
         out = Path(domain).with_name(FILE_NAME)
     if out is None or out == Path("-"):
         return say(text)
+    if out.is_file() and not is_forced():
+        raise InputError.at(out, "this file exists; name another with --out, or give --force")
     Writer("phrasing", (domain, *problems), is_forced()).write({out: text + "\n"})
     say(str(out))

@@ -56,7 +56,7 @@ def test_a_file_of_the_users_needs_force_and_keeps_its_mode(line):
     assert run(f"{line} --force").exit_code == 0
     assert out.read_bytes() != STORE.read_bytes()
     assert out.stat().st_mode & 0o777 == 0o600
-    assert run(line).exit_code == 0
+    assert run(line).exit_code == (2 if line.startswith("phrasing") else 0)
 
 
 @pytest.mark.parametrize("name", ["out.svg", "out.png", "out.pdf"])
