@@ -213,8 +213,8 @@ def _verdict_line(id_: Any, judgement: Judgement) -> str:
         return f"{name}: invalid: {judgement.flaws[0]}"
     if judgement.answer.claims_unsolvable:
         return f"{name}: valid: the answer says that no plan exists, and none does"
-    steps = counted(len(judgement.answer.steps), "step")
-    return f"{name}: valid: {' '.join(judgement.answer.items) or steps}"
+    items = shorten(" ".join(" ".join(judgement.answer.items).split()), _LONGEST_ANSWER)
+    return f"{name}: valid: {items or counted(len(judgement.answer.steps), 'step')}"
 
 
 def _summary(tally: Tally, against: str | None) -> Iterator[str]:

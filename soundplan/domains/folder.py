@@ -8,6 +8,7 @@ from soundplan.domains.manifest import Manifest, read_manifest, read_planbench, 
 from soundplan.domains.suite import Suite
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.source import read_source, read_text
+from soundplan.prose.writing.phrasing import DESCRIPTION
 
 MANIFEST = "manifest.json"
 PLANBENCH = "optimal.json"
@@ -46,8 +47,9 @@ def missing_files(suite: Suite, folder: Path) -> dict[Path, str]:
 
 def _files(suite: Suite, folder: Path) -> dict[Path, str]:
     files = {folder / f"{name}.pddl": source.text for name, source in suite.problems.items()}
-    if suite.domain.path and (phrasing := Path(suite.domain.path).with_name(PHRASING)).is_file():
-        files[folder / PHRASING] = read_text(phrasing)
+    for name in (PHRASING, DESCRIPTION):
+        if suite.domain.path and (english := Path(suite.domain.path).with_name(name)).is_file():
+            files[folder / name] = read_text(english)
     return files | {folder / "domain.pddl": suite.domain.text}
 
 

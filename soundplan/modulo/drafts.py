@@ -1,6 +1,5 @@
 """A PDDL problem as a model wrote it: found in the reply, checked, and given to the planner."""
 
-import re
 from dataclasses import dataclass
 
 from soundplan.models.replies import Reply
@@ -12,16 +11,12 @@ from soundplan.pddl.source import Source
 from soundplan.pddl.trees import walk
 from soundplan.planner import PlanResult, find_plan
 from soundplan.planner.coverage import require_classical
+from soundplan.prose.reading.definitions import read_definitions, reading_flaws
 from soundplan.verifier import Flaw
 from soundplan.wording import shorten
 
-_MOST_CHARACTERS = 1_000_000
 _PLANNER_SECONDS = 60
 _PLANNER_EXPANSIONS = 1_000_000
-
-_OPENING = re.compile(r"\(\s*+define\s*+\(\s*+problem\b", re.I)
-_PARENTHESIS = re.compile(r";[^\n]*+|[()]")
-_SECTION = re.compile(r"(?:[\s)]++|;[^\n]*+)*+\(\s*+:")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +35,10 @@ def read_draft(
     """Whatever is wrong with the reply is a flaw of the draft."""
     if reply.flaws:
         return WrittenProblem("", flaws=reply.flaws)
-    text, task = problem_in(visible := reply.visible), None
-    if not text:
-        return WrittenProblem("", flaws=(Flaw("no-problem", "no PDDL problem was found"),))
-    if strict and (
-        len(_OPENING.findall(visible)) > 1 or not visible.rstrip("` \t\r\n").endswith(text)
-    ):
-        return WrittenProblem(
-            "", flaws=(Flaw("no-problem", "the reply must end with its only problem"),)
-        )
-    if len(text) > _MOST_CHARACTERS:
-        reason = f"the problem is longer than {_MOST_CHARACTERS:,} characters"
-        return WrittenProblem("", flaws=(Flaw("limit", reason),))
+    found = read_definitions(reply.visible, "problem", strict=strict)
+    if isinstance(found, Flaw):
+        return WrittenProblem("", flaws=(found,))
+    text, task = found[0], None
     source = Source("problem", text)
     try:
         task = read_task(domain, source)
@@ -65,27 +52,12 @@ def read_draft(
             return WrittenProblem(text, task, result.plan)
         doubts = [str(fault) for fault in check(domain, [source]) if fault.file == source.name]
     except InputError as error:
-        flaws = tuple(Flaw("pddl", shorten(str(fault), 400)) for fault in error.diagnostics)
-        return WrittenProblem(text, task, flaws=flaws)
+        return WrittenProblem(text, task, flaws=reading_flaws(error))
     verdict = "the problem has no plan" if result.status == "unsolvable" else "the planner gave up"
     first = Flaw(result.status, f"{verdict}: {result.reason}")
     return WrittenProblem(
         text, task, flaws=(first, *(Flaw("pddl", shorten(d, 400)) for d in doubts))
     )
-
-
-def problem_in(text: str) -> str:
-    """The last problem definition in `text`, without the prose or code fence around it."""
-    starts = [opening.start() for opening in _OPENING.finditer(text)]
-    if not starts:
-        return ""
-    text, depth = text[starts[-1] :].partition("```")[0], 0
-    for token in _PARENTHESIS.finditer(text):
-        depth += {"(": 1, ")": -1}.get(token[0], 0)
-        if depth == 0:
-            # A section that a stray parenthesis shut out is kept, for the checker to point out.
-            return text.rstrip() if _SECTION.match(text, token.end()) else text[: token.end()]
-    return text.rstrip()
 
 
 def require_plannable(task: Task) -> None:

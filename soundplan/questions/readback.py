@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import replace
-from itertools import accumulate
 
 from soundplan.pddl import InputError, parse
 from soundplan.prose import phrasing_of
 from soundplan.prose.reading.answers import read_step
+from soundplan.prose.reading.definitions import last_definition
 from soundplan.prose.reading.items import FactReader, Literal, literal_in
 from soundplan.prose.reading.readback import listed, read_statement
 from soundplan.prose.writing.statement import START_HEADING
@@ -17,12 +17,20 @@ from soundplan.questions.kinds.replan import CHANGE_HEADING
 from soundplan.questions.options import Options
 from soundplan.questions.posing import kinds, question_of
 from soundplan.questions.question import EXAMPLE_HEADING, PROBLEM_HEADING, Question
+from soundplan.questions.transcribing import stated_domain, stated_problem
 from soundplan.questions.view import STEPS_HEADING
+
+_TRANSCRIBED = {"problem": stated_problem, "domain": stated_domain}
 
 
 def question_asked(prompt: str) -> Question:
     """It is in the names of the prompt, so it has no renaming."""
     preface, _, request = prompt.rpartition(PROBLEM_HEADING)
+    for name, stated in _TRANSCRIBED.items():
+        statement, is_asked, _ = request.partition(kinds()[name].asks)
+        if is_asked:
+            task = stated(preface.partition(EXAMPLE_HEADING)[0], statement)
+            return question_of(name, task, phrasing_of(task), Options())
     if START_HEADING in request:
         domain = preface.partition(EXAMPLE_HEADING)[0]
         task, phrasing = read_statement(domain, request, listed(request, FORMS_HEADING) or ())
@@ -51,11 +59,6 @@ def _literal(reader: FactReader, line: str) -> Literal:
 
 def _definition(text: str, kind: str) -> str:
     """Worked examples come first, so the last problem is the one asked."""
-    starts = list(re.finditer(rf"\(\s*+define\s*+\(\s*+{kind}\s", text, re.IGNORECASE))
-    if not starts:
-        raise InputError("a baseline answers only the prompts that soundplan writes")
-    text = text[starts[-1].start() :]
-    parentheses = list(re.finditer(r"[()]", text))
-    depths = accumulate(1 if p[0] == "(" else -1 for p in parentheses)
-    ends = (p.end() for p, depth in zip(parentheses, depths, strict=True) if depth == 0)
-    return text[: next(ends, None)]
+    if definition := last_definition(text, kind):
+        return definition
+    raise InputError("a baseline answers only the prompts that soundplan writes")

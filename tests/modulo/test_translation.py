@@ -7,7 +7,7 @@ from benchmarks.translations import fate
 from soundplan import Budget, InputError, Reply, parse, solve, validate
 from soundplan.domains.catalogue import builtin_domain
 from soundplan.modulo import Baseline, Result, translate
-from soundplan.modulo.drafts import problem_in
+from soundplan.prose.reading.definitions import last_definition
 from soundplan.pddl import write_domain
 from tests.corpus import corpus, records
 from tests.modulo.cast import DOMAIN, PROBLEM, SUSSMAN, TEMPORAL, Scripted, prompts, with_goal
@@ -31,7 +31,7 @@ def tower(blocks):
     ["{}", "Here:\n```lisp\n{}\n```\nDone (I hope).", f"{DOMAIN}\n{HALF}\nBetter:\n{{}} Enjoy :)"],
 )
 def test_the_last_problem_is_taken_from_the_reply(wrapping):
-    assert problem_in(wrapping.format(PROBLEM)) == PROBLEM.strip()
+    assert last_definition(wrapping.format(PROBLEM), "problem") == PROBLEM.strip()
 
 
 def test_a_section_after_a_stray_parenthesis_is_not_silently_dropped():
@@ -112,7 +112,7 @@ def test_recorded_translations_parse_as_often_as_the_manual_says():
     folder, parsed = corpus("llm-p"), Counter()
     for record in records(folder / "translations.jsonl"):
         with suppress(InputError):
-            parse((folder / record["domain"]).read_text(), problem_in(record["response"]))
+            parse((folder / record["domain"]).read_text(), last_definition(record["response"], "problem"))
             parsed[record["id"].split("/")[1]] += 1
     assert parsed == {"with-example": 136, "no-example": 1}
 

@@ -5,7 +5,7 @@ has other names than the one that was stated, and the same plans. Only untimed t
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from soundplan.pddl.errors import InputError
@@ -42,8 +42,13 @@ _NUMBER = r"-?[0-9]++(?:[./][0-9]++)?"
 _JOINT = "\0"  # stands for a space at which a clause must not be split
 
 
-def read_statement(domain: str, problem: str, forms: Sequence[str] = ()) -> tuple[Task, Phrasing]:
-    """`forms` are lines of `describe_signature`, which give predicates their types."""
+def read_statement(
+    domain: str, problem: str, forms: Sequence[str] = (), names: Mapping[str, str] | None = None
+) -> tuple[Task, Phrasing]:
+    """`forms` are lines of `describe_signature`, which give predicates their types.
+
+    With `names`, an object is named as that has it for its English, or else by its English.
+    """
     unread = (*statement.TIMED_HEADINGS, *statement.CONSTRAINT_HEADINGS, "\n  Duration: ")
     if any(heading in domain + problem for heading in unread):
         raise InputError("a task with time or constraints is not read from English")
@@ -52,7 +57,8 @@ def read_statement(domain: str, problem: str, forms: Sequence[str] = ()) -> tupl
         for types, names in re.findall(r"^Objects((?: of type [^:]+)?): (.*)\.$", problem, re.M)
         for name in re.split(", | and ", names)
     }
-    sentences = _Sentences(objects)
+    made_up = {name: f"stated{number}" for number, name in enumerate(objects)}
+    sentences = _Sentences(made_up if names is None else {o: names.get(o, o) for o in objects})
     blocks = [_parts(block) for block in domain.split("\n\n") if block.startswith("Action: ")]
     initial = listed(problem, statement.START_HEADING) or []
     amounts = {line: re.fullmatch(rf"(.+) is ({_NUMBER})", line) for line in initial}
@@ -76,10 +82,10 @@ def read_statement(domain: str, problem: str, forms: Sequence[str] = ()) -> tupl
             values += ((cost.fact, 0),)
     typed = {sentences.atom(text).predicate: _parameters(text, t) for text, t in signatures}
     subtypes = re.findall(r"everything of type (\S+) is also of type (\S+)", domain)
-    names = {*re.findall(r"(?:of type|(?<=\w) or) ([\w-]+)", domain + problem + "".join(forms))}
+    kinds = {*re.findall(r"(?:of type|(?<=\w) or) ([\w-]+)", domain + problem + "".join(forms))}
     types = [
         Typed(name, tuple(parent for own, parent in subtypes if own == name) or ("object",))
-        for name in sorted(names - {"object"})
+        for name in sorted(kinds - {"object"})
     ]
     task = Task(
         Domain(
@@ -145,8 +151,8 @@ class _Templates:
 class _Sentences:
     """The inverse of `clauses`."""
 
-    def __init__(self, objects: Iterable[str]) -> None:
-        self.symbols = {name: f"stated{number}" for number, name in enumerate(objects)}
+    def __init__(self, symbols: Mapping[str, str]) -> None:
+        self.symbols = symbols
         names = map(re.escape, sorted(self.symbols, key=len, reverse=True))
         self._term = "|".join([_VARIABLE, *names])
         self.predicates, self.functions = _Templates("p", self._term), _Templates("f", self._term)

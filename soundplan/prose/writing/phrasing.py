@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, Self
 
@@ -16,7 +16,9 @@ from soundplan.prose.writing.clauses import clause, series
 from soundplan.wording import counted, did_you_mean, quote
 
 FILE_NAME = "phrasing.json"
+DESCRIPTION = "description.md"
 _VERSION = 1
+_MOST_BYTES = 2**20  # of a description
 _SECTIONS = ("actions", "predicates", "functions", "objects")
 _SLOT = re.compile(r"\{([0-9]{0,3})\}")
 
@@ -26,12 +28,14 @@ class Phrasing:
     """Templates by name: `{}` is the next argument, and `{0}` the first.
 
     A name that it lacks is said as it is. A fact whose template is empty is not stated.
+    `description` has the whole rules in someone's own words, where those are to be shown.
     """
 
     actions: Mapping[str, str] = field(default_factory=dict)
     predicates: Mapping[str, str] = field(default_factory=dict)
     functions: Mapping[str, str] = field(default_factory=dict)
     objects: Mapping[str, str] = field(default_factory=dict)
+    description: str = field(default="", compare=False)
 
     def __hash__(self) -> int:
         return hash(frozenset(self.actions.items()))
@@ -57,7 +61,8 @@ class Phrasing:
         return self.objects.get(name) or name
 
     def to_json(self) -> dict[str, Any]:
-        return {"version": _VERSION} | {key: dict(getattr(self, key)) for key in _SECTIONS}
+        data = {"version": _VERSION} | {key: dict(getattr(self, key)) for key in _SECTIONS}
+        return data | ({"description": self.description} if self.description else {})
 
     @classmethod
     def from_json(cls, data: object) -> Self:
@@ -65,9 +70,12 @@ class Phrasing:
             raise InputError("a phrasing is a JSON object with 'actions', 'predicates', 'objects'")
         if data.get("version", _VERSION) != _VERSION:
             raise InputError(f"only version {_VERSION} of the phrasing format can be read")
-        for key in sorted(data.keys() - {"version", *_SECTIONS}):
+        for key in sorted(data.keys() - {"version", "description", *_SECTIONS}):
             raise InputError(f"a phrasing has no part {quote(key)}{did_you_mean(key, _SECTIONS)}")
-        return cls(*(_section(key, data.get(key, {})) for key in _SECTIONS))
+        if not isinstance(description := data.get("description", ""), str):
+            raise InputError("'description' must be a string")
+        sections = {key: _section(key, data.get(key, {})) for key in _SECTIONS}
+        return cls(**sections, description=description)
 
     def _say(self, template: str | None, terms: Sequence[str]) -> str | None:
         parts = template_parts(template or "")
@@ -84,11 +92,23 @@ def phrasing_of(task: Task, path: PathLike | None = None) -> Phrasing:
     return _phrasing(task, None if path is None else os.fspath(path))
 
 
+def described_phrasing(task: Task) -> Phrasing:
+    """`phrasing_of`, with the description.md that lies beside the domain's file, if one does."""
+    if (path := _beside(task, DESCRIPTION)) is None:
+        return phrasing_of(task)
+    if not (text := read_text(path, _MOST_BYTES).strip()):
+        raise InputError.at(path, "the description is empty; write the rules there, or delete it")
+    return replace(phrasing_of(task), description="\n".join(text.splitlines()))
+
+
+def _beside(task: Task, name: str) -> str | None:
+    path = task.domain_file and os.path.join(os.path.dirname(task.domain_file), name)
+    return path if path and os.path.isfile(path) else None
+
+
 @memoised
 def _phrasing(task: Task, path: str | None) -> Phrasing:
-    if path is None and task.domain_file:
-        beside = os.path.join(os.path.dirname(task.domain_file), FILE_NAME)
-        path = beside if os.path.isfile(beside) else None
+    path = _beside(task, FILE_NAME) if path is None else path
     return _parsed(task.domain, "{}" if path is None else read_text(path), path)
 
 
@@ -148,6 +168,7 @@ def _completed(given: Phrasing, domain: Domain) -> Phrasing:
         {name: _quantity(name, ["{}"] * arity) for name, arity in functions.items()}
         | _checked(given.functions, functions),
         given.objects,
+        given.description,
     )
 
 

@@ -15,6 +15,10 @@ from soundplan.prose.writing.clauses import amount, clause, figure, of_type, ser
 from soundplan.prose.writing.phrasing import Phrasing
 from soundplan.wording import quote
 
+ACTIONS_OPENING = (
+    "These are the actions. A word that begins with ? stands for any object. An action "
+    "changes only what its effects say; where they disagree about a fact, it becomes true."
+)
 RULES_HEADING = "These facts are derived, and are true only where a rule makes them so:"
 START_HEADING = "Initially these facts are true, and any other is false:"
 GOAL_HEADING = "The goal is to make all of this true:"
@@ -57,8 +61,7 @@ def describe_domain(task: Task, phrasing: Phrasing) -> str:
     ]
     return paragraphs(
         _listing("Types:", subtypes),
-        "These are the actions. A word that begins with ? stands for any object. An action "
-        "changes only what its effects say; where they disagree about a fact, it becomes true.",
+        ACTIONS_OPENING,
         *(_schema("Action", action, phrasing) for action in domain.actions),
         _PROCESSES if domain.processes else "",
         *(_schema("Process", process, phrasing) for process in domain.processes),

@@ -27,11 +27,25 @@ def improved(domain: Domain, phrasing: Phrasing) -> Phrasing:
     amounts = {name: re.sub("[-_]+", " ", text) for name, text in plain.functions.items()}
     is_simple = len(actions) == len(domain.actions)
     return replace(
-        plain,
+        phrasing,
         # Of two actions with one name, the reader tells which is meant only in their plain form.
         actions={**plain.actions, **(_distinct(actions, plain.actions) if is_simple else {})},
         predicates=_distinct(facts, plain.predicates),
         functions=_distinct(amounts, plain.functions),
+    )
+
+
+def unambiguous(domain: Domain, phrasing: Phrasing) -> Phrasing:
+    """`phrasing`, in which each predicate and each function is stated, in words of its own."""
+    plain = plain_phrasing(domain)
+
+    def own(given: Mapping[str, str], bare: Mapping[str, str]) -> dict[str, str]:
+        return _distinct({name: given.get(name) or text for name, text in bare.items()}, bare)
+
+    return replace(
+        phrasing,
+        predicates=own(phrasing.predicates, plain.predicates),
+        functions=own(phrasing.functions, plain.functions),
     )
 
 
