@@ -213,7 +213,7 @@ def _verdict_line(id_: Any, judgement: Judgement) -> str:
         return f"{name}: invalid: {judgement.flaws[0]}"
     if judgement.answer.claims_unsolvable:
         return f"{name}: valid: the answer says that no plan exists, and none does"
-    items = shorten(" ".join(" ".join(judgement.answer.items).split()), _LONGEST_ANSWER)
+    items = shorten(" ".join(" ".join(judgement.answer.items).split()), 400)
     return f"{name}: valid: {items or counted(len(judgement.answer.steps), 'step')}"
 
 

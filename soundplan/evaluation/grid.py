@@ -7,18 +7,29 @@ from typing import Any
 
 from soundplan.pddl.errors import InputError
 from soundplan.questions.options import Options
-from soundplan.questions.posing import kinds
+from soundplan.questions.posing import kind_named, kinds
 
 REPEATABLE = ("question", "form", "shots", "feedback", "seed", "example_kind")
 EVERY_KIND = "all"
 
 
 def option_grid(**options: Any) -> list[Options]:
-    """Every combination, in the order given. Each of `REPEATABLE` is one value, or several."""
+    """Every combination, in the order given. Each of `REPEATABLE` is one value, or several.
+
+    `EVERY_KIND` leaves out a kind that cannot be asked under the other options.
+    """
     axes = {name: _values(name, value) for name, value in options.items()}
+    named = [kind for kind in axes.get("question", ()) if kind != EVERY_KIND]
     if EVERY_KIND in axes.get("question", ()):
-        axes["question"] = [*kinds(), *(kind for kind in axes["question"] if kind != EVERY_KIND)]
-    grid = (Options(**dict(zip(axes, values, strict=True))) for values in product(*axes.values()))
+        axes["question"] = [*kinds(), *named]
+    grid = []
+    for values in product(*axes.values()):
+        one = Options(**dict(zip(axes, values, strict=True)))
+        try:
+            grid.append(kind_named(one.question).suited(one))
+        except InputError:
+            if one.question in named:
+                raise
     return list(dict.fromkeys(grid))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -16,7 +17,12 @@ from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
 from soundplan.planner.coverage import reason_of
 from soundplan.questions import Question
+from soundplan.domains.catalogue import builtin_domain, builtin_units
+from soundplan.pddl.reader.texts import checked_domain
+from soundplan.prose.writing.phrasing import described_phrasing
+from soundplan.prose.writing.statement import describe_domain
 from soundplan.questions.options import Options
+from soundplan.questions.posing import kind_named
 from soundplan.questions.readback import question_asked
 from soundplan.verifier import State, initial_state, restart, successor
 from soundplan.wording import quote
@@ -43,13 +49,30 @@ class Baseline:
 
     def __call__(self, messages: list[Message]) -> str:
         prompt, *feedback = [m["content"] for m in messages if m["role"] == "user"]
-        question = question_asked(prompt)
+        question = question_asked(_recalled(prompt))
         self.check(Options(question=question.kind))
         try:
             return _ALGORITHMS[self.name](question, feedback, self._rng)
         except InputError as error:  # the planner's advice is about --engine, which is no help here
             reason = reason_of(error)
             raise InputError(f"{self.name} cannot take this task: {reason}") from None
+
+
+def _recalled(prompt: str) -> str:
+    """No algorithm here reads free English, so the built-in descriptions are known by heart."""
+    if kind_named("domain").asks in prompt:
+        for description, rules in _builtin_rules().items():
+            prompt = prompt.replace(description, rules, 1)
+    return prompt
+
+
+@cache
+def _builtin_rules() -> dict[str, str]:
+    tasks = [checked_domain(builtin_domain(name)) for name in builtin_units()]
+    return {
+        (words := described_phrasing(task)).description: describe_domain(task, words)
+        for task in tasks
+    }
 
 
 def _optimal(question: Question, feedback: Sequence[str], rng: Random) -> str:

@@ -54,6 +54,10 @@ class Resources:
         if monotonic() >= self._deadline:
             raise GaveUp(out_of_time(self._seconds))
 
+    def check_work(self, work: int) -> None:
+        if work > self._most_work:
+            raise GaveUp("reached the limit on work")
+
     def reserve(self, size: int) -> None:
         self.check_time()
         self._room -= size
@@ -71,8 +75,7 @@ class Resources:
         runners += [_Runner(search, _HEAD_START) for search in quick if limit == math.inf]
         while True:
             runner = min(runners, key=lambda runner: runner.work)
-            if runner.work > self._most_work:
-                raise GaveUp("reached the limit on work")
+            self.check_work(runner.work)
             done = kept = 0
             while done < _TURN:
                 try:

@@ -78,6 +78,7 @@ class Inquiry:
         work = _FIRST_ROUND
         while not search.exhausted or work < 100 * _FIRST_ROUND:
             work *= 2
+            self._resources.check_work(work)
             yield from self._listing(search, work)
             for planner in planners:
                 for plan in planner.plans(work, self._resources):
