@@ -14,8 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from soundplan import InputError, load, parse, validate
-from soundplan.modulo.drafts import problem_in
 from soundplan.planner import EngineError, find_plan
+from soundplan.prose.reading.definitions import last_definition
 
 COLUMNS = ("recorded", "parse", "solvable", "unsolvable", "gave up", "valid")
 EXPANSIONS, ENGINE_SECONDS = 1000, 30
@@ -25,7 +25,9 @@ def fate(folder: Path, record: dict[str, str], engine: str | None = None) -> lis
     """The columns in which the record counts."""
     domain = folder / record["domain"]
     try:
-        written = parse(domain.read_text(encoding="utf-8"), problem_in(record["response"]))
+        written = parse(
+            domain.read_text(encoding="utf-8"), last_definition(record["response"], "problem")
+        )
     except InputError:
         return ["recorded"]
     result = find_plan(written, expansions=EXPANSIONS, seconds=None)

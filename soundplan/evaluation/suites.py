@@ -22,7 +22,6 @@ from soundplan.mystery.schemes import SCHEMES
 from soundplan.pddl import InputError, Step, Task, write_plan, write_problem
 from soundplan.pddl.formulas import And
 from soundplan.pddl.source import PathLike
-from soundplan.prose import phrasing_of
 from soundplan.questions import Unaskable
 from soundplan.questions.examples import ExampleLike, choose_examples
 from soundplan.questions.options import Options, one_of
@@ -129,7 +128,7 @@ def _suite_text(
         best = suite.optimal.get(name, len(plan) if plan else None)
         kept = (write_plan(plan), from_plan) if plan else (None, False)
         problems.append(SuiteProblem(name, source.text, shown, *known, lenient, best, *kept))
-    phrasing = phrasing_text(phrasing_of(first))
+    phrasing = phrasing_text(kind_named(options.question).phrasing(first))
     return SuiteText(suite.name, suite.domain.text, phrasing, tuple(problems))
 
 

@@ -7,20 +7,20 @@ from functools import cache
 from random import Random
 from typing import Any
 
+from soundplan.domains.catalogue import builtin_domain, builtin_units
 from soundplan.models.endpoint import Endpoint
 from soundplan.models.protocol import Model
 from soundplan.models.replies import Message
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.features import unconstrained
 from soundplan.pddl.formulas import And, Formula
+from soundplan.pddl.reader.texts import checked_domain
 from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
 from soundplan.planner.coverage import reason_of
-from soundplan.questions import Question
-from soundplan.domains.catalogue import builtin_domain, builtin_units
-from soundplan.pddl.reader.texts import checked_domain
 from soundplan.prose.writing.phrasing import described_phrasing
 from soundplan.prose.writing.statement import describe_domain
+from soundplan.questions import Question
 from soundplan.questions.options import Options
 from soundplan.questions.posing import kind_named
 from soundplan.questions.readback import question_asked

@@ -68,6 +68,7 @@ def check_question(options: Options, strategy: object = None, critics: bool = Fa
                 f"the {what} {chosen} makes no sense for the question {kind.kind}; "
                 f"use {' or '.join(allowed)}"
             )
+    kind.suited(options)
     if options.hints and not kind.hints:
         raise InputError(f"hints make no sense for the question {kind.kind}")
     if critics and not kind.wants_plan:
@@ -106,6 +107,7 @@ def pose(
     if options.form == "english":
         require_english(task.domain)
     kind, seed = kind_named(options.question), options.seed
+    options = kind.suited(options)
     if options.comments and mystery not in _ORIGINAL:
         raise InputError("a renamed task cannot have comments, which would give its names away")
     if options.comments and task.domain_text is None:
@@ -119,7 +121,7 @@ def pose(
     renaming = None
     if mystery not in _ORIGINAL:
         renaming = make_renaming([task, *(e.task for e in chosen)], str(mystery), seed)
-    words = _words(task, phrasing or phrasing_of(task), renaming, options.form == "english")
+    words = _words(task, phrasing or kind.phrasing(task), renaming, options.form == "english")
 
     def worked(other: Task, plan: Plan) -> tuple[Question, Plan]:
         own = known and steps_of(plan)

@@ -10,11 +10,13 @@ from typing import Any, ClassVar
 from soundplan.models.replies import Message, Reply
 from soundplan.pddl import Task
 from soundplan.pddl.plans import Plan
+from soundplan.prose import Phrasing, phrasing_of
 from soundplan.prose.reading.answers import Answer
 from soundplan.prose.writing.statement import paragraphs
 from soundplan.questions.askable import require_states
 from soundplan.questions.given import Given, Steps
 from soundplan.questions.judgement import Judgement, no_answer
+from soundplan.questions.options import Options
 from soundplan.questions.view import View
 from soundplan.semantics.flaws import show_number
 from soundplan.verifier import Flaw, Verdict
@@ -56,6 +58,16 @@ class Question(ABC):
     known: Steps | None = None  # the best known plan for that problem, in the original names
     examples: tuple[tuple["Question", Plan], ...] = ()  # each with a plan for its problem
     rules: tuple[str, ...] = ()  # the critics', in the names that the model sees
+
+    @classmethod
+    def suited(cls, options: Options) -> Options:
+        """The options under which it is asked. Raises `InputError` for one that it cannot keep."""
+        return options
+
+    @classmethod
+    def phrasing(cls, task: Task) -> Phrasing:
+        """The English for `task`, from the files beside its domain."""
+        return phrasing_of(task)
 
     @classmethod
     def require(cls, task: Task) -> None:

@@ -63,7 +63,8 @@ def test_only_a_problem_that_can_be_asked_about_needs_or_is_a_worked_example(tmp
     plain = evaluate(
         suite, "baseline:optimal", store=tmp_path / "plain.db", strategies=None, question="all"
     )
-    assert [cell.solved for cell in report.cells] == [cell.total for cell in plain.cells]
+    totals = [cell.total for cell in plain.cells if cell.settings.get("question") != "domain"]
+    assert [cell.solved for cell in report.cells] == totals
 
 
 def test_a_problem_that_no_example_can_be_made_from_is_not_asked(suite, store):

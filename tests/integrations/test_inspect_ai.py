@@ -129,4 +129,4 @@ def test_every_kind_of_question_is_asked_and_scored_apart(tmp_path):
     prompts = [[{"role": "user", "content": sample.input[0].text}] for sample in task.dataset]
     replies = [*map(Baseline("optimal"), prompts[:-1]), "I cannot tell."]
     metrics = evaluate(task, replies, tmp_path).results.scores[0].metrics
-    assert [metrics[kind].value for kind in kinds()] == [1] * 9 + [0]
+    assert [metrics[kind].value for kind in kinds()] == [1] * (len(kinds()) - 1) + [0]

@@ -7,8 +7,8 @@ from benchmarks.translations import fate
 from soundplan import Budget, InputError, Reply, parse, solve, validate
 from soundplan.domains.catalogue import builtin_domain
 from soundplan.modulo import Baseline, Result, translate
-from soundplan.prose.reading.definitions import last_definition
 from soundplan.pddl import write_domain
+from soundplan.prose.reading.definitions import last_definition
 from tests.corpus import corpus, records
 from tests.modulo.cast import DOMAIN, PROBLEM, SUSSMAN, TEMPORAL, Scripted, prompts, with_goal
 
@@ -112,7 +112,10 @@ def test_recorded_translations_parse_as_often_as_the_manual_says():
     folder, parsed = corpus("llm-p"), Counter()
     for record in records(folder / "translations.jsonl"):
         with suppress(InputError):
-            parse((folder / record["domain"]).read_text(), last_definition(record["response"], "problem"))
+            parse(
+                (folder / record["domain"]).read_text(),
+                last_definition(record["response"], "problem"),
+            )
             parsed[record["id"].split("/")[1]] += 1
     assert parsed == {"with-example": 136, "no-example": 1}
 

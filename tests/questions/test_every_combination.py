@@ -42,6 +42,10 @@ def true_fact(question, right):
     return items("({})".format(" ".join(question.view.stated.problem.facts[0])))
 
 
+def without_first_fact(question, right):
+    return re.sub(r"\(:init\s+\([^()]*\)", "(:init", question.solution)
+
+
 # For each kind: its outputs, the mark of an answer in text, and a right answer to a wrong one.
 KINDS = {
     "plan": (OUTPUTS, "PLAN", without_last_step),
@@ -54,6 +58,8 @@ KINDS = {
     "execute": (["text"], "ANSWER", true_fact),
     "landmark": (["text"], "ANSWER", true_fact),
     "unreachable": (["text"], "ANSWER", true_fact),
+    "problem": (["text"], None, without_first_fact),
+    "domain": (["text"], None, without_first_fact),
 }
 
 
@@ -74,6 +80,10 @@ def test_a_combination_is_refused_before_any_call_or_else_is_judged_rightly(kind
                 with pytest.raises(InputError, match=f"the output {output} makes no sense"):
                     run(pytest.fail, naming, feedback=feedback, **options)
             continue
+        if shots and kind == "domain":
+            with pytest.raises(InputError, match="would give away the answer"):
+                run(pytest.fail, naming, **options)
+            continue
         question = pose(SUSSMAN, Options(**options), naming, POOL)
         prompt = question.messages()[0]["content"]
         right = judge_reply(question, Reply(control(prompt)))
@@ -84,7 +94,10 @@ def test_a_combination_is_refused_before_any_call_or_else_is_judged_rightly(kind
         solved = [*zip((other for other, _ in question.examples), shown, strict=True)]
         for asked, text in [*solved, (question, question.solution)]:
             assert judge_reply(asked, Reply(text)).valid, (naming, shots)
-            if output == "text":
+            if mark is None:
+                assert f"(define ({kind} " in text
+                assert f'"(define ({kind}"' in asked.request
+            elif output == "text":
                 assert text.startswith(f"[{mark}]\n")
                 assert f"between [{mark}] and [{mark} END]" in asked.request
             else:

@@ -149,7 +149,7 @@ def test_the_optimal_baseline_is_right_from_the_prompt_alone(domain, kind):
         assert is_right(question, Baseline("optimal")(question.messages()))
 
 
-@pytest.mark.parametrize("kind", kinds())
+@pytest.mark.parametrize("kind", [kind for kind in kinds() if kind != "domain"])
 def test_worked_examples_do_not_mislead_the_baseline(kind):
     options = Options(question=kind, form="english", shots=1)
     question = pose(SUSSMAN, options, "classic", [problem_of("blocksworld")])
