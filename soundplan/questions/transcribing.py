@@ -88,7 +88,7 @@ def _objects(statement: str) -> dict[str, str]:
 
 
 def _name(signature: str) -> str:
-    return re.findall(r"[^\s()]+", signature)[0]
+    return re.split(r"[\s)]", signature.removeprefix("("))[0]
 
 
 def _terms(node: object) -> tuple[str, ...]:
