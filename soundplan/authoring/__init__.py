@@ -2,6 +2,8 @@
 
 from soundplan.authoring.comparing.judge import compare
 from soundplan.authoring.comparing.result import Comparison
+from soundplan.authoring.explaining import explain as explain
+from soundplan.authoring.linting import lint as lint
 from soundplan.authoring.testing.cases import Case, parse_cases, read_cases
 from soundplan.authoring.testing.running import CaseResult, CaseResults, assert_cases, run_cases
 

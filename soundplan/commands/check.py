@@ -2,9 +2,10 @@
 
 import click
 
+from soundplan.authoring.linting import check_and_lint
 from soundplan.commands.inputs import domain_source, lenient_option, other_than, problem_source
 from soundplan.commands.terminal import say, say_json
-from soundplan.pddl import Diagnostic, InputError, check
+from soundplan.pddl import Diagnostic, InputError
 from soundplan.wording import counted
 
 
@@ -16,7 +17,8 @@ from soundplan.wording import counted
 def command(domain: str, problems: tuple[str, ...], as_json: bool) -> None:
     """Report what is wrong with a domain, alone or with its problems.
 
-    Exits with 2 if there is an error. Warnings alone leave the code at 0.
+    Warnings tell of what reads well and looks wrong, such as an action that upsets a balance which
+    all the others keep. Exits with 2 if there is an error. Warnings alone leave the code at 0.
 
     \b
     Example:
@@ -28,7 +30,7 @@ def command(domain: str, problems: tuple[str, ...], as_json: bool) -> None:
             sources.append(problem_source(domain, problem))
         except InputError as error:
             unread += error.diagnostics
-    findings = check(first, sources) + unread
+    findings = check_and_lint(first, sources) + unread
     errors = sum(finding.severity == "error" for finding in findings)
     for finding in findings:
         if as_json:

@@ -6,6 +6,7 @@ from soundplan.authoring import CaseResults, parse_cases, read_cases, run_cases
 from soundplan.commands.inputs import domain_source, label, lenient_option, text_of
 from soundplan.commands.terminal import say, say_json
 from soundplan.pddl.reader.texts import checked_domain
+from soundplan.pddl.source import read_source
 
 _COLOURS = {"passed": "green", "failed": "red", "undecided": "yellow"}
 
@@ -39,7 +40,8 @@ def command(domain: str, cases: str, seconds: float, as_json: bool) -> None:
     for warning in checked_domain(source).warnings:
         say(str(warning), err=True)
     results = []
-    for case in parse_cases(text_of("-"), label("-"), "") if cases == "-" else read_cases(cases):
+    read = parse_cases(text_of("-"), label("-"), read_source) if cases == "-" else read_cases(cases)
+    for case in read:
         [result] = run_cases(source, [case], seconds=seconds).cases
         results.append(result)
         if as_json:

@@ -5,7 +5,7 @@ PDDL planning tasks". A group is a good guess and no proof: two parameters may n
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from soundplan.pddl.task import Action, Domain, Task, memoised
 from soundplan.pddl.trees import branches, required
 
 _MOST_CANDIDATES = 500
+_MOST_WORK = 200_000  # atoms that are weighed in the search for conserved groups
 
 Key = tuple[str, ...]
 
@@ -28,17 +29,17 @@ class Member(NamedTuple):
 Group = frozenset[Member]
 
 
+class Exchange(NamedTuple):
+    """Atoms that an effect makes true and false together."""
+
+    gained: Sequence[Atom]
+    lost: Sequence[Atom]
+
+
 @memoised
 def balanced_groups(domain: Domain) -> list[Group]:
     """Those in which no action adds a fact without deleting another that it requires."""
-    fixed = domain.static | domain.derived
-    candidates = [
-        frozenset({Member(name, tuple(n for n in range(len(parameters)) if n != counted))})
-        for name, parameters in domain.predicates
-        if name not in fixed
-        for counted in range(len(parameters) + 1)
-    ]
-    found = []
+    candidates, found = _seeds(domain), []
     for number, group in enumerate(candidates):
         if number == _MOST_CANDIDATES:
             break
@@ -59,8 +60,44 @@ def unpaid_gains(group: Group, action: Action) -> Iterator[tuple[Key, list[Atom]
         added = [leaf for leaf in branch.leaves if isinstance(leaf, Atom) and leaf not in held]
         used = [atom for atom in held if Not(atom) in branch.leaves and atom not in branch.leaves]
         spent = spent if number else used
-        gained, paid = _keys(group, added), _keys(group, {*used, *spent})
+        gained, paid = keys_of(group, added), keys_of(group, {*used, *spent})
         yield from ((key, [*spent, *used]) for key in Counter(gained) - Counter(paid))
+
+
+def conserved_groups(
+    domain: Domain, exchanges: Sequence[Exchange]
+) -> Iterator[tuple[Group, int | None]]:
+    """Those whose counts no exchange alters, or just one, which is then given by its number."""
+    touching = defaultdict[str, set[int]](set)
+    for number, exchange in enumerate(exchanges):
+        for atom in (*exchange.gained, *exchange.lost):
+            touching[atom.predicate].add(number)
+    candidates = _seeds(domain)
+    seen, work = set(candidates), 0
+    for group in candidates:
+        upsets = []
+        for number in sorted(set().union(*(touching[predicate] for predicate, _ in group))):
+            gained, lost = exchange = exchanges[number]
+            if (work := work + len(gained) + len(lost)) > _MOST_WORK:
+                return
+            if changes := imbalance(group, exchange):
+                upsets.append(number)
+                key, change = next(iter(changes.items()))
+                wider = [*_widened(group, key, lost if change > 0 else gained)]
+                work += len(wider) * len(group)
+                candidates += [one for one in wider if one not in seen]
+                seen.update(wider)
+                if upsets[1:]:  # one of these two must be mended
+                    break
+        else:
+            yield group, next(iter(upsets), None)
+
+
+def imbalance(group: Group, exchange: Exchange) -> dict[Key, int]:
+    """Each key of `group` whose count `exchange` alters, and by how much."""
+    changes = Counter(keys_of(group, exchange.gained))
+    changes.subtract(keys_of(group, exchange.lost))
+    return {key: change for key, change in changes.items() if change}
 
 
 def exclusive_sets(task: Task, facts: Iterable[Fact]) -> list[list[Fact]]:
@@ -77,14 +114,25 @@ def exclusive_sets(task: Task, facts: Iterable[Fact]) -> list[list[Fact]]:
     return [some for some in sets.values() if len(start.intersection(some)) <= 1]
 
 
-def _keys(group: Group, atoms: Iterable[Atom]) -> list[Key]:
+def keys_of(group: Group, atoms: Iterable[Atom]) -> list[Key]:
+    """The key of each atom that is in `group`."""
     places = dict(group)
     inside = [atom for atom in atoms if atom.predicate in places]
     return [tuple(atom.terms[place] for place in places[atom.predicate]) for atom in inside]
 
 
-def _widened(group: Group, key: Key, used: list[Atom]) -> Iterator[Group]:
-    """`group` with one more predicate, by which one of `used` pays for a gain at `key`."""
+def _seeds(domain: Domain) -> list[Group]:
+    fixed = domain.static | domain.derived
+    return [
+        frozenset({Member(name, tuple(n for n in range(len(parameters)) if n != counted))})
+        for name, parameters in domain.predicates
+        if name not in fixed
+        for counted in range(len(parameters) + 1)
+    ]
+
+
+def _widened(group: Group, key: Key, used: Sequence[Atom]) -> Iterator[Group]:
+    """`group` with one more predicate, by which one of `used` makes up for a change at `key`."""
     for atom in used:
         if atom.predicate not in dict(group) and len(atom.terms) - len(key) in (0, 1):
             fitting = [n for n, term in enumerate(atom.terms) if term in key]

@@ -56,6 +56,9 @@ def test_the_command_serves_over_stdio_and_outlives_an_error(tmp_path):
         "check_step",
         "find_plan",
         "compare",
+        "lint",
+        "test",
+        "explain",
         "show_builtin",
     ]
     assert all(tool.description and tool.output_schema for tool in tools)
@@ -240,3 +243,25 @@ def test_compare_proves_refutes_and_says_which_task_is_at_fault(call):
     assert "in the other task: predicate 'lot'" in against(
         LAMP.replace(":effect (lit", ":effect (lot")
     )
+
+
+def test_a_domain_is_linted_tested_and_explained(call, tmp_path):
+    idle = LAMP.replace(":effect", ":parameters (?x) :effect")
+    [warning] = call("lint", domain=idle)["warnings"]
+    assert "never uses its parameter ?x" in warning
+    assert warning in call("check_pddl", domain=idle)["findings"]
+
+    def cases(problem):
+        return json.dumps([{"name": "dark", "problem": problem, "never": "(lit)"}])
+
+    tested = call("test", domain=LAMP, cases=cases(DARK))
+    assert tested["passed"] is False
+    assert tested["not_passed"] == ["failed: dark\n  (lit) holds after 1 step:\n    (light)"]
+    (path := tmp_path / "dark.pddl").write_text(DARK)
+    assert "reads no files" in call("test", domain=LAMP, cases=cases(str(path)))
+    solvable = "- {name: a, problem: sussman, expect: solvable}"
+    assert call("test", domain="blocksworld", cases=solvable)["passed"]
+
+    paragraphs = call("explain", **SUSSMAN)["paragraphs"]
+    assert "exactly one of these is true" in paragraphs[-3]
+    assert call("explain", **SUSSMAN, skip=2)["paragraphs"] == paragraphs[2:]

@@ -1,7 +1,7 @@
 """A file of cases, read without a domain, so that every fault found here is the file's own."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NoReturn
@@ -21,6 +21,8 @@ _KEYS = ("name", "problem", "plan", "expect", "never")
 _OF_PLANS = ("valid", "invalid", "allowed", "refused")
 _OF_PROBLEMS = ("solvable", "unsolvable")
 
+Finder = Callable[[str], Source]
+
 
 @dataclass(frozen=True, slots=True)
 class Case:
@@ -36,11 +38,12 @@ class Case:
 
 def read_cases(path: PathLike) -> tuple[Case, ...]:
     """The cases of a YAML file, with the problems that it names. Raises `InputError`."""
-    return parse_cases(read_text(path, _MOST_BYTES), os.fspath(path), os.path.dirname(path))
+    text, folder = read_text(path, _MOST_BYTES), os.path.dirname(path)
+    return parse_cases(text, os.fspath(path), lambda name: read_source(os.path.join(folder, name)))
 
 
-def parse_cases(text: str, name: str = "<cases>", folder: str | None = None) -> tuple[Case, ...]:
-    """Without a `folder` no file is read, and each problem must be written out."""
+def parse_cases(text: str, name: str = "<cases>", find: Finder | None = None) -> tuple[Case, ...]:
+    """`find` gives a problem by its name. Without it, each problem must be written out."""
     if len(text) > _MOST_BYTES:
         raise too_large(name, _MOST_BYTES)
     source = Source(name, text)
@@ -55,15 +58,15 @@ def parse_cases(text: str, name: str = "<cases>", folder: str | None = None) -> 
         raise InputError.at(name, "has nesting too deep to read") from None
     if root is None:
         raise InputError.at(name, "the file has no cases")
-    return _Reader(source, folder).cases(root)
+    return _Reader(source, find).cases(root)
 
 
 class _Reader:
-    def __init__(self, source: Source, folder: str | None) -> None:
-        self._source, self._folder = source, folder
+    def __init__(self, source: Source, find: Finder | None) -> None:
+        self._source = source
         # Many cases may name one file, or one anchor.
         self._problem, self._plan = cache(self._read_problem), cache(self._read_plan)
-        self._file = cache(lambda path: _checked(read_source(path)))
+        self._find = cache(lambda name: _checked(find(name))) if find else None
 
     def cases(self, root: yaml.Node) -> tuple[Case, ...]:
         if isinstance(root, yaml.MappingNode):
@@ -107,8 +110,8 @@ class _Reader:
         try:
             if text.lstrip()[0] in "(;":
                 return _checked(Source("<problem>", text))
-            if self._folder is not None:
-                return self._file(os.path.join(self._folder, text))
+            if self._find:
+                return self._find(text)
         except InputError as error:
             self._fail(node, str(error))
         self._fail(node, "no file can be read here; write the problem's PDDL in place of its path")

@@ -1,24 +1,28 @@
 """The tools. Their docstrings and annotations are what a model is told of them."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 from typing_extensions import TypedDict  # before Python 3.12, pydantic refuses typing's own
 
 from soundplan import planner
-from soundplan.authoring import compare
+from soundplan.authoring import CaseResults, compare, explain, lint, parse_cases, run_cases
 from soundplan.authoring.comparing.inputs import OTHER, REFERENCE
+from soundplan.authoring.linting import check_and_lint
 from soundplan.domains.catalogue import builtin_name, builtin_suite
 from soundplan.domains.tasks import problem_source
 from soundplan.integrations.mcp.inputs import Inputs
 from soundplan.integrations.mcp.output import LIST_CHARACTERS, brief, fitting, report
 from soundplan.integrations.mcp.states import read_state, write_values
-from soundplan.pddl import InputError, Task, check, read_plan
+from soundplan.pddl import InputError, Task, read_plan
 from soundplan.pddl.features import unconstrained
 from soundplan.pddl.numbers import approximate
+from soundplan.pddl.reader.texts import checked_domain
 from soundplan.pddl.writer import write_fact
 from soundplan.planner.coverage import reason_of
+from soundplan.planner.resources import Resources
 from soundplan.prose import Answer, phrasing_of
 from soundplan.questions.options import Options
 from soundplan.questions.posing import question_of
@@ -35,7 +39,7 @@ from soundplan.verifier import (
     validate,
 )
 from soundplan.verifier.trace import Trace
-from soundplan.wording import counted, did_you_mean, quote
+from soundplan.wording import counted, did_you_mean, quote, shorten
 
 MOST_SECONDS = 60
 
@@ -116,6 +120,23 @@ class Compared(TypedDict):
     matching: list[str]
 
 
+class Linted(TypedDict):
+    warnings: list[str]
+    warnings_left_out: int
+
+
+class Tested(TypedDict):
+    passed: bool
+    summary: str
+    not_passed: list[str]
+    not_passed_left_out: int
+
+
+class Explained(TypedDict):
+    paragraphs: list[str]
+    paragraphs_left_out: int
+
+
 class Builtin(TypedDict):
     domain: str
     problem: str | None
@@ -128,7 +149,8 @@ class Tools:
 
     def __iter__(self) -> Iterator[Callable[..., Any]]:
         yield from (self.check_pddl, self.validate_plan, self.legal_actions)
-        yield from (self.check_step, self.find_plan, self.compare, self.show_builtin)
+        yield from (self.check_step, self.find_plan, self.compare)
+        yield from (self.lint, self.test, self.explain, self.show_builtin)
 
     def check_pddl(self, domain: Domain, problem: Problem = "") -> Checked:
         """Report what is wrong with a PDDL domain, alone or with a problem.
@@ -137,7 +159,7 @@ class Tools:
         that there are none.
         """
         problems = [self._inputs.problem(domain, problem)] if problem.strip() else []
-        found = check(self._inputs.domain(domain), problems)
+        found = check_and_lint(self._inputs.domain(domain), problems)
         errors = [finding for finding in found if finding.severity == "error"]
         warnings = [finding for finding in found if finding.severity != "error"]
         findings = fitting(map(report, errors + warnings))
@@ -298,12 +320,70 @@ class Tools:
             matching=fitting(result.matching.changes()) if result.matching else [],
         )
 
+    def lint(self, domain: Domain, problem: Problem = "") -> Linted:
+        """Warn of likely slips in a domain that reads well, such as a forgotten delete.
+
+        Each warning names the action and says what to look at; it may be a false alarm. A problem
+        lets it find more.
+        """
+        found = lint(self._task_or_domain(domain, problem))
+        shown = fitting(map(report, found))
+        return Linted(warnings=shown, warnings_left_out=len(found) - len(shown))
+
+    def test(
+        self,
+        domain: Domain,
+        cases: Annotated[str, Field(description="A list of cases, as YAML or JSON text.")],
+        seconds: Seconds = 10,
+    ) -> Tested:
+        """Run unit tests for a domain. `seconds` is for all the cases together.
+
+        Each case has a `name` and a `problem`, given as to other tools, and one of three things.
+        A `plan` with `expect`: valid, invalid, allowed (every step can be taken) or refused (all
+        but the last). `expect` alone: solvable or unsolvable. `never`: a PDDL formula that no
+        reachable state may meet. A case that cannot be decided does not pass.
+        """
+        source, clock = self._inputs.domain(domain), Resources(seconds)
+        read = parse_cases(cases, find=partial(self._inputs.problem, domain))
+        runs = [run_cases(source, [case], seconds=clock.seconds_left) for case in read]
+        results = CaseResults(tuple(result for run in runs for result in run.cases))
+        failures = [brief(str(result)) for result in results.cases if not result]
+        return Tested(
+            passed=bool(results),
+            summary=results.summary,
+            not_passed=(shown := fitting(failures)),
+            not_passed_left_out=len(failures) - len(shown),
+        )
+
+    def explain(
+        self,
+        domain: Domain,
+        problem: Problem = "",
+        skip: Annotated[
+            int, Field(ge=0, description="Leave out this many paragraphs, to see later ones.")
+        ] = 0,
+        seconds: Seconds = 10,
+    ) -> Explained:
+        """Say a domain's rules in plain English, for the user to check against what they meant.
+
+        With a problem, it adds what is proved to hold always, and what can never happen.
+        """
+        text = explain(self._task_or_domain(domain, problem), seconds=seconds)
+        rest = [shorten(part, LIST_CHARACTERS // 2) for part in text.split("\n\n")[skip:]]
+        shown = fitting(rest)
+        return Explained(paragraphs=shown, paragraphs_left_out=len(rest) - len(shown))
+
     def show_builtin(self, domain: str, problem: str = "") -> Builtin:
         """Give the PDDL of a built-in domain, the names of its problems, and the PDDL of one."""
         suite = builtin_suite(builtin_name(domain))
         name = problem.strip()
         text = problem_source(domain, name, None).text if name and "(" not in name else None
         return Builtin(domain=suite.domain.text, problem=text, problems=[*suite.problems])
+
+    def _task_or_domain(self, domain: str, problem: str) -> Task:
+        if problem.strip():
+            return self._inputs.task(domain, problem)
+        return checked_domain(self._inputs.domain(domain))
 
     def _started(self, domain: str, problem: str, state: list[str] | None) -> Task:
         task = self._inputs.task(domain, problem)

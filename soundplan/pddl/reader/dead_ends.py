@@ -49,8 +49,15 @@ class Reachability:
 
 
 def warn_of_dead_ends(report: Reporter, task: Task) -> Reachability:
-    """Warn of each goal atom that is false at first and that no action can add."""
-    reach = _explore(task)
+    reach = explore(task)
+    for goal, message in dead_goals(reach):
+        report.warn(message, report.places[goal])
+    return reach
+
+
+def dead_goals(reach: Reachability) -> Iterator[tuple[Atom, str]]:
+    """Each goal atom that is false at first and that no action can add, with a warning."""
+    task = reach.task
     given = set(task.problem.given_facts)
     for goal in conjuncts(task.problem.goal):
         if isinstance(goal, Atom) and goal.fact not in given:
@@ -58,8 +65,7 @@ def warn_of_dead_ends(report: Reporter, task: Task) -> Reachability:
             possible = places is not None and all(map(set.__contains__, places, goal.terms))
             if not possible and goal.predicate not in task.domain.derived:
                 message = f"no action can achieve the goal {write_formula(goal)}"
-                report.warn(f"{message}, and it does not hold at first", report.places[goal])
-    return reach
+                yield goal, f"{message}, and it does not hold at first"
 
 
 def warn_of_dead_actions(report: Reporter, domain: Domain, reaches: list[Reachability]) -> None:
@@ -76,7 +82,7 @@ def warn_of_dead_actions(report: Reporter, domain: Domain, reaches: list[Reachab
             report.warn(message, report.places["action", action.key], action.name)
 
 
-def _explore(task: Task) -> Reachability:
+def explore(task: Task) -> Reachability:
     reach = Reachability(task, {}, {})
     for predicate, *objects in task.problem.given_facts:
         _grow(reach.initial, predicate, [{name} for name in objects])

@@ -60,6 +60,7 @@ def _declare(
         complain = report.warn if same else report.error
         complain(f"{kind} {quote(name)} is declared twice", group, name)
     declared.setdefault(name, Signature(name, variables))
+    report.places.setdefault((kind, name), group)
 
 
 def _with_value_types(

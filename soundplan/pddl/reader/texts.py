@@ -1,6 +1,7 @@
 """A domain's text and a problem's, read together."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from soundplan.pddl import sexpr
@@ -51,6 +52,16 @@ def check(
     domain: Source | str, problems: Iterable[Source | str] = (), *, lenient: bool = False
 ) -> list[Diagnostic]:
     """Every error and warning in a domain and its problems, file by file and line by line."""
+    return check_with(lambda *_: None, domain, problems, lenient)
+
+
+def check_with(
+    further: Callable[[Reporter, Domain, list[Task]], None],
+    domain: Source | str,
+    problems: Iterable[Source | str],
+    lenient: bool,
+) -> list[Diagnostic]:
+    """`further` may add warnings, for a domain and those of its tasks that have no errors."""
     from soundplan.pddl.reader.dead_ends import warn_of_dead_actions, warn_of_dead_ends
     from soundplan.pddl.reader.unset import warn_of_unset_fluents
 
@@ -82,7 +93,17 @@ def check(
         found += report.diagnostics
     if not domain_report.errors:
         warn_of_dead_actions(domain_report, parsed, tasks)
+        further(domain_report, parsed, [reach.task for reach in tasks])
     return list(dict.fromkeys(domain_report.diagnostics + found))
+
+
+def domain_reporter(task: Task) -> Reporter:
+    """One for further warnings. They have no place if the task has not kept its domain's text."""
+    source = Source(task.domain_file or "<domain>", task.domain_text or "", None, task.lenient)
+    report, read = Reporter(source), Reporter(source)
+    is_kept = task.domain_text and read_domain(read) == task.domain
+    report.places = defaultdict(lambda: sexpr.made_group([]), read.places if is_kept else {})
+    return report
 
 
 def is_swapped(first: Source, second: Source) -> bool:

@@ -61,7 +61,7 @@ UPDATES = {
     "scale-up": "is multiplied by",
     "scale-down": "is divided by",
 }
-_MOMENTS = {"at start": "when it starts", "over all": "while it runs", "at end": "when it ends"}
+MOMENTS = {"at start": "when it starts", "over all": "while it runs", "at end": "when it ends"}
 _MODALITIES = {  # the times come first, then the conditions
     "at end": "when the plan ends, {0}",
     "always": "throughout the plan, {0}",
@@ -113,9 +113,7 @@ def clause(formula: Formula, names: Names) -> str:
         case Imply(premise, body):
             return f"if {inner(premise)}, then {inner(body)}"
         case When(condition, body):
-            # A process's effect lasts while its condition does, and follows no step.
-            lasts = not moments(condition) and Continuous in map(type, walk(body))
-            opening = "for as long as" if lasts else "if beforehand"
+            opening = "for as long as" if is_lasting(formula) else "if beforehand"
             return f"{opening} {inner(condition)}, then {inner(body)}"
         case Forall(variables, body):
             return f"for every {typed(variables)}, {inner(body)}"
@@ -127,11 +125,16 @@ def clause(formula: Formula, names: Names) -> str:
             way = "rises" if operator == "increase" else "falls"
             return f"{amount(fluent, names)} {way} by {amount(rate, names)} per unit of time"
         case Timed(moment, body):
-            return f"{_MOMENTS[moment]}, {inner(body)}"
+            return f"{MOMENTS[moment]}, {inner(body)}"
         case Modal(operator, times, parts):
             return _MODALITIES[operator].format(*map(figure, times), *map(inner, parts))
         case Preference(name, body):
             return f"preferably{f' (preference {name})' if name else ''}, {inner(body)}"
+
+
+def is_lasting(effect: When) -> bool:
+    """A process's effect lasts while its condition does, and follows no step."""
+    return not moments(effect.condition) and Continuous in map(type, walk(effect.body))
 
 
 def amount(expression: Expression, names: Names) -> str:

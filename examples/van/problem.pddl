@@ -1,0 +1,6 @@
+(define (problem one-delivery)
+  (:domain van)
+  (:objects depot shop - place apples pears - box)
+  (:init (leads-to depot shop) (leads-to shop depot)
+         (van-at depot) (van-is-empty) (at apples depot) (at pears depot))
+  (:goal (at apples shop)))
