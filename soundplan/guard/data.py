@@ -5,7 +5,7 @@ None of it goes through PDDL text, so any string can be an id. What does not fit
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
@@ -101,6 +101,8 @@ class Terms:
         try:
             if not isinstance(state, State):
                 raise Unfit(f"expected a State, found a {type(state).__name__}")
+            if any(isinstance(part, Iterator) for part in state):  # used twice, it would be empty
+                raise Unfit("it holds an iterator, which can be read only once; give a list")
             data = Data(self._facts(state.facts), {})
             values: Any = state.values
             for key, value in values.items() if isinstance(values, Mapping) else values:

@@ -68,7 +68,8 @@ class Guard:
     def tool(self, function: F) -> F:
         """`function`, plain or async, which is now checked and called as one act.
 
-        No other tool of this guard runs meanwhile. Raises `InputError` if it fits no action.
+        No other tool of this guard runs meanwhile, and once it has begun, cancelling its caller
+        does not stop it. Raises `InputError` if it fits no action.
         """
         name, signature = getattr(function, "__name__", ""), inspect.signature(function)
         self._require_fit(function, name, signature)
@@ -82,7 +83,10 @@ class Guard:
                 except Unfit as error:
                     self._require(self._logged(refusal(name, arguments, error)))
                 self._require(self.check(name, **arguments))
-                return _plain(function(*positional, **named), name)
+                return self._turns.kept_for(_plain(function(*positional, **named), name))
+
+        async def act(positional: Any, named: Arguments) -> Any:
+            return self._turns.kept_for(await function(*positional, **named))
 
         @wraps(function)
         async def guarded_async(*positional: Any, **named: Any) -> Any:
@@ -90,12 +94,14 @@ class Guard:
             with self._turns.queued(blocking=False) as turn:
                 await asyncio.wrap_future(turn)
                 self._require(await self.acheck(name, **arguments))
-                return await function(*positional, **named)
+                # Stopped halfway, it could have paid and left the data as it was for the next call.
+                whole = self._turns.kept_for(asyncio.create_task(act(positional, named)))
+                return await asyncio.shield(whole)
 
         return cast(F, guarded_async if inspect.iscoroutinefunction(function) else guarded)
 
-    def _require_fit(self, function: object, name: str, signature: inspect.Signature) -> None:
-        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+    def _require_fit(self, function: Any, name: str, signature: inspect.Signature) -> None:
+        if _is_generator(inspect.unwrap(function, stop=_is_generator)):
             raise InputError(f"cannot guard {name}: a generator acts after its call has returned")
         if inspect.iscoroutinefunction(self._state) and not inspect.iscoroutinefunction(function):
             raise InputError(f"cannot guard {name}: the state is async, so the tool must be")
@@ -134,6 +140,10 @@ def _arguments(signature: inspect.Signature, positional: Any, named: Arguments) 
         else:
             arguments |= value
     return arguments
+
+
+def _is_generator(function: object) -> bool:
+    return inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
 
 
 def _plain(value: Any, name: str) -> Any:

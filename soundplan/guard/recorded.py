@@ -1,6 +1,7 @@
 """An audit: the tool calls of a recorded chat, held against a policy."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +11,9 @@ from soundplan.guard.decision import Decision, Unfit, refusal
 from soundplan.guard.policy import Policy, PolicyLike
 from soundplan.pddl.errors import InputError
 from soundplan.verifier import State
+
+_CALLS = ("tool_calls", "function_call")
+_ABOUT_CALLS = re.compile(r"(tool|function)[_-]?(call|use|invocation)s?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,8 +97,13 @@ def tool_calls(messages: Iterable[Any]) -> tuple[ToolCall, ...]:
 
 
 def _is_foreign(message: Mapping[str, Any]) -> bool:
-    content = message.get("content")
+    content, items = message.get("content"), message.items()
     parts = [p for p in content if isinstance(p, Mapping)] if isinstance(content, list) else []
+    extra = message.get("additional_kwargs")  # LangChain's
+    if isinstance(extra, Mapping) and any(extra.get(k) and not message.get(k) for k in _CALLS):
+        return True
+    if any(value and key not in _CALLS and _ABOUT_CALLS.search(str(key)) for key, value in items):
+        return True
     return "parts" in message or any("tool" in str(p.get("type", [*p])).lower() for p in parts)
 
 
@@ -112,11 +121,20 @@ def _calls_in(message: Mapping[str, Any], number: int) -> Iterator[ToolCall]:
 
 
 def _decoded(arguments: Any) -> dict[str, Any] | str:
+    found = arguments
     try:
-        found = json.loads(arguments or "{}") if isinstance(arguments, str | None) else arguments
+        if isinstance(arguments, str | None):
+            found = json.loads(arguments or "{}", object_pairs_hook=_each_once)
     except (ValueError, RecursionError):
         found = None
     return found if isinstance(found, dict) else str(arguments)
+
+
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Readers of JSON differ on which of two values of a key they keep."""
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("a key is given twice")
+    return found
 
 
 def _id(value: object) -> str | None:

@@ -1,5 +1,6 @@
 """One guarded call at a time, across threads and event loops. No waiting blocks a loop."""
 
+import asyncio
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -7,8 +8,11 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from soundplan.guard.decision import Unfit
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False, slots=True)
@@ -16,10 +20,14 @@ class _Turn:
     """The calls that a tool makes take turns inside its own, which lasts until they are over."""
 
     outer: "_Turn | None" = None
-    thread: int = field(default_factory=threading.get_ident)
+    thread: int | None = field(default_factory=threading.get_ident)
     come: Future[None] = field(default_factory=Future)
     inner: deque["_Turn"] = field(default_factory=deque)
-    left: bool = False
+    users: set[object] = field(default_factory=set)  # the call, and its work that is under way
+
+    @property
+    def left(self) -> bool:
+        return not self.users
 
 
 _current: ContextVar[tuple[tuple["Turns", _Turn], ...]] = ContextVar("turns", default=())
@@ -36,8 +44,8 @@ class Turns:
             outer = dict(_current.get()).get(self, self._root)
             while outer.left and outer.outer:  # this is a task that has outlived its tool
                 outer = outer.outer
-            turn = _Turn(outer)
-            if blocking and _has_thread(outer, turn.thread):
+            turn = _Turn(outer, users={self})
+            if blocking and _has_thread(outer, threading.get_ident()):
                 raise Unfit("another call is under way on this event loop; make this tool async")
             turn.come.set_running_or_notify_cancel()  # a waiter that is cancelled leaves it be
             outer.inner.append(turn)
@@ -46,10 +54,24 @@ class Turns:
         try:
             yield turn.come
         finally:
-            with self._mutex:
-                turn.left = True
-                self._advance(turn)
+            self._leave(turn, self)
             _current.reset(token)
+
+    def kept_for(self, work: T) -> T:
+        """If `work` is a task or a future, the present turn lasts until it is done."""
+        if isinstance(work, Future | asyncio.Future):
+            turn = dict(_current.get())[self]
+            with self._mutex:
+                turn.users.add(work)
+                if turn.users == {self, work} and isinstance(work, Future):
+                    turn.thread = None  # it needs this thread no more, so the next call may wait
+            work.add_done_callback(lambda done: self._leave(turn, done))
+        return work
+
+    def _leave(self, turn: _Turn, user: object) -> None:
+        with self._mutex:
+            turn.users.remove(user)
+            self._advance(turn)
 
     def _advance(self, turn: _Turn) -> None:
         while turn.left and not turn.inner and turn.outer:

@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 
 import pytest
@@ -135,3 +135,64 @@ def test_no_call_is_made_that_could_not_be_logged():
     with pytest.raises(OSError, match="full"):
         tools(shop, shop.guard(on_decision=log))[0](ORDER)
     assert shop.values[LEFT] == Decimal("99.99")
+
+
+@pytest.mark.parametrize("in_thread", [False, True])
+def test_a_call_that_has_begun_keeps_its_turn_to_the_end_though_it_is_cancelled(in_thread):
+    shop, paid = Shop(), []
+
+    def book(order, amount):
+        time.sleep(0.05)
+        shop.values["balance", order] -= amount
+
+    @shop.guard().tool
+    async def refund(order, amount):
+        paid.append(amount)
+        await (asyncio.to_thread(book, order, amount) if in_thread else asyncio.sleep(0.05))
+        shop.values["balance", order] -= 0 if in_thread else amount
+
+    async def run():
+        first, waiting = (asyncio.create_task(refund(ORDER, amount)) for amount in (80, 1))
+        while not paid:
+            await asyncio.sleep(0)
+        first.cancel()
+        waiting.cancel()
+        with pytest.raises(StepRefused, match=TOO_MUCH):
+            await asyncio.wait_for(refund(ORDER, 80), 30)
+        assert first.cancelled()
+
+    asyncio.run(run())
+    assert (paid, shop.values[LEFT]) == ([80], Decimal("19.99"))
+
+
+def test_a_call_that_returns_a_future_keeps_its_turn_until_that_is_done():
+    shop = Shop()
+
+    def book(order, amount):
+        time.sleep(0.05)
+        shop.values["balance", order] -= amount
+
+    with ThreadPoolExecutor() as pool:
+
+        @shop.guard().tool
+        def refund(order, amount):
+            return pool.submit(book, order, amount)
+
+        refund(ORDER, 80)
+        with pytest.raises(StepRefused, match=TOO_MUCH):
+            refund(ORDER, 80)
+
+
+def test_a_generator_is_refused_behind_a_decorator_too():
+    @contextmanager
+    def refund(order, amount):
+        yield
+
+    with pytest.raises(InputError, match="generator"):
+        Shop().guard().tool(refund)
+
+
+def test_facts_that_can_be_read_only_once_do_not_vanish_for_the_second_call():
+    shop = Shop()
+    shop.facts = iter([*shop.facts, ("disputed", ORDER, "ada")])
+    assert "only once" in shop.guard().check("refund", order=ORDER, amount=1).reasons[0]

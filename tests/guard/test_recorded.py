@@ -126,3 +126,15 @@ def test_the_command_takes_a_function_for_the_state(command, tmp_path):
 def test_the_command_refuses_what_is_no_record(command, text, words):
     result = command(text)
     assert (result.exit_code, words in result.stderr) == (2, True)
+
+
+def test_a_call_that_gives_an_argument_twice_is_refused():
+    twice = asks(("refund", '{"order": "#W 1", "amount": 800, "amount": 1}'))
+    assert len(audit(POLICY, [twice], Shop().state())) == 1
+
+
+def test_calls_under_another_key_do_not_pass_unseen():
+    calls = asks(refund(800))["tool_calls"]
+    for place in ({"toolCalls": calls}, {"additional_kwargs": {"tool_calls": calls}}):
+        with pytest.raises(InputError, match="not in the format"):
+            audit(POLICY, [{"role": "assistant", "content": "", **place}], Shop().state())
