@@ -1,28 +1,30 @@
 """The steps of a tool plan, and how earlier results get into their arguments."""
 
-import json
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
-from soundplan.execution.tools.references import as_json, as_text, filled, placeholders
+from soundplan.execution.tools.references import as_json, as_text, filled, from_json, placeholders
 from soundplan.execution.tools.tool import Tool
 from soundplan.wording import counted, quote, shorten
 
 _EMPTY = ("", "[]", "{}")
 
-_TESTS: dict[str, Callable[[Any, Any], bool]] = {
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
-    "!=": operator.ne,
+    "!=": lambda result, other: (other is None or _are_alike(result, other)) and result != other,
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
+}
+_QUALITIES: dict[str, Callable[[Any, Any], bool]] = {
     "contains": lambda result, part: as_text(part).casefold() in as_text(result).casefold(),
-    "number": lambda result, _: isinstance(result, Real) and not isinstance(result, bool),
-    "nonempty": lambda result, _: result is not None and as_text(result).strip() not in _EMPTY,
+    "number": lambda result, _: _kind(result) == "number",
+    "nonempty": lambda result, _: not _is_empty(result),
 }
 
 
@@ -36,7 +38,7 @@ class Call:
     text: str | None = None
     positional: tuple[Any, ...] = ()
     named: tuple[tuple[str, Any], ...] = ()
-    expectation: tuple[str, Any] | None = None  # a key of _TESTS, and its operand
+    expectation: tuple[str, Any] | None = None  # a comparison or quality, and its operand
     after: tuple[str, ...] = ()  # the steps that it waits for, though it does not use their results
 
     def __str__(self) -> str:
@@ -94,12 +96,44 @@ def check_result(call: Call, result: Any, results: Mapping[str, Any]) -> None:
     if call.expectation is None:
         return
     test, operand = call.expectation
+    operand = filled(operand, results)
     try:
-        met = _TESTS[test](result, filled(operand, results))
-    except TypeError:  # such as text compared with a number
+        if test in _QUALITIES:
+            met = _QUALITIES[test](result, operand)
+        else:
+            met = _COMPARISONS[test](_exact(result, operand), _exact(operand, result))
+    except (TypeError, ArithmeticError):  # such as text, or a Decimal NaN, compared with a number
         met = False
     if not met:
         raise UnexpectedResult(f"the tool returned {shorten(as_json(result), 400)}")
+
+
+def _exact(value: Any, other: Any) -> Any:
+    """Beside a `Decimal`, a float means the decimal that it prints as."""
+    is_mixed = isinstance(value, float) and isinstance(other, Decimal)
+    return Decimal(str(value)) if is_mixed else value
+
+
+def _is_empty(result: Any) -> bool:
+    if result is None or result is False:
+        return True
+    return (isinstance(result, Sized) and not len(result)) or as_text(result).strip() in _EMPTY
+
+
+def _are_alike(result: Any, other: Any) -> bool:
+    """That "0.00", None or NaN is not 0 does not tell that there is any money."""
+    return _kind(result) == _kind(other) != "unknown"
+
+
+def _kind(value: Any) -> str:
+    match value:
+        case bool():
+            return "flag"
+        case Real() | Decimal():
+            return "number" if value == value else "unknown"
+        case str():
+            return "text"
+    return "unknown" if value is None else "other"
 
 
 def _bind_text(text: str, tool: Tool) -> dict[str, Any]:
@@ -114,7 +148,7 @@ def _bind_text(text: str, tool: Tool) -> dict[str, Any]:
         raise ValueError(f"{tool.name} takes no arguments")
     if not tool.takes_text(names[0]) and tool.errors({names[0]: text}):
         try:
-            return {names[0]: json.loads(text)}
+            return {names[0]: from_json(text)}
         except (ValueError, RecursionError):
             pass
     return {names[0]: text}

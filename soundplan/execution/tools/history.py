@@ -42,7 +42,8 @@ class History:
     def unguarded(self, call: Call, before: list[Call], results: Mapping[str, Any]) -> str:
         """Why `call` cannot follow the steps `before` it. It may be the one that is awaited."""
         for tool, safeguard in self._safeguards:
-            if tool == call.tool and not self._meet(safeguard, [call, *before], results):
+            holds = self.tools[call.tool].irreversible if safeguard.failed else tool == call.tool
+            if holds and not self._meet(safeguard, [call, *before], results):
                 return (
                     f"{tool} had to wait for a step that is not done: "
                     f"{shorten(safeguard.call.line, 300)}; write a step like that before it"

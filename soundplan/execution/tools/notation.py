@@ -13,7 +13,7 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
 from soundplan.execution.tools.calls import Call, ToolPlan, UnreadableCall
-from soundplan.execution.tools.references import PLACEHOLDER, REFERENCE, placeholders
+from soundplan.execution.tools.references import PLACEHOLDER, REFERENCE, from_json, placeholders
 from soundplan.execution.tools.tool import NAME
 from soundplan.pddl.source import plain_lines
 from soundplan.prose.reading.reasoning import without_reasoning
@@ -47,7 +47,11 @@ NUMBER: /-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?/
 """
 _DEFINITION = re.compile(rf"{PLACEHOLDER.pattern}\s*=(?!=)")
 _STEP_LIKE = re.compile(r"#\s*E\s*\d+\s*[=:]|^\W*E\d+\s*[=:]|\w[\[(]", re.IGNORECASE)
-_COMMENT = re.compile(r"//|#(?!\s*[Ee]\s*\d)")  # `# E1 = ...` may be meant to run
+# `# E1 = ...` and `#check = ...` may be meant to run.
+_COMMENT = re.compile(rf"//|#(?!\s*[Ee]\s*\d|[\w-]++\s*+[=:]\s*+{NAME}[\[(])")
+_CONDITION = re.compile(
+    r"\W*+(?:plan\W++)?(?:only\s++)?(?:if|elif|else|otherwise|unless)\b", re.IGNORECASE
+)
 _TITLE = re.compile(r"[*_]*plan[*_]*:", re.IGNORECASE)
 _MARKDOWN = re.compile(r"(?:(?:[-*+]|[0-9]+[.)])\s+)?([`*]*)")
 _FENCE = re.compile(r"(```+|~~~+)\s*[\w-]*")
@@ -67,10 +71,19 @@ def read_tool_plan(text: str) -> ToolPlan:
         if fault := _fault_of_block(lines, fences):
             return (UnreadableCall("", f"{fault}; end the reply with one block of all the steps"),)
         lines = lines[fences[0] + 1 : -1]
-    lines = [line for line in lines if not _COMMENT.match(line)]
-    if lines and _TITLE.match(lines[0]) and not _DEFINITION.search(lines[0]):
-        del lines[0]
-    return tuple(map(_read_line, lines)) if any(map(_STEP_LIKE.search, lines)) else ()
+    steps = [line for line in lines if not _COMMENT.match(line)]
+    if steps and _TITLE.match(steps[0]) and not _DEFINITION.search(steps[0]):
+        del steps[0]
+    if not any(map(_STEP_LIKE.search, steps)):
+        return ()
+    read = {*steps}
+    conditions = (line for line in lines if line not in read and _CONDITION.match(line))
+    return (*map(_read_line, steps), *map(_unheeded, conditions))
+
+
+def _unheeded(condition: str) -> UnreadableCall:
+    advice = "use expect to stop the steps that follow, or leave it out"
+    return UnreadableCall("", f"{quote(condition)} sets a condition, but every step runs: {advice}")
 
 
 def _fault_of_block(lines: list[str], fences: list[int]) -> str:
@@ -155,7 +168,7 @@ class _Parts(Transformer[Token, Any]):
     def NUMBER(self, token: Token) -> Any:
         if math.isinf(float(token)):
             raise ValueError("a number is too large")
-        return json.loads(token)
+        return from_json(token)
 
     def CONSTANT(self, token: Token) -> bool | None:
         return {"true": True, "false": False}.get(token.lower())

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from decimal import Decimal
 from typing import Any
 
 from soundplan.wording import counted, did_you_mean, quote, shorten
@@ -13,6 +14,27 @@ PLACEHOLDER = re.compile(r"#[Ee][0-9]+")  # it takes every digit, so #E1 is neve
 _PART = re.compile(r"""\.[^\W\d]\w*|\[(?:-?[0-9]{1,18}|"[^"\\\]]*"|'[^'\\\]]*')\]""")
 REFERENCE = re.compile(f"{PLACEHOLDER.pattern}(?:{_PART.pattern})*")
 _DEEPEST = 32
+
+
+class LongFloat(float):
+    """A number with more digits than a float keeps. A `Decimal` that is made of it has them all."""
+
+    digits: str
+
+    def __str__(self) -> str:
+        return self.digits
+
+
+def from_json(text: str) -> Any:
+    return json.loads(text, parse_float=_float)
+
+
+def _float(digits: str) -> float:
+    with suppress(ArithmeticError):  # an exponent that no Decimal has
+        if Decimal(repr(number := LongFloat(digits))) != Decimal(digits):
+            number.digits = digits
+            return number
+    return float(digits)
 
 
 def placeholders(value: Any, depth: int = 0) -> Iterator[str]:
@@ -98,7 +120,7 @@ def _decoded(value: Any) -> Any:
     """Many tools return JSON as text."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
-            return json.loads(value)
+            return from_json(value)
     return value
 
 

@@ -18,10 +18,15 @@ _Words = dict[str, frozenset[str] | None]
 
 @dataclass(frozen=True, slots=True)
 class Safeguard:
-    """`subject` has the words that its arguments shared with the step that waited for it."""
+    """`subject` has the words that its arguments shared with the step that waited for it.
+
+    One that `failed` holds back every irreversible tool, as another may do the same harm. One that
+    was skipped holds back only the tool that waited, since it may itself need such a step.
+    """
 
     call: Call
     subject: Mapping[str, frozenset[str]]
+    failed: bool
 
     def is_like(self, call: Call, tool: Tool, results: Mapping[str, Any]) -> bool:
         """As far as `results` tell: the same tool, on the same subject, that expects the same."""
@@ -49,10 +54,10 @@ def unmet_safeguards(
             undone = {p for p in graph.parents[stack.pop()] if run.records[p - 1].status != "done"}
             stack += undone - waited
             waited |= undone
-        for call in (graph.steps[number - 1] for number in sorted(waited)):
-            own = _words(call, tools[call.tool], results).items()
+        for record in (run.records[number - 1] for number in sorted(waited)):
+            own = _words(record.step, tools[record.step.tool], results).items()
             subject = {key: _shared(words, arguments) for key, words in own if words}
-            yield name, Safeguard(call, subject)
+            yield name, Safeguard(record.step, subject, record.status != "skipped")
 
 
 def _shared(words: frozenset[str], arguments: set[frozenset[str]]) -> frozenset[str]:

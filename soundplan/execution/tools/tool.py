@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from soundplan.execution.awaiting import awaited
+from soundplan.execution.tools.references import LongFloat
 from soundplan.pddl.errors import InputError
 from soundplan.wording import quote, shorten
 
@@ -165,7 +166,7 @@ def by_name(tools: Tools) -> dict[str, Tool]:
 def _is_json(value: Any) -> bool:
     if isinstance(value, list | dict):
         return all(map(_is_json, value.values() if isinstance(value, dict) else value))
-    return type(value) in (str, int, float, bool, type(None))
+    return type(value) in (str, int, float, LongFloat, bool, type(None))
 
 
 def copied(values: dict[str, Any]) -> dict[str, Any]:

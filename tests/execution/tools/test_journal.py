@@ -128,7 +128,8 @@ def test_what_earlier_plans_did_and_failed_to_do_still_binds_the_next(journal):
     with pytest.raises(Interrupted):
         answer_with_tools("?", scripted(first, second, KeyboardInterrupt()), tools, **options)
     result = answer_with_tools("?", scripted(), tools, budget=Budget(calls=2), **options)
-    assert [flaw.kind for flaw in result.rounds[1].flaws] == ["repeated-call", "missing-safeguard"]
+    flaws = [(flaw.step, flaw.kind) for flaw in result.rounds[1].flaws]
+    assert flaws == [(1, "missing-safeguard"), (1, "repeated-call"), (2, "missing-safeguard")]
     assert (result.outcome, calls) == ("budget", ["charge", "backup"])
 
 

@@ -4,6 +4,7 @@ import enum
 import json
 from copy import deepcopy
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Annotated
 
 import pytest
@@ -163,6 +164,11 @@ REFUND = "#E1 = echo(120)\n{}\n#E2 = refund(100)\n{}\n#E3 = refund(50)"
         "/*\n#E1 = refund(100)\n*/",
         "<!-- #E1 = refund(100) -->",
         "# E1 = echo[check]\n#E2 = refund(100)",
+        "#check = echo[] expect nonempty\n#E2 = refund(100)",
+        "#1: echo(0) expect > 0\n#E2 = refund(100)",
+        REFUND.format("// if #E1 > 100:", "// else:"),
+        REFUND.format("# Only if it is late", ""),
+        "Plan: if it is late\n#E2 = refund(100)",
     ],
 )
 def test_what_is_not_one_block_of_steps_goes_back_to_the_model(plan):
@@ -257,3 +263,62 @@ def test_after_a_declined_call_the_model_may_say_that_nothing_is_left(reply):
     result = answer_with_tools("Drop.", model, [Tool(echo, name="drop", irreversible=True)])
     assert (result.text, result.used.calls, len(result.runs)) == ("You declined.", 3, 1)
     assert "not confirmed" in result.transcript[-1].messages[0]["content"]
+
+
+@pytest.mark.parametrize("checked", [False, True])
+def test_a_failed_safeguard_holds_back_other_irreversible_tools_too(checked):
+    sent, answers = [], iter([False, True])
+    tools = [Tool(lambda to: next(answers), name="verify")]
+    tools += [Tool(lambda to: sent.append(to), name=n, irreversible=True) for n in ("pay", "wire")]
+    again = "#E3 = verify[eve] expect == true\n" * checked + "#E4 = wire[eve]"
+    model = scripted("#E1 = verify[eve] expect == true\n#E2 = pay[eve]", again, "No.", "No.")
+    result = answer_with_tools("Pay.", model, tools, confirm=always)
+    assert sent == ["eve"] * checked
+    assert [flaw.kind for flaw in result.rounds[1].flaws] == ["missing-safeguard"] * (not checked)
+
+
+def test_a_chain_of_irreversible_steps_goes_on_once_its_safeguard_is_done():
+    answers = iter([False, True])
+    tools = [echo, Tool(lambda: next(answers), name="verify")]
+    tools += [Tool(echo, name=name, irreversible=True) for name in ("pay", "ship")]
+    plan = (
+        "#E{0}1 = verify() expect == true\n#E{0}2 = pay[a]\n#E{0}3 = echo[#E{0}2]\n#E{0}4 = ship[a]"
+    )
+    model = scripted(plan.format(1), plan.format(2), "Sent.")
+    assert answer_with_tools("Buy.", model, tools, confirm=always).runs[1].done
+
+
+@pytest.mark.parametrize(
+    ("result", "expectation", "met"),
+    [
+        (False, "nonempty", False),
+        (set(), "nonempty", False),
+        ("0.00", "!= 0", False),
+        (None, "!= 0", False),
+        (float("nan"), "!= 0", False),
+        (float("nan"), "number", False),
+        (Decimal("NaN"), "> 0", False),
+        (False, '!= "false"', False),
+        (Decimal("0.1"), "!= 0.1", False),
+        (Decimal("99.99"), "> 99.99", False),
+        (Decimal("99.99"), "== 99.99", True),
+        (Decimal("99.99"), "number", True),
+        (Decimal(5), "!= 0", True),
+        ("open", '!= "frozen"', True),
+        (0, "!= null", True),
+    ],
+)
+def test_a_result_meets_an_expectation_only_if_it_shows_that_it_does(result, expectation, met):
+    tools = [Tool(lambda: result, name="look")]
+    assert run_tool_plan(f"#E1 = look() expect {expectation}", tools).done == met
+
+
+@pytest.mark.parametrize("call", ["pay({})", "pay[{}]", "pay(#E1.due)"])
+def test_a_decimal_is_given_every_digit(call):
+    def pay(amount: Decimal):
+        return amount
+
+    digits = "1.000000000000000001"
+    tools = [Tool(lambda: f'{{"due": {digits}}}', name="bill"), Tool(pay, irreversible=True)]
+    run = run_tool_plan(f"#E1 = bill()\n#E2 = {call.format(digits)}", tools, confirm=always)
+    assert run.records[1].value == Decimal(digits)
