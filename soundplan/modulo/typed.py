@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -103,8 +105,8 @@ def _read(adapter: "TypeAdapter[Any]", candidate: _Candidate) -> Sequence[Flaw]:
         value = adapter.validate_json(text)
     except ValidationError as error:
         return [_flaw(fault) for fault in error.errors()]
-    if _has_nan(adapter.dump_python(value, warnings=False)):  # it passes `if cost > limit`
-        return [Flaw("type", "a number is NaN")]
+    if fault := next(_misreadings(text, adapter.dump_python(value, warnings=False)), None):
+        return [Flaw("type", shorten(fault, 400))]
     candidate.value, candidate.fits = value, True
     return []
 
@@ -115,10 +117,32 @@ def _flaw(fault: Any) -> Flaw:
     return Flaw("type", shorten(f"{'.'.join(['$', *map(str, fault['loc'])])}: {fault['msg']}", 400))
 
 
-def _has_nan(value: Any) -> bool:
+def _misreadings(text: str, value: Any) -> Iterator[str]:
+    """Where the value that pydantic has read is not the one that the JSON `text` gives."""
+    objects: list[list[tuple[str, Any]]] = []
+    numbers: list[str] = []
+    json.loads(text, object_pairs_hook=objects.append, parse_float=numbers.append, parse_int=str)
+    for pairs in objects:
+        counts = Counter(key for key, _ in pairs)
+        yield from (f"the key {key!r} is given twice" for key, n in counts.items() if n > 1)
+    leaves = [*_leaves(value)]
+    if any(isinstance(leaf, float) and leaf != leaf for leaf in leaves):
+        yield "a number is NaN"  # it passes `if cost > limit`
+    exact = {leaf for leaf in leaves if isinstance(leaf, Decimal) and leaf.is_finite()}
+    for digits in numbers:  # it reads even a Decimal by way of a float
+        read = Decimal(repr(float(digits)))
+        if read.is_infinite():
+            yield f"the number {digits} is too large"
+        elif read and read in exact and read != Decimal(digits):
+            yield f"the number {digits} would lose digits; write it as a string"
+
+
+def _leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, dict | list | tuple | set | frozenset):
-        return any(map(_has_nan, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, float) and value != value
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(part)
+    else:
+        yield value
 
 
 def _consult(critic: Critic[Any], candidate: _Candidate) -> list[Flaw]:

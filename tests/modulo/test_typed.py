@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from decimal import Decimal
 
 import pytest
 from pydantic import BaseModel
@@ -49,6 +50,8 @@ def test_the_type_and_then_the_critics_send_their_flaws_back(chat_server):
         f"{GOOD}\n{GOOD}",
         GOOD.replace("90", "NaN"),
         GOOD.replace("90", '"nan"'),
+        GOOD.replace("90", '900, "cost": 90'),
+        GOOD.replace("90", "-1e999"),
         Reply(GOOD, finish_reason="length"),
         "",
     ],
@@ -86,3 +89,10 @@ def test_the_model_and_the_critics_may_be_async():
     assert asyncio.run(aio.solve_for(Trip, "Plan.", model, critics=[critic])).plan.cost == 90
     with pytest.raises(TypeError, match="aio"):
         solve_for(Trip, "Plan.", replies, critics=[critic])
+
+
+def test_a_decimal_loses_no_digits():
+    digits = "1.000000000000000001"
+    result = solve_for(list[Decimal], "Pay.", scripted(f"[{digits}]", f'["{digits}", 0.1]'))
+    assert result.plan == [Decimal(digits), Decimal("0.1")]
+    assert solve_for(float, "Pay.", scripted(digits)).plan == 1
