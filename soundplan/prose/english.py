@@ -60,7 +60,9 @@ REMARK_LABEL = re.compile(
 # Beside a step, these change how often it is taken or whether it is.
 DOUBT = re.compile(
     r"[(\[,:\u2013\u2014-]\W*+(?:or|twice|repeat|optional|skip|omit|oops|wait\W++no|x[0-9]"
-    r"|[0-9]++ ?(?:x|times)|not (?:needed|possible))\b|[\xd7\u274c\u2717]|\?\?"
+    r"|[0-9]++ ?(?:x|times)|not (?:needed|possible)"
+    r"|(?:do not|don't|never) (?:do|use|run|execute|perform))\b"
+    r"|[\xd7\u274c\u2717]|\?\?|(?<=\))\?"
 )
 PROHIBITION = re.compile(r"\b(?:not|don't|never|skip|avoid|omit)\b")
 WITHDRAWAL = re.compile(r"\bis not (?:possible|needed|allowed|correct)\b(?!.*\bbut\b)")

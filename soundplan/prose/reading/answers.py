@@ -104,21 +104,9 @@ def judge_answer(task: Task, answer: Answer, **options: Any) -> Verdict:
     if not answer.has_plan:
         return Verdict(0, [Flaw("no-plan", "no plan was found in the answer")])
     try:
-        verdict = validate(task, answer.steps, **options)
+        return validate(task, answer.steps, **options)
     except LimitError as error:
-        return past_limit(error, len(answer.steps))
-
-    def flaws() -> tuple[Flaw, ...]:
-        try:  # they are worked out when first asked for, and that too can meet a limit
-            return verdict.flaws
-        except LimitError as error:
-            return past_limit(error).flaws
-
-    return verdict if verdict.valid else Verdict(verdict.steps, flaws, None, verdict.states)
-
-
-def past_limit(error: LimitError, steps: int = 0) -> Verdict:
-    return Verdict(steps, [Flaw("limit", str(error))])
+        return Verdict(len(answer.steps), [Flaw("limit", str(error))])
 
 
 def plan_lines(plan: Plan) -> list[str]:

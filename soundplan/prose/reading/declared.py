@@ -11,16 +11,17 @@ from soundplan.prose.reading.retractions import corrects, offers_alternative
 def declared_items(rows: list[Row]) -> list[Item]:
     """Each line is steps, a comment or blank. Any other is a step that cannot be read."""
     items: list[Item] = []
-    rank, parted = 0.0, False
+    rank, parted = None, False
     for row in rows:
         line = row[0]
         if _is_silent(line):
             parted |= bool(items) and line.kind in ("fence", "rule")
             continue
         # After a fence or a rule comes a second answer, unless its numbers count on.
-        in_order = not parted if line.rank is None else line.rank >= rank + parted
+        in_order = not parted if line.rank is None or rank is None else line.rank >= rank + parted
+        in_order &= not (items and rank is None and line.number == 1)  # or where numbers begin
         items += items_of(row) if in_order and _is_plain(line) else [unreadable(row)]
-        rank, parted = line.rank or rank, False
+        rank, parted = rank if line.rank is None else line.rank, False
     return items
 
 

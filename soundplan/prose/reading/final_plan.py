@@ -24,15 +24,24 @@ from soundplan.prose.reading.lines import LineReader
 from soundplan.prose.reading.lists import Item
 from soundplan.prose.reading.markup import Row, plain_text, rows_of
 from soundplan.prose.reading.reasoning import BORDER, blank_reasoning
-from soundplan.prose.reading.retractions import disowns, retractions, revises, title_of
+from soundplan.prose.reading.retractions import (
+    disowns,
+    renounces,
+    retractions,
+    revises,
+    title_of,
+    titles_answer,
+)
 from soundplan.semantics.flaws import Flaw
 from soundplan.wording import quote
 
 Reading = Literal["declared", "inferred"]
 
 SEVERAL = Flaw("no-plan", "the reply offers several different plans; give one plan only")
+RENOUNCED = Flaw("no-plan", "the reply calls its own plan wrong; end with the plan that you mean")
 # The text between two steps may close a list in brackets, or open one.
-_BRACKET = re.compile(r"\A'?\s*+[\])]|\[\s*+'?\Z|\(:?plan\b")
+_BRACKET = re.compile(r"""\A'?\s*+[\])]|\[\s*+['"]?\Z|\(:?plan\b""")
+_BRACKET_A_LINE = re.compile(r"\][^\w\n\f]*+\n[^\w\f]*+(?:[0-9]++[.):] *+\[|(?<=\[))")
 
 
 class FinalPlan(NamedTuple):
@@ -75,10 +84,12 @@ class _Reply:
         if self.strict and blocks and not is_sole_ending(plain, blocks):
             return not_declared()
         if len(blocks) > 1:
-            blocks = [block for block in blocks if not self._is_disowned(block)] or blocks
+            blocks = [block for block in blocks if not disowns(self._title(block))] or blocks
         if blocks and (found := self._block(blocks[-1])):
             if self._has_rival(blocks):
                 return SEVERAL
+            if not self.strict and self._is_renounced(blocks[-1], found):
+                return RENOUNCED
         else:
             found = self._unmarked()
         if self.strict and not (isinstance(found, Flaw) or (found and found.reading == "declared")):
@@ -91,8 +102,12 @@ class _Reply:
     def _lacks_steps(self, block: Block) -> bool:
         return not any(line.readable for line, _ in self._rows(block.start, block.end))
 
-    def _is_disowned(self, block: Block) -> bool:
-        return disowns(title_of(self.plain[max(0, block.start - 400) : block.start]))
+    def _title(self, block: Block) -> str:
+        return title_of(self.plain[max(0, block.start - 400) : block.start])
+
+    def _is_renounced(self, block: Block, found: Found) -> bool:
+        is_own = isinstance(found, FinalPlan) and all(i.start < block.after for i in found.items)
+        return is_own and renounces(self._title(block))
 
     def _block(self, block: Block) -> Found:
         """None if a closing mark alone ends a reply that does not begin with a step."""
@@ -170,16 +185,33 @@ class _Reply:
         """The items between each two borders; nothing if no border runs through them."""
         plain = self.plain
         region = plain[items[0].start : items[-1].span[1]]
-        if not (BORDER in region or "[" in region or "]" in region or "(plan" in plain):
+        has_mark = any(mark in region for mark in (BORDER, "[", "]", "|", "```"))
+        if not (has_mark or "(plan" in plain or titles_answer(region)):
+            return []
+        gaps = [plain[before.span[1] : item.span[0]] for before, item in pairwise(items)]
+        # Two lines in brackets may be two answers. More are a layout, as in "[(stack a b)]".
+        if len(gaps) > 1 and all(map(_BRACKET_A_LINE.fullmatch, gaps)):
             return []
         parts = [[items[0]]]
-        for before, item in pairwise(items):
-            gap = plain[before.span[1] : item.span[0]]
-            is_listed = before.mention.formal or item.mention.formal or "'" in gap
-            if BORDER in gap or (is_listed and _BRACKET.search(gap)):
+        for (before, item), gap in zip(pairwise(items), gaps, strict=True):
+            if gap != "\n" and _is_border(before, gap, item):
                 parts.append([])
             parts[-1].append(item)
         return parts if len(parts) > 1 else []
+
+
+def _is_border(before: Item, gap: str, item: Item) -> bool:
+    """Whether the text between two steps ends one answer or begins another."""
+    is_listed = before.mention.formal or item.mention.formal or "'" in gap
+    if BORDER in gap or "[plan]" in gap or (is_listed and _BRACKET.search(gap)):
+        return True
+    is_table_edge = "|" in gap and _is_table_row(before) != _is_table_row(item)
+    is_fence_edge = "```" in gap and item.line.text.count("```") == 1
+    return is_table_edge or is_fence_edge or titles_answer(gap)
+
+
+def _is_table_row(item: Item) -> bool:
+    return "|" in item.line.text[: item.line.body] or item.line.text.isspace()
 
 
 def _steps(items: list[Item]) -> list[object]:

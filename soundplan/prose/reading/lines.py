@@ -1,6 +1,7 @@
 """One line of a reply: its indentation, its number, bullet or time, and the steps that it gives."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass
 from typing import Literal
 
@@ -43,6 +44,8 @@ _ORDINALS = {"first": 1, "second": 2, "then": 2, "next": 2, "finally": 2, "lastl
 _EMPHASIS = re.compile(r"(?<![\w\\])_++|(?<=[^\W_])_++$")
 _OPENS_STEP = re.compile(rf"[\W_]|[\w-]++\(|(?:{'|'.join(sorted(english.LEAD_INS))})\b")
 _TITLE_END = re.compile(r"[:\u2013\u2014]")
+_STRUCK = re.compile(r"~~|<(?:s|del|strike)>")
+_COMMENT = re.compile(r"<!--.*?(?:-->|$)|/\*.*?(?:\*/|$)|%(?<![0-9]%).*+")
 _NO_STEPS = Sentence()
 _CAPACITY = 2**20  # characters
 
@@ -85,6 +88,12 @@ def _claimed_rank(label: str, body: str) -> float | None:
     if len(letter := label.strip("-*_`().# ")) == 1 and letter.isalpha() and letter not in "ivx":
         return ord(letter)
     return _ORDINALS.get(body[:8].partition(" ")[0].rstrip(",:"))
+
+
+def _is_commented_out(body: str, starts: list[int]) -> bool:
+    """Whether a step begins inside a comment of HTML, C or LaTeX. The offsets are in order."""
+    spans = (found.span() for found in _COMMENT.finditer(body))
+    return any(bisect(starts, start) < bisect(starts, end - 1) for start, end in spans)
 
 
 class LineReader:
@@ -138,11 +147,11 @@ class LineReader:
         return bool(is_remark) and not self.grammar.verbs_at(tuple(label.split()), 0)
 
     def _sentence(self, body: str) -> Sentence:
-        if "~~" in body or (
-            "<" in body and re.search("<(?:s|del|strike)>", body)
-        ):  # struck out, which may or may not mean that it is left out
-            return Sentence((StepSpan((), 0, len(body)),))
         sentence = read_sentence(body, self.grammar)
+        starts = [mention.start for mention in sentence.mentions]
+        # Struck or commented out, which may or may not mean that it is left out.
+        if _STRUCK.search(body) or (starts and _is_commented_out(body, starts)):
+            return Sentence((StepSpan((), 0, len(body)),))
         if "_" in body and not (sentence.mentions and sentence.mentions[-1].steps):
             plain = _EMPHASIS.sub(lambda found: " " * len(found[0]), body)
             return sentence if plain == body else read_sentence(plain, self.grammar)

@@ -180,12 +180,13 @@ def _next_entries(rows: list[Row]) -> dict[int, int]:
 
 def _nested_end(rows: list[Row], at: int) -> int:
     """The end of the lines that are indented under a line, or are bullets under its number."""
-    head, end = rows[at][0], at + 1
+    head, end, is_ruled = rows[at][0], at + 1, False
     for index in range(at + 1, len(rows)):
         line = rows[index][0]
         if line.kind in SILENT:
+            is_ruled |= line.kind == "rule"
             continue
-        is_flush = line.kind == "bullet" and head.number is not None
+        is_flush = line.kind == "bullet" and head.number is not None and not is_ruled
         if not is_flush and line.indent <= head.indent + (line.kind != "bullet"):
             break
         end = index + 1

@@ -65,6 +65,8 @@ _CLAUSES = (
     rf"i do{_NOT} (?:think|believe) (?:that )?(?:{_THIS_PLAN}|this|that|it) (?:is {_GOOD}|works)",
     rf"there(?: is|'s) an? (?:error|mistake|flaw|bug) in (?:{_THIS_PLAN}|{_STEP})",
     rf"my (?:real|actual|true) {_PLAN}",
+    r"i forgot (?:to|an?|one|the) ",
+    r"repeat (?:it|this|that|them|these) (?:twice|again|once more|\w++ times)",
 )
 # A bare pronoun means the plan only where it opens a sentence, and has no "to ..." after it.
 _SENTENCES = (
@@ -86,11 +88,11 @@ _SIGN = re.compile(
     r"[^a-z](?:t\b|not\b(?! clear| on\b| hold)|cannot|never|wrong|in(?:cor|val|app|fea|com)"
     r"|broken|flaw|fault|bad|bogus|fake|nonsense|kidding|mistake|error|bug|withdraw"
     r"|retract|out of order|illegal|impossible"
-    r"|fail|violate|should|must|needs? to (?:be|come|read)|has to|ignore|dis[rc]|scra|forget|skip"
+    r"|fail|violate|should|must|needs? to (?:be|come|read)|has to|ignore|dis[rc]|scra|forg|skip"
     r"|omit|(?:leave|take) (?:it|th|step|action|line|move)"
     r"|reverse|backwards|unable|give up|have no|false|my (?:real|actual|true)"
     r"|(?:remove|delete|drop|replace|swap|switch|change|repeat|undo|before|after|instead of)"
-    r" (?:th|step|action|line|move|my|our|every|all))"
+    r" (?:th|it|step|action|line|move|my|our|every|all))"
 )
 
 _CORRECTION = re.compile(
@@ -115,6 +117,14 @@ _DISOWNING = (
     rf"(?:\ban? |^\W*+)(?:{_BAD}|failing|failed) (?:\w++ )?(?:{_PLAN}|example|order|way|one)\b"
     rf"|\b(?:the following(?: \w++)?|{_PLAN} below|(?:this|an?) (?:\w++ )?\w++ (?:that|which))"
     rf"(?:{_FAILS}| would (?:fail|be {_BAD}|not work))|\bnot to do\b|\bcounter-?example\b"
+    rf"|\bdo{_NOT} (?:use|follow|run|execute) (?:this|these|the following)(?: {_PLAN})?\W*+$"
+)
+_PRESENTING = re.compile(r"\W*+(?:here|below)(?: is|'s) (?:an example of )?")
+# A comment or a line that is nothing but the name of an answer, or "or".
+_ANSWER_TITLE = re.compile(
+    r"[\n;#/|][ \t*_]*+(?:or|(?:or,? )?alternatively"
+    r"|(?:(?:or|an?|the|another|alternative|second|other) ){0,3}"
+    r"(?:plan|answer|solution|attempt|try|option|alternative|candidate)(?: #?\w)?)[ \t*_:]*+\n"
 )
 
 _compiled = cache(re.compile)  # for the long patterns, which most runs never need
@@ -158,6 +168,20 @@ def disowns(title: str) -> bool:
     last = re.split(r"[.!?]\s", title.rstrip("*_ "))[-1]
     found = _compiled(_DISOWNING).search(last) if last.endswith(":") or "#" in last else None
     return bool(found and not re.search(r"\b(?:correct|fix|revis|so\b)", last))
+
+
+@lru_cache(maxsize=2**10)
+def renounces(title: str) -> bool:
+    """Whether a title does nothing but call what it heads wrong, as "Invalid plan:" does."""
+    last = re.split(r"[.!?]\s", title.rstrip("*_ "))[-1]
+    if presenting := _PRESENTING.match(last):
+        last = last[presenting.end() :].rstrip(".:") + ":"
+    return "," not in last and disowns(last) and bool(_compiled(_DISOWNING).match(last))
+
+
+def titles_answer(text: str) -> bool:
+    """Whether some line or comment heads an answer of its own, as "# Attempt 2" does."""
+    return bool(_ANSWER_TITLE.search(text))
 
 
 def revises(between: str, has_reasoning: bool) -> bool:

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from soundplan.pddl.plans import Step
 from soundplan.prose.english import REMARK_LABEL
 from soundplan.prose.reading.lines import Line, LineReader, rank_of
+from soundplan.prose.reading.retractions import disowns
 from soundplan.prose.reading.steps.binding import parameter_key
 from soundplan.prose.reading.steps.sentences import Sentence, StepSpan, actions_called, named_step
 
@@ -23,6 +24,10 @@ _YAML_KEY = re.compile(r"- ++\{?(?:action|name|step|id): ")
 _XML_ITEM = re.compile(r"<(step|action)\b[^<>]*?(?:/>|>(?s:.){0,2000}?</\1>)")
 _PLAN_KEY = re.compile(r"plan|steps|actions|answer|solution|^arguments$")
 _REMARK_KEY = re.compile(r"expla|reason|thought|think|available")
+_VERDICT_KEY = re.compile(
+    r"(?:plan_?)?(?:is_?)?(?P<negation>un|in|im)?"
+    r"(?:valid|correct|solvable|solved|feasible|possible|reachable|exists|found)"
+)
 _NAME_KEYS = ("action", "name", "action_name", "operator", "op", "step", "type")
 _ARGUMENT_KEYS = ("arguments", "args", "parameters", "params", "objects", "arg", "argument")
 _RANK_KEYS = ("time", "start", "step", "step_number", "number", "index", "n", "#", "id")
@@ -84,7 +89,8 @@ def _text_steps(value: Any, reader: LineReader) -> list[tuple[Step, ...]]:
     sentence = reader.lines[" ".join(" ".join(words).lower().split())].sentence
     if not sentence.mentions and len(words) > 1:  # the verifier can say what is wrong with it
         return [(Step(words[0].lower(), tuple(word.lower() for word in words[1:])),)]
-    return [mention.steps for mention in sentence.mentions] if sentence.direct else []
+    is_plan = len(words) > 1 and len(sentence.mentions) > 1  # a list of plans is not one plan
+    return [m.steps for m in sentence.mentions] if sentence.direct and not is_plan else []
 
 
 def _mapping_steps(
@@ -161,22 +167,30 @@ def _json_plan(text: str, start: int, depth: int = 0) -> list[Datum] | None:
     members = list(_members(text, start))
     if text[start] == "[":
         return members
-    fields = [
-        (key, datum)
-        for (key, _, _), datum in zip(members[::2], members[1::2], strict=True)
-        if not (_REMARK_KEY.search(key) or _is_no_argument(key))
-    ]
+    pairs = [(key.value, datum) for key, datum in zip(members[::2], members[1::2], strict=True)]
+    fields = [(key, d) for key, d in pairs if not (_REMARK_KEY.search(key) or _is_no_argument(key))]
     plans = [d for key, d in fields if _PLAN_KEY.search(key) and isinstance(d.value, list | dict)]
     plans = plans or [d for key, d in fields if _PLAN_KEY.search(key) and isinstance(d.value, str)]
     if not plans or depth > 2:
         return None
     value, first, last = plans[-1]
     rivals = plans + [datum for _, datum in fields if isinstance(datum.value, list)]
-    if any(rival.value != value for rival in rivals):  # none of several can be chosen
+    is_denied = any(_denies(key, datum.value, datum is plans[-1]) for key, datum in pairs)
+    if is_denied or any(rival.value != value for rival in rivals):  # none of several is chosen
         return [Datum(None, start, members[-1].end)]
     if isinstance(value, str):
         return [Datum(line, first, last) for line in value.split("\n") if line.strip()] or None
     return _json_plan(text, first, depth + 1)
+
+
+def _denies(key: str, value: Any, is_plan: bool) -> bool:
+    """Whether a field of the object that holds a plan says that it is none, or a wrong one."""
+    if is_plan:
+        return disowns(key.replace("_", " ") + ":")
+    if isinstance(value, bool):
+        found = _VERDICT_KEY.fullmatch(key)
+        return found is not None and value == bool(found["negation"])
+    return key == "plan" and value is None
 
 
 def _yaml_value(item: str) -> Any:

@@ -58,23 +58,99 @@ BARE = ["\n".join, numbered, between("- ", "", "\n- ")]
 BORDERS = ["\n<think>No. Once more.</think>\n", "</s>", "<|im_end|>\n", "<end_of_turn>\n"]
 BORDERS += ["\n\n---\n\n", "\n\nOr:\n", "\n\nSecond try:\n", "\n\nO bien:\n", "\n# Attempt 2\n"]
 BORDERS += ["\n\nWait, that is wrong.\n\n", "\n\nMaybe this:\n", "\nAnother way to move a:\n"]
+GLUE = ["", " ", ", ", "\n", "\n\n"]
+AROUND = ["{}\n[PLAN END]", "[PLAN]\n{}\n[PLAN END]", "<answer>{}</answer>"]
 
 
 def test_two_answers_never_pass_unless_one_passes_alone():
     rng = random.Random(21)
-    for _ in range(2000):
+    for _ in range(3000):
         cut = rng.randrange(1, len(STEPS))
         halves = STEPS[:cut], STEPS[cut:]
         parts = rng.choice([halves, halves, halves, (STEPS, halves[0]), (halves[1], STEPS)])
         if rng.random() < 0.3:
             forms, joint = rng.choices(ANSWERS + BARE, k=2), rng.choice(BORDERS)
         else:
-            forms, joint = rng.choices(ANSWERS, k=2), rng.choice([*BORDERS, *["\n", "\n\n"] * 6])
+            forms, joint = rng.choices(ANSWERS, k=2), rng.choice([*BORDERS, *GLUE * 4])
         forms = rng.choice([forms, forms[:1] * 2])
         answers = [form(part) for form, part in zip(forms, parts, strict=True)]
-        for strict in (False, True):
-            text = joint.join(answers)
-            assert not passes(text, strict) or any(map(passes, answers)), text
+        text = rng.choice(["{}", "{}", *AROUND]).format(joint.join(answers))
+        assert fails_either_way(text) or any(map(passes, answers)), text
+
+
+@pytest.mark.parametrize("around", ["{}", *AROUND])
+def test_a_table_and_a_list_are_two_answers(around):
+    for form in BARE:
+        for first, second in ((form, ANSWERS[-1]), (ANSWERS[-1], form)):
+            assert fails_either_way(around.format(f"{first(STEPS[:3])}\n{second(STEPS[3:])}"))
+
+
+@pytest.mark.parametrize(
+    "title", ["# Plan 2", "; or alternatively", "// Option B", "**Option 2:**"]
+)
+def test_the_title_of_an_answer_parts_steps_that_count_on(title):
+    lines = numbered(STEPS).split("\n")
+    for form in ("\n".join, block):
+        assert passes(form([*lines[:3], "; the plan for the other blocks", *lines[3:]]))
+        assert fails_either_way(form([*lines[:3], title, *lines[3:]]))
+
+
+def test_a_list_of_plans_is_not_one_plan():
+    assert passes(json.dumps([step[1:-1].split() for step in STEPS]), strict=True)
+    assert fails_either_way(json.dumps([STEPS[:3], STEPS[3:]]))
+
+
+@pytest.mark.parametrize("form", ["\n".join, ",\n".join, numbered, block])
+def test_brackets_around_each_step_are_layout(form):
+    assert passes(form([f"[{step}]" for step in STEPS]), strict=True)
+    assert fails_either_way(
+        form([f"[{step}]" for step in STEPS[:4]] + [f"[{', '.join(STEPS[4:])}]"])
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{} <!-- {} -->",
+        "{}\n<!-- {} -->",
+        "{}\n/* {} */",
+        "{}\n% {}",
+        "{}\n{}?",
+        "{}\n{} - do not do this",
+        "{} never: {}",
+        "{}, not c: {}",
+        "{}Answer: {}",
+    ],
+)
+def test_a_step_that_is_commented_out_or_denied_is_not_taken(line):
+    for form in ("\n".join, block):
+        assert fails_either_way(form([line.format(*STEPS[:2]), *STEPS[2:]]))
+
+
+def test_a_comment_beside_a_step_leaves_it():
+    assert passes(block([f"{step} <!-- this is legal -->" for step in STEPS]), strict=True)
+    assert passes(block([f"{step} % this is legal" for step in STEPS]), strict=True)
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Here is the plan that replaces an invalid plan:",
+        "The change made it an invalid plan, and here is the new one:",
+        "Do not use this block yet, as the plan shows:",
+        "An invalid plan was given.",
+    ],
+)
+def test_a_title_that_speaks_of_another_plan_leaves_the_block(title):
+    assert passes(f"{title}\n{block(STEPS)}")
+
+
+@pytest.mark.parametrize(
+    "title", ["Here is an invalid plan:", "Do NOT use this plan:", "Below is a guess that fails."]
+)
+def test_only_strict_reading_takes_a_block_that_its_title_calls_wrong(title):
+    text = f"{title}\n{block(STEPS)}"
+    assert (passes(text), passes(text, strict=True)) == (False, True)
 
 
 @pytest.mark.parametrize("form", ANSWERS + BARE)
@@ -142,6 +218,8 @@ FORMS = [*ENCLOSED, "\n".join, numbered, between("```\n", "\n```"), json.dumps]
         "Never mind.",
         "Do not use this plan.",
         "Run them in reverse.",
+        "Repeat this twice.",
+        "Oops, I forgot to move b.",
         "I don't think this plan is correct.",
         "Sorry, I was unable to find a valid plan.",
         "I give up.",
@@ -164,6 +242,11 @@ def test_a_plan_that_is_taken_back_does_not_pass(words):
         block([*STEPS[:-1], f"{STEPS[-1]} (this step is invalid)"]),
         numbered([STEPS[0], f"{STEPS[1]}\n   - Actually, ignore this step.", *STEPS[2:]]),
         json.dumps({"plan": STEPS, "valid": False}),
+        json.dumps({"is_valid": False, "plan": STEPS}),
+        json.dumps({"plan": STEPS, "solvable": False}),
+        json.dumps({"unsolvable": True, "plan": STEPS}),
+        json.dumps({"plan": None, "steps": STEPS}),
+        json.dumps({"wrong_plan": STEPS}),
         json.dumps({"plan": STEPS, "note": "This plan does not work."}),
         f"Here is an example of an invalid plan:\n{PLAN}",
         f"The following sequence does not work:\n```\n{PLAN}\n```",

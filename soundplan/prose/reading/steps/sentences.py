@@ -234,7 +234,7 @@ class _Clauses:
                 mentions.append(mention)
         elif self.words[at] == "(" and self.words[at - 1] not in BOUNDARIES:
             return end  # "which (stack a b) needs"
-        elif mention.formal and mentions[-1].restates(mention):
+        elif mention.formal and self._is_worded_as(mentions[-1], mention):
             mentions[-1] = mention
         elif not modal and not mention.restates(mentions[-1]):
             mentions.append(mention._replace(steps=()))  # another step, where a gloss should be
@@ -247,6 +247,13 @@ class _Clauses:
             mentions.append(self._mention((), end, stop))
         self.glossed = True
         return stop
+
+    def _is_worded_as(self, words: StepSpan, step: StepSpan) -> bool:
+        """Whether earlier words give this step in English. A label or a denial does not."""
+        text = self.text[words.start : words.end]
+        is_order = words.steps or words.objects or self.grammar.verbs.signs.search(text)
+        is_denial = not words.steps and english.PROHIBITION.search(text)
+        return bool(is_order) and not is_denial and words.restates(step)
 
     def _open(self, mention: StepSpan, at: int, follows: bool, modal: bool) -> None:
         """Takes the line's first step, and accounts for the words before it."""
