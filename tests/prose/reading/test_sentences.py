@@ -143,5 +143,7 @@ def test_a_renamed_folder_has_sentences_and_keeps_them_once_edited(files):
     Path("m/phrasing.json").write_text("{}")
     run("mystery domain.pddl p.pddl --out m")
     assert Path("m/phrasing.json").read_text() == "{}"
-    run("mystery domain.pddl p.pddl --out m --seed 1")
+    assert run("mystery domain.pddl p.pddl --out m --seed 1").exit_code == 2
+    assert Path("m/phrasing.json").read_text() == "{}"
+    run("mystery domain.pddl p.pddl --out m --seed 1 --force")
     assert "actions" in Path("m/phrasing.json").read_text()
