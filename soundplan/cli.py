@@ -24,6 +24,7 @@ COMMANDS = (
     "phrasing",
     "solve",
     "eval",
+    "horizon",
     "prompts",
     "report",
     "schedule",

@@ -23,7 +23,7 @@ _COUNT = click.IntRange(min=0)
 _POSITIVE = click.IntRange(min=1)
 
 
-def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -32,7 +32,7 @@ def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-question_options = _all_of(
+question_options = all_of(
     click.option("--form", type=click.Choice(FORMS), default="pddl", show_default=True,
                  help="How the task is stated."),
     click.option("--shots", type=_COUNT, default=0, metavar="N", help="Worked examples to show."),
@@ -64,16 +64,20 @@ question_options = _all_of(
                  help="Steps after which a step-by-step attempt is cut off."),
 )  # fmt: skip
 
-suite_options = _all_of(
+naming_option = click.option(
+    "--naming", "namings", multiple=True, type=click.Choice(["original", *SCHEMES]),
+    default=["original"], show_default=True,
+    help="The names that the model sees. Repeat it for more.",
+)  # fmt: skip
+
+suite_options = all_of(
     click.argument("suites", nargs=-1, required=True, metavar="SUITE..."),
-    click.option("--naming", "namings", multiple=True, type=click.Choice(["original", *SCHEMES]),
-                 default=["original"], show_default=True,
-                 help="The names that the model sees. Repeat it for more."),
+    naming_option,
     click.option("--samples", type=_POSITIVE, default=1, metavar="K",
                  help="Independent tries at each problem."),
 )  # fmt: skip
 
-model_options = _all_of(
+model_options = all_of(
     click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint. By default "
                  "OPENAI_BASE_URL, or else OpenAI."),
     click.option("--key-env", metavar="NAME", help="The environment variable that holds the key. "
@@ -89,7 +93,7 @@ model_options = _all_of(
                  help="Another field of the request. VALUE is read as JSON if it can be."),
 )  # fmt: skip
 
-budget_options = _all_of(
+budget_options = all_of(
     click.option("--max-calls", type=_COUNT, default=Budget().calls, show_default=True,
                  metavar="N", help="Model calls for one problem."),
     click.option("--max-steps", type=_COUNT, metavar="N", help="Simulated steps for one problem."),

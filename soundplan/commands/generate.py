@@ -62,6 +62,9 @@ _UNITS = "\n".join(f"  {name:12} {unit}" for name, unit in builtin_units().items
 )
 @click.option("--unsolvable", is_flag=True, help="Make problems that provably have no plan.")
 @click.option(
+    "--unsolvable-share", type=float, metavar="X", help="Or only this share of them, from 0 to 1."
+)
+@click.option(
     "--optimal/--no-optimal",
     default=None,
     help="Record optimal plan lengths. By default, only where that is quick.",
@@ -102,21 +105,24 @@ def command(
 
 def _report(written: Written, optimal: bool | None) -> None:
     suite, out, request, sizes = written
-    count, known = request.count, len(suite.optimal)
+    count, known, hopeless = request.count, len(suite.optimal), len(suite.unsolvable)
     if request.unsolvable:
         say(f"wrote {counted(count, 'unsolvable problem')} to {out}")
     else:
-        say(f"wrote {counted(count, 'problem')} to {out}, {known:,} with optimal lengths")
-    _tell_if_uneven("size", sizes, sizes)
+        others = f" and {hopeless:,} unsolvable" if hopeless else ""
+        say(f"wrote {counted(count, 'problem')} to {out}, {known:,} with optimal lengths{others}")
+    _tell_if_uneven("size", sizes, sizes, len(request.parts))
     _tell_if_uneven("length", request.lengths, Counter(suite.optimal.values()))
-    if known < count and optimal is not False and not request.unsolvable:
+    if known + hopeless < count and optimal is not False:
         option = "a larger --max-seconds" if optimal else "--optimal"
         advice = f"run it again with {option}, or run: soundplan manifest {out}"
         say(f"To work out the missing lengths, {advice}", err=True)
 
 
-def _tell_if_uneven(what: str, asked: Iterable[Any], counts: Mapping[Any, int]) -> None:
+def _tell_if_uneven(
+    what: str, asked: Iterable[Any], counts: Mapping[Any, int], slack: int = 1
+) -> None:
     found = {value: counts.get(value, 0) for value in asked}
-    if found and max(found.values()) - min(found.values()) > 1:
+    if found and max(found.values()) - min(found.values()) > slack:
         table = ", ".join(f"{count:,} of {what} {n}" for n, count in found.items() if count)
         say(f"Some {what}s gave too few for an even spread. There are {table}.", err=True)

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import islice
+from random import Random
 from typing import NamedTuple
 
 from soundplan.domains.catalogue import load_suite
 from soundplan.domains.generation.builtin import GENERATORS
 from soundplan.domains.generation.drafts import Draft, Supply, problem_name
-from soundplan.domains.generation.spread import spread
+from soundplan.domains.generation.spread import mingled, spread
 from soundplan.domains.generation.supplies import (
     Numbers,
     Request,
@@ -48,6 +49,7 @@ def generate(
     count: int = 10,
     seed: int = 0,
     unsolvable: bool = False,
+    unsolvable_share: float | None = None,
     distinct: bool = False,
     exclude: PathLike | Suite | Iterable[PathLike | Suite] = (),
     optimal: bool | None = None,
@@ -59,6 +61,7 @@ def generate(
     `domain` is a built-in name, "novel", or a suite or its folder. `size` and `length`, the optimal
     one, are each a number or several to spread the problems over. With `distinct`, no two problems
     are the same but for their objects' names; nor is any the same so as one in `exclude`.
+    `unsolvable_share` is the share of the problems that have no plan.
 
     With `optimal`, the planner gets `seconds` for the optimal length of each. By default it is
     asked only where it is quick.
@@ -68,7 +71,15 @@ def generate(
     sizes, lengths = numbers(size, "size"), numbers(length, "length")
     source = source_named(domain, bool(sizes))
     request = Request(
-        sizes, lengths, count, seed, unsolvable, distinct, excluded, Effort(engine, seconds)
+        sizes,
+        lengths,
+        count,
+        seed,
+        unsolvable,
+        distinct,
+        excluded,
+        Effort(engine, seconds),
+        unsolvable_share,
     )
     suite, findings, _ = drawn(source, request)
     if effort := effort_for(source, request, suite, optimal):
@@ -81,10 +92,12 @@ def drawn(
 ) -> Generated:
     """The problems, with what drawing them has shown. `tick` is called for each."""
     request = completed(source, request)
-    supply = supply_of(source, request)
+    supplies = [(share, supply_of(source, part)) for share, part in request.parts]
+    parts = [(share, spread(one.streams, request.lengths or [None])) for share, one in supplies]
+    supply = supplies[-1][1]  # which has the proof, if any has
     by_size: dict[int | None, dict[str, Source]] = {size: {} for size in supply.streams}
     findings, room = dict[str, Finding](), MOST_KEPT_STEPS
-    for size, draft in islice(spread(supply.streams, request.lengths or [None]), request.count):
+    for size, draft in islice(mingled(parts, Random(f"share {request.seed}")), request.count):
         name = problem_name(size, len(by_size[size]) + 1)
         by_size[size][name], plan = written(supply.name, supply.domain, name, draft)
         if plan is None:
@@ -108,7 +121,7 @@ def effort_for(
 ) -> Effort | None:
     """What to spend on the optimal lengths that are still unknown, if anything."""
     effort = request.effort
-    if optimal is False or request.unsolvable or len(suite.optimal) == len(suite.problems):
+    if optimal is False or len(suite.optimal) + len(suite.unsolvable) == len(suite.problems):
         return None
     if optimal or effort.engine:
         return effort

@@ -151,7 +151,12 @@ def _origin(source: str | Suite, request: Request) -> dict[str, object]:
     sizes, lengths = (n[0] if len(n) == 1 else [*n] for n in (request.sizes, request.lengths))
     named = {"domain": source} if isinstance(source, str) else {"folder": source.name}
     chosen = {"size": sizes, "length": lengths, "distinct": request.distinct}
-    given = {**named, **chosen, "exclude": [suite.name for suite in request.exclude]}
+    given = {
+        **named,
+        **chosen,
+        "unsolvable_share": request.unsolvable_share,
+        "exclude": [suite.name for suite in request.exclude],
+    }
     return {key: given[key] for key in given if given[key]} | {
         "count": request.count,
         "seed": request.seed,

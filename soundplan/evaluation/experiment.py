@@ -94,12 +94,16 @@ class Experiment:
         workers: int | None = None,
         scheduler: str | None = None,
         on_progress: Callable[[TrialCounts], object] = lambda counts: None,
+        counts: TrialCounts | None = None,
     ) -> TrialCounts:
-        """Run the trials that the store lacks. Raises `ModelError` for an outage that is fatal."""
-        jobs = self.jobs()
+        """Run the trials that the store lacks. Raises `ModelError` for an outage that is fatal.
+
+        `counts` are those of a longer run, of which this is a round.
+        """
+        jobs, counts = self.jobs(), counts or TrialCounts(self.size)
         unfinished = {job.trial.setup.key for job in jobs}
         for cell in self.cells:
-            if cell.setup.key in unfinished:
+            if cell.setup.key in unfinished and not counts.calls:
                 self.total.check(cell.setup.model, cell.method)
             # A cluster's workers have their own keys.
             if isinstance(cell.method.model, Endpoint) and scheduler is None:
@@ -115,7 +119,7 @@ class Experiment:
                     if price := cell.method.pricing.given:
                         writer.set_price(cell.setup, price)
             self._check_stored_claims(writer)
-            counts = TrialCounts(self.size, reused=self.size - len(jobs))
+            counts.reused += self.size - len(jobs)
             Dispatcher(jobs, pool, writer, self.total, counts).run(on_progress)
             return counts
 
@@ -133,10 +137,11 @@ class Experiment:
         """Problem by problem, so that a run cut short has the same problems in every cell."""
         for _, group in groupby(self.cells, key=lambda cell: cell.setup.suite):
             cells = list(group)
-            places, samples = range(len(cells[0].problems)), range(1, self.samples + 1)
+            places, samples = range(max(len(c.problems) for c in cells)), range(1, self.samples + 1)
             for place, cell, sample in product(places, cells, samples):
-                if (problem := cell.problems[place]).name not in cell.unasked:
-                    yield Job(Trial(cell.setup, problem, sample), cell.method)
+                for problem in cell.problems[place : place + 1]:
+                    if problem.name not in cell.unasked:
+                        yield Job(Trial(cell.setup, problem, sample), cell.method)
 
     def _record(self) -> dict[str, Any]:
         """The options of the run, with what no trial's identity tells."""
@@ -191,8 +196,8 @@ def evaluate(
         grid=option_grid(**options),
         budget=budget,
         totals=(total_calls, total_tokens, total_dollars),
-        prices={name: checked_price(amounts) for name, amounts in _by_model(price).items()},
-        same_as=_by_model(same_as),
+        prices={name: checked_price(amounts) for name, amounts in by_model(price).items()},
+        same_as=by_model(same_as),
         examples=examples,
         lenient=lenient,
         critics=critics,
@@ -270,7 +275,7 @@ def design(
     return Experiment(store, stored, cells, samples, total, code)
 
 
-def _by_model(given: Any) -> Mapping[str, Any]:
+def by_model(given: Any) -> Mapping[str, Any]:
     return given if isinstance(given, Mapping) else {} if given is None else {EVERY_MODEL: given}
 
 

@@ -2,8 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from random import Random
+from typing import TypeVar
 
 from soundplan.domains.generation.drafts import Draft, Stream
+
+T = TypeVar("T")
 
 
 def spread(
@@ -30,6 +34,21 @@ def spread(
             del sources[length][size]
             if not sources[length]:
                 del sources[length]
+
+
+def mingled(parts: Sequence[tuple[float, Iterator[T]]], random: Random) -> Iterator[T]:
+    """Items of each part in its share, however many are taken, until the part that is due runs dry.
+
+    Each comes at a random place in its turn, so that a problem's number does not tell its part.
+    """
+    due = [(random.random() / share, 0, n) for n, (share, _) in enumerate(parts)]
+    while True:
+        _, turn, n = min(due)
+        share, items = parts[n]
+        if (item := next(items, None)) is None:
+            return
+        yield item
+        due[n] = (turn + 1 + random.random()) / share, turn + 1, n
 
 
 def _ends_first(values: Sequence[int | None]) -> list[int | None]:

@@ -1,5 +1,6 @@
 """A request for problems, checked, and the supply that meets it."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from random import Random
+from typing import Self
 
 from soundplan.domains.folder import read_problems
 from soundplan.domains.generation import novel
@@ -44,6 +46,18 @@ class Request:
     distinct: bool = False
     exclude: Sequence[Suite] = ()
     effort: Effort = field(default_factory=Effort)
+    unsolvable_share: float | None = None
+
+    @property
+    def parts(self) -> list[tuple[float, Self]]:
+        """Requests for problems of one sort, each with its share and the most that it needs."""
+        if (share := self.unsolvable_share) is None:
+            return [(1, self)]
+        return [
+            (part, replace(self, count=most, unsolvable=sort, unsolvable_share=None))
+            for sort, part in ((False, 1 - share), (True, share))
+            if (most := math.ceil(round(part * self.count, 6)))
+        ]
 
 
 def numbers(given: Numbers, what: str) -> list[int]:
@@ -85,10 +99,18 @@ def completed(source: str | Suite, request: Request) -> Request:
     """The request with the defaults of its source. Refuses what that source cannot give."""
     if request.count < 1:
         raise InputError("the count must be 1 or more")
-    if request.unsolvable and request.lengths:
+    if (share := request.unsolvable_share) is not None:
+        if request.unsolvable:
+            raise InputError("ask for unsolvable problems or for a share of them, not for both")
+        if not 0 <= share <= 1:
+            raise InputError(f"the unsolvable share must be from 0 to 1, not {share}")
+        if share in (0, 1):
+            request = replace(request, unsolvable=bool(share), unsolvable_share=None)
+    has_unsolvable = request.unsolvable or request.unsolvable_share
+    if has_unsolvable and request.lengths:
         raise InputError("an unsolvable problem has no optimal length; ask for one or the other")
     if isinstance(source, Suite) or source == NOVEL:
-        if request.unsolvable:
+        if has_unsolvable:
             raise InputError("only the built-in domains have unsolvable problems")
         if request.count > (most := MOST_OBJECTS // 10):
             raise LimitError(f"the count is past the limit of {most:,}")
@@ -99,7 +121,8 @@ def completed(source: str | Suite, request: Request) -> Request:
     sizes = request.sizes or sorted(generator.optimal)
     if sizes[-1] > MOST_SIZE:
         raise LimitError(f"a size of {sizes[-1]:,} is past the size limit of {MOST_SIZE}")
-    check_request(source, sizes, request.count, not request.unsolvable)
+    for _, part in request.parts:
+        check_request(source, sizes, part.count, not part.unsolvable)
     if sizes[-1] * request.count > MOST_OBJECTS:
         raise LimitError(f"size times count is past the limit of {MOST_OBJECTS:,}")
     return replace(request, sizes=sizes)

@@ -1,16 +1,20 @@
 """The figures of one cell, or of several that are pooled."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import fsum
+from statistics import fmean
 from typing import Any
 
+from soundplan.evaluation.claims import CLAIMED
+from soundplan.evaluation.fitting import Horizon, Outcome, horizon_of
 from soundplan.evaluation.report.facets import NAMES, PLAN
 from soundplan.evaluation.report.pooling import CellPool, ProblemKey, ProblemResult, by_seed
 from soundplan.evaluation.statistics import Interval, Score, pass_at_k, pass_interval
 from soundplan.evaluation.store.reader import UNKNOWN, Member, Row
 
+_CUT_OFF = "truncated"
 _SUMMED = ("calls", "steps", "input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens")
 
 
@@ -52,6 +56,13 @@ class Cell:
     wordings: tuple[int, ...]
     cells: tuple[int, ...]  # the places in the report of the cells that it counts
     pooled_over: tuple[str, ...]
+    horizon: Horizon | None  # of the replies that were not cut off
+    horizon_reason: str | None  # why there is none
+    cut_off: int  # trials that failed at the limit on a reply's tokens
+    horizon_with_cut_off: Horizon | None  # if there are such, and they count as failed
+    unsolvable: int  # judged trials on problems that have no plan
+    false_claims: int  # that there is no plan, among the other trials
+    missed_claims: int  # trials on problems that have no plan, which did not say so
     results: Mapping[ProblemKey, ProblemResult] = field(default_factory=dict, repr=False)
 
     @property
@@ -71,6 +82,9 @@ def cell_of(pool: CellPool, variant: str, seed: int) -> Cell:
     interval, method = pass_interval(scores, seed, seeds)
     errors = sum(problem.unjudged for problem in pool.problems.values())
     used, facets = _used([row for _, row in judged]), pool.facets
+    horizon = horizon_of(_outcomes(pool, without=_CUT_OFF))
+    limited = horizon_of(_outcomes(pool)) if failures[_CUT_OFF] else None
+    hopeless = [member.passes(row) for member, row in judged if member.has_no_plan]
     return Cell(
         *(facets["suite"], facets["naming"], facets["model"], facets["strategy"], variant),
         solved=len(passed),
@@ -101,6 +115,13 @@ def cell_of(pool: CellPool, variant: str, seed: int) -> Cell:
         wordings=tuple(sorted({row.wording for _, row in judged if row.wording is not None})),
         cells=tuple(pool.cells),
         pooled_over=pool.over,
+        horizon=None if isinstance(horizon, str) else horizon,
+        horizon_reason=horizon if isinstance(horizon, str) else None,
+        cut_off=failures[_CUT_OFF],
+        horizon_with_cut_off=None if isinstance(limited, str) else limited,
+        unsolvable=len(hopeless),
+        false_claims=failures[CLAIMED],
+        missed_claims=hopeless.count(False),
         results=pool.problems,
     )
 
@@ -114,6 +135,17 @@ def _by_length(judged: list[tuple[Member, Row]]) -> dict[int, Score]:
     totals = Counter(length for length, _ in known)
     solved = Counter(length for length, passes in known if passes)
     return {length: Score(solved[length], totals[length]) for length in sorted(totals)}
+
+
+def _outcomes(pool: CellPool, without: str = "") -> list[Outcome]:
+    """Each problem of known length with its pass rate, but for the trials that failed `without`."""
+    passes: defaultdict[tuple[ProblemKey, int], list[bool]] = defaultdict(list)
+    for cell in pool.cells.values():
+        for member in cell.members.values():
+            for row in member.judged:
+                if member.length and row.failure != without:
+                    passes[(cell.suite, member.name), member.length].append(member.passes(row))
+    return [Outcome(length, fmean(some)) for (_, length), some in passes.items()]
 
 
 def _by_calls(passed: list[Row], total: int) -> dict[int, float]:

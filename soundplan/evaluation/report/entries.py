@@ -65,6 +65,41 @@ def whole_rate(cell: Cell, with_problems: bool) -> Entry:
     )
 
 
+def horizon(cell: Cell) -> Entry:
+    if not cell.horizon:
+        return Entry(numbers.horizon_of(cell))
+    return plain(numbers.steps(cell.horizon.steps), cell.horizon.steps)
+
+
+def horizon_interval(cell: Cell) -> Entry:
+    if not cell.horizon:
+        return Entry("")
+    low, high = cell.horizon.interval
+    return Entry(numbers.steps_range(cell.horizon), {"{} low": low, "{} high": high})
+
+
+def horizon_with_cut_off(cell: Cell) -> Entry:
+    if not (found := cell.horizon_with_cut_off):
+        return Entry("")
+    text, (low, high) = (
+        f"{numbers.steps(found.steps)}\n{numbers.steps_range(found)}",
+        found.interval,
+    )
+    return Entry(text, {"{}": found.steps, "{} low": low, "{} high": high})
+
+
+def lengths(cell: Cell) -> Entry:
+    low, high = min(cell.by_length), max(cell.by_length)
+    return Entry(f"{low:,} to {high:,}", {"{} low": low, "{} high": high})
+
+
+def share(part: int, whole: int) -> Entry:
+    if not whole:
+        return Entry("")
+    values = {"{}": part / whole, "{} count": part, "{} of": whole}
+    return Entry(f"{numbers.percent(part / whole)}\n{part}/{whole}", values)
+
+
 def score(found: Score) -> Entry:
     share = numbers.percent(found.solved / found.samples)
     return Entry(f"{share}\n{found.solved}/{found.samples}", _score(found))

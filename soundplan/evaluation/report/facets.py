@@ -16,7 +16,7 @@ PLAN = "plan"
 """The question of a cell whose settings name none."""
 
 OF_SUITE = frozenset({"domain", "phrasing"})
-OF_MODEL = frozenset({"endpoint", "served_as", "code"})
+OF_MODEL = frozenset({"endpoint", "served_as", "code", "planner"})
 OF_NAMING = frozenset({"sentences"})
 INCIDENTAL = OF_SUITE | OF_MODEL | OF_NAMING | {"file"}
 """Settings that come with a name, so that a label need not repeat them."""

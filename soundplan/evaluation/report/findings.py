@@ -1,6 +1,7 @@
 """The sentences at the top of a page. They name a winner only where paired data support it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ def findings_of(ranking: Ranking) -> list[str]:
     models = [s for s in ranking.standings if not s.label.startswith(PREFIX)]
     standings = models or ranking.standings
     leaders = (_leader(ranking, standings, naming) for naming in ranking.namings)
-    return [*filter(None, leaders), *_losses(ranking, standings), *_cheapest(ranking, standings)]
+    others = (said(ranking, standings) for said in (_losses, _horizons, _cheapest))
+    return [*filter(None, leaders), *chain(*others)]
 
 
 def _entrants(standings: Sequence[Standing], naming: str) -> list[_Entrant]:
@@ -120,6 +122,16 @@ def _change(ranking: Ranking, standing: Standing, naming: str) -> str:
     shared = numbers.shared_of(gap, standing.cells[ORIGINAL], standing.cells[naming])
     _, *details = numbers.difference_of(gap, *shared).split("\n")
     return one_line("\n".join([words, *details]))
+
+
+def _horizons(ranking: Ranking, standings: Sequence[Standing]) -> Iterator[str]:
+    for naming in ranking.namings:
+        entrants = _entrants(standings, naming)
+        if fitted := [entrant for entrant in entrants if entrant.cell.horizon][:_MOST_GAPS_SAID]:
+            said = "; ".join(f"{numbers.horizon_of(e.cell)} for {e.label}" for e in fitted)
+            more = "; the table has the rest" if len(entrants) > len(fitted) else ""
+            cut = " Replies that were cut off are left out." * any(e.cell.cut_off for e in fitted)
+            yield f"With {naming} names, the horizon is {said}{more}.{cut}"
 
 
 def _cheapest(ranking: Ranking, standings: Sequence[Standing]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import floor, log10
 
+from soundplan.evaluation.fitting import Horizon
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
 from soundplan.evaluation.statistics import Interval
@@ -72,6 +73,23 @@ def difference_of(comparison: Comparison, *details: str) -> str:
         reach = points_range(comparison.difference_range)
         lines.append(f"{comparison.unjudged:,} unjudged: {reach}")
     return "\n".join(lines)
+
+
+def steps(length: float) -> str:
+    return f"{length:,.{int(length < 100)}f} steps"
+
+
+def steps_range(horizon: Horizon) -> str:
+    low, high = horizon.interval
+    if low is None or high is None:
+        return f"{high:,} or fewer" if low is None else f"{low:,} or more"
+    return f"{low:,} to {high:,}"
+
+
+def horizon_of(cell: Cell) -> str:
+    if not cell.horizon:
+        return f"none: {cell.horizon_reason}"
+    return f"{steps(cell.horizon.steps)} ({steps_range(cell.horizon)})"
 
 
 def p_value(p: float) -> str:

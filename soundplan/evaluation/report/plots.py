@@ -1,16 +1,19 @@
 """The plots of a report. A colour is always a naming, and a point always has its count."""
 
 import colorsys
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import cycle
+from itertools import cycle, groupby
 from math import ceil, sqrt
+from statistics import geometric_mean
 from typing import Any, NamedTuple
 
 from soundplan.canvas import INK
 from soundplan.evaluation.report import numbers
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.drawing import (
+    ACROSS,
     LINE,
     SMALL,
     WIDTH,
@@ -34,6 +37,7 @@ _PALETTE = ("#2b7fd4", "#d9701a", "#1a9474", "#c9569e", "#8f6fdb", "#a88d12", "#
 _USUAL_NAMINGS = {"original": 0, "deceptive": 1, "classic": 2, "random": 3, "swap": 4}
 _MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 _MOST_LENGTHS = 8
+_HORIZON_BINS = 16
 _ROWS_IN_A_FIGURE = 44
 _NAMES_IN_A_FIGURE = 16  # lines
 
@@ -249,6 +253,43 @@ def _by_length(ranking: Ranking, colours: Colours) -> Drawn:
         yield subject, axes.figure
 
 
+def _horizon(ranking: Ranking, colours: Colours) -> Drawn:
+    """All figures of a ranking have one scale."""
+    lengths = [length for cell in ranking.cells for length in cell.by_length if length]
+    least, most = min(lengths), max(lengths)
+    edges = [least * (most / least) ** (n / _HORIZON_BINS) for n in range(1, _HORIZON_BINS)]
+    for standing in ranking.standings:
+        subject, cells = f"{ranking.title} · {standing.label}", standing.cells.values()
+        notes = [line for cell in cells for line in wrapped(_horizon_note(cell), ACROSS + 10)]
+        own = {naming: colours[naming] for naming in standing.cells}
+        axes = _shares(f"Horizon: {subject}", own, "", "length of best known plan", len(notes))
+        axes.set(xscale="log", xlim=(least / 1.15, most * 1.15))
+        ticks = [2**n for n in range(most.bit_length()) if 2**n >= least / 1.15]
+        axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+        axes.minorticks_off()
+        footnote(axes.figure, notes)
+        for row, cell in enumerate(cells):
+            colour, tried = colours[cell.naming], [length for length in cell.by_length if length]
+            for _, some in groupby(tried, lambda length: bisect(edges, length)):
+                score = _summed(cell, group := [*some])
+                point = geometric_mean(group), score.solved / score.samples
+                axes.plot(*point, "o", color=colour, ms=_size(score.samples), mew=0, alpha=0.6)
+            horizon = cell.horizon
+            assert horizon
+            across = [tried[0] * (tried[-1] / tried[0]) ** (n / 99) for n in range(100)]
+            axes.plot(across, [*map(horizon.rate_at, across)], color=colour, linewidth=1.1)
+            (low, high), y = horizon.interval, 0.5 + 0.04 * (row - (len(cells) - 1) / 2)
+            axes.plot((low or tried[0], high or tried[-1]), (y, y), color=colour, linewidth=2.5)
+            axes.plot(horizon.steps, y, "|", color=INK, markersize=7)
+        yield subject, axes.figure
+
+
+def _horizon_note(cell: Cell) -> str:
+    cut_off = f"{cell.cut_off:,} cut off, which fail in the points" if cell.cut_off else ""
+    parts = numbers.horizon_of(cell), _count(cell), cut_off
+    return f"{tidy(cell.naming)}: {', '.join(filter(None, parts))}"
+
+
 def _summed(cell: Cell, lengths: Sequence[int]) -> Score:
     scores = [cell.by_length[length] for length in lengths if length in cell.by_length]
     return Score(sum(s.solved for s in scores), sum(s.samples for s in scores))
@@ -358,6 +399,15 @@ PLOTS = (
         _by_length,
         lambda cell: cell.by_length,
         "no judged problem with a known plan length",
+    ),
+    Plot(
+        "horizon",
+        "Horizon",
+        "The fitted pass rate. A thick line is the 95% interval of the length at which it is a "
+        "half. A point joins nearby lengths, and grows with its trials.",
+        _horizon,
+        lambda cell: cell.horizon,
+        "no horizon that the data can give",
     ),
     Plot(
         "by-calls",

@@ -66,6 +66,11 @@ def _cell_json(cell: Cell) -> dict[str, Any]:
         "by_calls": {str(calls): rate for calls, rate in cell.by_calls.items()},
         **{n: [*getattr(cell, n)] for n in ("versions", "rate_range", "wordings", "cells")},
         "pooled_over": [*cell.pooled_over],
+        **{
+            name: horizon | {"interval": [*horizon["interval"]]}
+            for name in ("horizon", "horizon_with_cut_off")
+            if (horizon := figures[name])
+        },
     }
 
 

@@ -40,6 +40,18 @@ _COSTS: Columns[Cell] = {
     "tokens out": lambda c: entries.amount(c.used["output_tokens"]),
     "reasoning": lambda c: entries.amount(c.used["reasoning_tokens"]),
 }
+_CLAIMS: Columns[Cell] = {
+    "false claims": lambda c: entries.share(c.false_claims, c.total - c.unsolvable),
+    "missed claims": lambda c: entries.share(c.missed_claims, c.unsolvable),
+}
+_HORIZONS: Columns[Cell] = {
+    "horizon": entries.horizon,
+    "95% interval": entries.horizon_interval,
+    "lengths": entries.lengths,
+    "unjudged": lambda c: entries.amount(c.errors),
+    "cut off": lambda c: entries.amount(c.cut_off),
+    "if those failed": entries.horizon_with_cut_off,
+}
 _CONTRASTS: Columns[Comparison] = {
     "points": entries.difference,
     "95% interval": entries.difference_interval,
@@ -53,6 +65,14 @@ _CONTRASTS: Columns[Comparison] = {
 _ABOUT_RATES = "The share of judged trials that passed, with its 95% interval over problems."
 _ABOUT_POOLS = f"{_ABOUT_RATES} A problem counts once, however many seeds it has."
 _ABOUT_COSTS = "The dollars and tokens for all judged trials, failed ones too."
+_ABOUT_CLAIMS = (
+    "A claim that there is no plan is false if the problem has one, and missed if the problem has "
+    "none and the model did not say so."
+)
+_ABOUT_HORIZONS = (
+    "The length of best known plan at which the fitted pass rate falls to a half, with its 95% "
+    "interval. Replies that were cut off at the token limit are left out of it."
+)
 _ABOUT_CONTRASTS = (
     "Differences of pass rates in percentage points, paired by problem, with 95% intervals and "
     "two-sided p-values. Holm p is corrected for the number of comparisons."
@@ -68,6 +88,8 @@ def tables_of(report: Results) -> list[Table]:
     cells = sorted(report.cells, key=lambda cell: rank[cell.cells[0]])
     pooled = sorted(report.pooled, key=lambda c: (len(c.pooled_over), rank[c.cells[0]]))
     costly = [c for c in cells if c.total and (c.used["input_tokens"] or c.used["output_tokens"])]
+    claiming = [c for c in cells if c.unsolvable or c.false_claims]
+    fitted = [c for c in (*cells, *pooled) if c.horizon or (c.question == PLAN and c.by_length)]
     tables = [
         _of_cells("Pass rates", cells, _RATES, _ABOUT_RATES),
         *by_question(rankings),
@@ -75,6 +97,9 @@ def tables_of(report: Results) -> list[Table]:
         *_contrasts("", report.cells, report.comparisons, rank),
         _of_cells("Pooled pass rates", pooled, _RATES, _ABOUT_POOLS),
         *_contrasts(", pooled", report.pooled, report.pooled_comparisons, rank),
+        _of_cells("Claims of no plan", claiming, _CLAIMS, _ABOUT_CLAIMS),
+        _horizons("Horizon", [cell for cell in fitted if not cell.pooled_over]),
+        _horizons("Pooled horizon", [cell for cell in fitted if cell.pooled_over and cell.horizon]),
     ]
     return [table for table in tables if table.rows]
 
@@ -96,17 +121,28 @@ def cautions_of(report: Results) -> list[str]:
     return cautions
 
 
-def _of_cells(title: str, cells: Sequence[Cell], figures: Columns[Cell], about: str) -> Table:
+def _of_cells(
+    title: str,
+    cells: Sequence[Cell],
+    figures: Columns[Cell],
+    about: str,
+    needs_same_problems: bool = True,
+) -> Table:
     labels = {name: [getattr(cell, name) for cell in cells] for name in (*NAMES, "variant")}
     if pooled := any(cell.pooled_over for cell in cells):
         labels["suite"] = [*map(numbers.suites_of, cells)]
         labels["variant"] = _settings(cells, "", labels)
         labels["seeds"] = [*map(_seeds, cells)]
-    if caution := _caution(cells):
+    if caution := _caution(cells) if needs_same_problems else "":
         figures = {**figures, "problems": lambda cell: entries.count(cell.problems)}
     columns = [(name, [*map(entry, cells)]) for name, entry in figures.items()]
     links = () if pooled else [cell.cells[0] for cell in cells]
     return Table.of(title, labels, columns, about, caution, links)
+
+
+def _horizons(title: str, cells: Sequence[Cell]) -> Table:
+    """Horizons compare even where each cell has had problems of its own."""
+    return _of_cells(title, cells, _HORIZONS, _ABOUT_HORIZONS, needs_same_problems=False)
 
 
 def _caution(cells: Sequence[Cell]) -> str:

@@ -63,6 +63,10 @@ class Member:
         """Whether the trial counts. Earlier releases stored a limit of ours as a failure."""
         return row.outcome != OUTAGE and (row.failure != LIMIT or self.passes(row))
 
+    @property
+    def has_no_plan(self) -> bool:
+        return self.unsolvable or any(row.outcome == PROVED for row in self.rows)
+
     def passes(self, row: Row) -> bool:
         """A claim that no plan exists is right only where that is proven."""
         return row.outcome in ("solved", PROVED) or (self.unsolvable and row.outcome == CLAIMED)
@@ -80,6 +84,7 @@ class CellTrials:
     members: dict[str, Member]
     domain: int  # the id of its text, like the next
     phrasing: int
+    setup: str = ""  # its key
 
 
 class StoredCall(NamedTuple):
@@ -108,9 +113,9 @@ def read_groups(database: sqlite3.Connection) -> list[CellTrials]:
         row = Row(*columns)
         rows[setup, row.problem].append(row)
     groups = []
-    for cell, setup, domain, phrasing, settings, *labels, d, p in database.execute(
+    for cell, setup, domain, phrasing, settings, *labels, d, p, key in database.execute(
         """SELECT cells.id, setup, domain, phrasing, settings,
-            suite, naming, model, strategy, d.digest, p.digest
+            suite, naming, model, strategy, d.digest, p.digest, setups.key
         FROM cells JOIN setups ON setups.id = setup
         JOIN texts d ON d.id = domain JOIN texts p ON p.id = phrasing ORDER BY cells.id"""
     ).fetchall():
@@ -137,7 +142,7 @@ def read_groups(database: sqlite3.Connection) -> list[CellTrials]:
             suite, naming, model, strategy = labels
             told = json.loads(settings) | {"domain": d[:4].hex(), "phrasing": p[:4].hex()}
             groups.append(
-                CellTrials(suite, naming, model, strategy, told, members, domain, phrasing)
+                CellTrials(suite, naming, model, strategy, told, members, domain, phrasing, key)
             )
     return groups
 
