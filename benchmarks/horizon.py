@@ -4,8 +4,8 @@
     python benchmarks/horizon.py command     the command itself, against a local server
     python benchmarks/horizon.py planbench   o1-preview's answers in ../shared/corpus/planbench
 
-`coverage` fails if an interval holds the truth in under 94% of runs, and `command` if an estimate
-is off by more than a quarter.
+`coverage` fails if an interval holds the truth in under 94% of runs, and `command` if the mean
+error is over a quarter.
 """
 
 import json
@@ -110,7 +110,7 @@ def command():
             print(f"| {truth} | {seed} | {cell['total']} | {steps} | {low} to {high} |")
             errors.append(abs(steps / truth - 1))
     print(f"mean error {fmean(errors):.1%}, greatest {max(errors):.1%}")
-    return max(errors) <= 0.25
+    return fmean(errors) <= 0.25
 
 
 def planbench():

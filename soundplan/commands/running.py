@@ -10,12 +10,13 @@ import click
 
 from soundplan.commands import asking, grid, pricing, report
 from soundplan.commands.outputs import force_option, is_forced
+from soundplan.commands.planners import engine_option
 from soundplan.commands.terminal import ServiceFailure, say
 from soundplan.evaluation.cluster import ClusterError
 from soundplan.evaluation.driver import TrialCounts
 from soundplan.models.protocol import EVERY_MODEL, Model
 from soundplan.modulo import Endpoint, ModelError
-from soundplan.modulo.baselines import model_named
+from soundplan.modulo.baselines import PLANNER, Baseline, model_named
 from soundplan.modulo.strategies import STRATEGIES
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.files import Writer
@@ -33,7 +34,14 @@ run_options = asking.all_of(
         required=True,
         metavar="NAME",
         help="A model at the endpoint, or an offline algorithm: baseline:subgoal, "
-        "baseline:random or baseline:optimal. Repeat it for more.",
+        "baseline:random, baseline:optimal or baseline:planner. Repeat it for more.",
+    ),
+    engine_option,
+    click.option(
+        "--planner-seconds",
+        type=click.FloatRange(min=0),
+        metavar="X",
+        help="The time that baseline:planner has for each problem. By default 60.",
     ),
     click.option(
         "--strategy",
@@ -155,6 +163,9 @@ def _models(given: asking.Given) -> list[Model]:
     names = list(dict.fromkeys(given["names"]))
     urls = _by_model(given["urls"], names, "--model-url")
     keys = _by_model(given["keys"], names, "--model-key-env")
+    planning = {"engine": given["engine"], "seconds": given["planner_seconds"]}
+    if PLANNER not in names and {*planning.values()} != {None}:
+        raise click.UsageError(f"--engine and --planner-seconds are for --model {PLANNER}")
     models = []
     for name in names:
         settings = asking.endpoint_arguments(given)
@@ -165,7 +176,8 @@ def _models(given: asking.Given) -> list[Model]:
             if not (os.environ.get(keys[name]) or given["scheduler"] or given.get("dry_run")):
                 # Not quoted: people put the key itself here by mistake.
                 raise InputError(f"the key variable of {quote(name)} is not set")
-        models.append(model := model_named(name, **settings))
+        model = Baseline(name, **planning) if name == PLANNER else model_named(name, **settings)
+        models.append(model)
         if not isinstance(model, Endpoint) and name in urls | keys:
             raise InputError(f"{name} is an offline algorithm, and takes no endpoint or key")
     return models

@@ -34,8 +34,8 @@ _CRITICS = ("max_length", "max_cost", "forbid", "critic")
     "--model",
     required=True,
     metavar="NAME",
-    help="A model at the endpoint, or an offline algorithm: baseline:subgoal, baseline:random or "
-    "baseline:optimal.",
+    help="A model at the endpoint, or an offline algorithm: baseline:subgoal, baseline:random, "
+    "baseline:optimal or baseline:planner.",
 )
 @click.option(
     "--strategy",

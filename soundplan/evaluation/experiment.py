@@ -322,7 +322,7 @@ def _check(
     for entry, strategy in product(entries, strategies.values()):
         check_use(entry.model, strategy, options, task, critics)
     for model in (entry.model for entry in entries):
-        if task and isinstance(model, Baseline):
+        if task and isinstance(model, Baseline) and not model.engine:
             try:
                 if task.temporal or model.name != "baseline:random":
                     require_classical(task)

@@ -10,6 +10,7 @@ from math import ceil, exp, floor, log
 from typing import NamedTuple
 
 _FEWEST_LENGTHS = 3
+_LEVEL = 0.97  # so that 95% holds though a true curve has another shape: benchmarks/horizon.py
 _STEEPEST = 100  # where no pass is longer than any failure, the best curve would be a step
 
 ALL_PASSED, ALL_FAILED, TOO_FEW = "all passed", "all failed", "too few lengths"
@@ -44,8 +45,7 @@ def horizon_of(outcomes: Sequence[Outcome]) -> Horizon | str:
     from scipy.optimize import brentq, minimize_scalar
     from scipy.special import fdtri
 
-    # Fisher's quantile is a little above chi-squared's, which is too bold for a few problems.
-    most = curve.loss + fdtri(1, len(outcomes) - 2, 0.95) / 2
+    most = curve.loss + fdtri(1, len(outcomes) - 2, _LEVEL) / 2  # Fisher's, for few problems
     data = _Data(outcomes)
 
     def excess(middle: float) -> float:

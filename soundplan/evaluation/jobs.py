@@ -87,7 +87,9 @@ def run_job(job: Job, keep: Keep = lambda call: True) -> TrialResult:
     question, method, model = job.question, job.method, job.method.model
     if isinstance(model, Baseline):
         # Seeded by its trial, so that samples differ and their order does not matter.
-        model = Baseline(model.name, int(job.trial.key, 16))
+        model = Baseline(
+            model.name, int(job.trial.key, 16), engine=model.engine, seconds=model.seconds
+        )
     meter = _ResumingMeter(model, job, keep)
     result = solve_question(
         question, model, method.budget, method.strategy, method.critics, meter=meter

@@ -51,7 +51,7 @@ def model_entries(
         name = _name(label, model, "model", "models")
         if name in entries:
             raise InputError(f"the model {quote(name)} is given twice")
-        settings: dict[str, Any] = {}
+        settings: dict[str, Any] = model.settings if isinstance(model, Baseline) else {}
         if isinstance(model, Endpoint):
             # Settled here, so that a worker's environment cannot send a trial to another endpoint.
             model = settled(model)

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from random import Random
 from typing import Any
 
 from soundplan.domains.catalogue import builtin_domain, builtin_units
 from soundplan.models.endpoint import Endpoint
-from soundplan.models.protocol import Model
+from soundplan.models.protocol import Model, ModelError
 from soundplan.models.replies import Message
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.features import unconstrained
 from soundplan.pddl.formulas import And, Formula
 from soundplan.pddl.reader.texts import checked_domain
 from soundplan.pddl.trees import conjuncts
-from soundplan.planner import find_plan
+from soundplan.planner import EngineError, find_plan
 from soundplan.planner.coverage import reason_of
 from soundplan.prose.writing.phrasing import described_phrasing
 from soundplan.prose.writing.statement import describe_domain
@@ -28,31 +28,52 @@ from soundplan.verifier import State, initial_state, restart, successor
 from soundplan.wording import quote
 
 PREFIX = "baseline:"
+PLANNER = PREFIX + "planner"
+_SECONDS = 60.0
 _SUBGOAL_EXPANSIONS = 1000  # for a shortest way to a subgoal; past that, any way will do
-_SUBGOAL_KINDS = ("plan", "optimal", "replan")
+_PLANNING_KINDS = ("plan", "optimal", "replan")
 _STUCK = "I did not find the steps."
 
 
 class Baseline:
-    """`Baseline("baseline:subgoal")`, or `random` or `optimal`, in the place of a model."""
+    """`Baseline("baseline:subgoal")`, or another algorithm, in the place of a model.
 
-    def __init__(self, name: str, seed: int = 0) -> None:
+    Only `planner` takes a unified-planning `engine`, and `seconds` for each problem: 60 by default.
+    """
+
+    def __init__(
+        self, name: str, seed: int = 0, *, engine: str | None = None, seconds: float | None = None
+    ) -> None:
         self.name = PREFIX + name.removeprefix(PREFIX)
         self._rng = Random(seed)
         if self.name not in _ALGORITHMS:
             raise InputError(f"no baseline is named {quote(name)}: {', '.join(_ALGORITHMS)}")
+        if self.name != PLANNER and (engine, seconds) != (None, None):
+            raise InputError(f"only {PLANNER} takes an engine or a time limit")
+        if seconds is not None and not seconds >= 0:
+            raise InputError("the time limit must be a number of seconds, 0 or more")
+        self.engine, self.seconds = engine, seconds
+        self._answer = _ALGORITHMS[self.name]
+        self.settings: dict[str, str] = {}  # its part of a trial's identity
+        if self.name == PLANNER:
+            limit = _SECONDS if seconds is None else seconds
+            self._answer = partial(_planner, engine=engine, seconds=limit)
+            self.settings["planner"] = f"{engine or 'built-in'}, {limit:g} s"
 
     def check(self, options: Options) -> None:
         """Refuse a kind of question that the algorithm has no answer to."""
-        if _ALGORITHMS[self.name] is _subgoal and options.question not in _SUBGOAL_KINDS:
-            raise InputError(f"{self.name} answers only the questions {', '.join(_SUBGOAL_KINDS)}")
+        if (
+            _ALGORITHMS[self.name] in (_subgoal, _planner)
+            and options.question not in _PLANNING_KINDS
+        ):
+            raise InputError(f"{self.name} answers only the questions {', '.join(_PLANNING_KINDS)}")
 
     def __call__(self, messages: list[Message]) -> str:
         prompt, *feedback = [m["content"] for m in messages if m["role"] == "user"]
         question = question_asked(_recalled(prompt))
         self.check(Options(question=question.kind))
         try:
-            return _ALGORITHMS[self.name](question, feedback, self._rng)
+            return self._answer(question, feedback, self._rng)
         except InputError as error:  # the planner's advice is about --engine, which is no help here
             reason = reason_of(error)
             raise InputError(f"{self.name} cannot take this task: {reason}") from None
@@ -83,6 +104,23 @@ def _optimal(question: Question, feedback: Sequence[str], rng: Random) -> str:
         if (result := find_plan(question.task, optimal=True)).status != "gave-up":
             return question.view.plan_reply(result.plan)
     result = find_plan(question.task)  # any plan is a right answer
+    return _STUCK if result.status == "gave-up" else question.view.plan_reply(result.plan)
+
+
+def _planner(
+    question: Question,
+    feedback: Sequence[str],
+    rng: Random,
+    engine: str | None = None,
+    seconds: float = _SECONDS,
+) -> str:
+    """One greedy search. Its time is for the problem, so a rejection does not start another."""
+    if feedback:
+        return _STUCK
+    try:
+        result = find_plan(question.task, engine=engine, seconds=seconds, explain=False)
+    except EngineError as error:
+        raise ModelError(str(error)) from None
     return _STUCK if result.status == "gave-up" else question.view.plan_reply(result.plan)
 
 
@@ -121,6 +159,7 @@ _ALGORITHMS: dict[str, Callable[[Question, Sequence[str], Random], str]] = {
     "baseline:subgoal": _subgoal,
     "baseline:random": _random,
     "baseline:optimal": _optimal,
+    PLANNER: _planner,
 }
 
 

@@ -14,8 +14,9 @@ def test_odds_that_fall_ninefold_with_each_doubling_are_fitted_exactly():
     found = horizon_of(outcomes((10, 36, 40), (20, 20, 40), (40, 4, 40)))
     assert (found.steps, found.slope) == (20, round(log(9) / log(2), 2))
     assert found.rate_at(40) == pytest.approx(0.1, abs=0.001)
-    # The logarithm has a standard error of 1 / (3.17 * sqrt(40 * (0.09 + 0.25 + 0.09))) = 0.076.
-    assert found.interval == (17, 24)
+    # The logarithm has a standard error of 1 / (3.17 * sqrt(40 * (0.09 + 0.25 + 0.09))) = 0.076,
+    # and 2.2 of them reach from 16.9 to 23.6.
+    assert found.interval == (16, 24)
 
 
 def test_a_sharp_edge_lies_between_the_last_pass_and_the_first_failure():

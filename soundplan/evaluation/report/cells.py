@@ -82,8 +82,8 @@ def cell_of(pool: CellPool, variant: str, seed: int) -> Cell:
     interval, method = pass_interval(scores, seed, seeds)
     errors = sum(problem.unjudged for problem in pool.problems.values())
     used, facets = _used([row for _, row in judged]), pool.facets
-    horizon = horizon_of(_outcomes(pool, without=_CUT_OFF))
-    limited = horizon_of(_outcomes(pool)) if failures[_CUT_OFF] else None
+    horizon = _horizon(pool, without=_CUT_OFF)
+    limited = _horizon(pool) if failures[_CUT_OFF] else None
     hopeless = [member.passes(row) for member, row in judged if member.has_no_plan]
     return Cell(
         *(facets["suite"], facets["naming"], facets["model"], facets["strategy"], variant),
@@ -137,15 +137,17 @@ def _by_length(judged: list[tuple[Member, Row]]) -> dict[int, Score]:
     return {length: Score(solved[length], totals[length]) for length in sorted(totals)}
 
 
-def _outcomes(pool: CellPool, without: str = "") -> list[Outcome]:
-    """Each problem of known length with its pass rate, but for the trials that failed `without`."""
+def _horizon(pool: CellPool, without: str = "") -> Horizon | str:
+    """Of the problems of known length. Trials with the failure `without` are left out."""
+    if "suite" in pool.over and len({cell.domain for cell in pool.cells.values()}) > 1:
+        return "several domains"  # the one with the longest plans would pass for the edge
     passes: defaultdict[tuple[ProblemKey, int], list[bool]] = defaultdict(list)
     for cell in pool.cells.values():
         for member in cell.members.values():
             for row in member.judged:
                 if member.length and row.failure != without:
                     passes[(cell.suite, member.name), member.length].append(member.passes(row))
-    return [Outcome(length, fmean(some)) for (_, length), some in passes.items()]
+    return horizon_of([Outcome(length, fmean(some)) for (_, length), some in passes.items()])
 
 
 def _by_calls(passed: list[Row], total: int) -> dict[int, float]:

@@ -67,7 +67,7 @@ def whole_rate(cell: Cell, with_problems: bool) -> Entry:
 
 def horizon(cell: Cell) -> Entry:
     if not cell.horizon:
-        return Entry(numbers.horizon_of(cell))
+        return plain("none", None)
     return plain(numbers.steps(cell.horizon.steps), cell.horizon.steps)
 
 

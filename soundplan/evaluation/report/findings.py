@@ -131,7 +131,8 @@ def _horizons(ranking: Ranking, standings: Sequence[Standing]) -> Iterator[str]:
             said = "; ".join(f"{numbers.horizon_of(e.cell)} for {e.label}" for e in fitted)
             more = "; the table has the rest" if len(entrants) > len(fitted) else ""
             cut = " Replies that were cut off are left out." * any(e.cell.cut_off for e in fitted)
-            yield f"With {naming} names, the horizon is {said}{more}.{cut}"
+            caution = _ON_DIFFERENT * differ(entrant.cell for entrant in fitted)
+            yield f"With {naming} names, the horizon is {said}{more}.{cut}{caution}"
 
 
 def _cheapest(ranking: Ranking, standings: Sequence[Standing]) -> Iterator[str]:

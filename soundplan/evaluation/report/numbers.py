@@ -87,9 +87,8 @@ def steps_range(horizon: Horizon) -> str:
 
 
 def horizon_of(cell: Cell) -> str:
-    if not cell.horizon:
-        return f"none: {cell.horizon_reason}"
-    return f"{steps(cell.horizon.steps)} ({steps_range(cell.horizon)})"
+    horizon = cell.horizon
+    return f"{steps(horizon.steps)} ({steps_range(horizon)})" if horizon else "none"
 
 
 def p_value(p: float) -> str:

@@ -262,7 +262,9 @@ def _horizon(ranking: Ranking, colours: Colours) -> Drawn:
         subject, cells = f"{ranking.title} · {standing.label}", standing.cells.values()
         notes = [line for cell in cells for line in wrapped(_horizon_note(cell), ACROSS + 10)]
         own = {naming: colours[naming] for naming in standing.cells}
-        axes = _shares(f"Horizon: {subject}", own, "", "length of best known plan", len(notes))
+        axes = _shares(
+            f"Horizon: {subject}", own, ranking.caution, "length of best known plan", len(notes)
+        )
         axes.set(xscale="log", xlim=(least / 1.15, most * 1.15))
         ticks = [2**n for n in range(most.bit_length()) if 2**n >= least / 1.15]
         axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])

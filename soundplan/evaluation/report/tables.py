@@ -51,6 +51,7 @@ _HORIZONS: Columns[Cell] = {
     "unjudged": lambda c: entries.amount(c.errors),
     "cut off": lambda c: entries.amount(c.cut_off),
     "if those failed": entries.horizon_with_cut_off,
+    "why none": lambda c: Entry(c.horizon_reason or ""),
 }
 _CONTRASTS: Columns[Comparison] = {
     "points": entries.difference,
@@ -89,17 +90,17 @@ def tables_of(report: Results) -> list[Table]:
     pooled = sorted(report.pooled, key=lambda c: (len(c.pooled_over), rank[c.cells[0]]))
     costly = [c for c in cells if c.total and (c.used["input_tokens"] or c.used["output_tokens"])]
     claiming = [c for c in cells if c.unsolvable or c.false_claims]
-    fitted = [c for c in (*cells, *pooled) if c.horizon or (c.question == PLAN and c.by_length)]
+    measured = [c for c in cells if c.horizon or (c.question == PLAN and c.by_length)]
     tables = [
         _of_cells("Pass rates", cells, _RATES, _ABOUT_RATES),
         *by_question(rankings),
+        _of_cells("Horizon", measured, _HORIZONS, _ABOUT_HORIZONS),
+        _of_cells("Claims of no plan", claiming, _CLAIMS, _ABOUT_CLAIMS),
         _of_cells("Cost", costly, _COSTS, _ABOUT_COSTS),
         *_contrasts("", report.cells, report.comparisons, rank),
         _of_cells("Pooled pass rates", pooled, _RATES, _ABOUT_POOLS),
+        _of_cells("Pooled horizon", [c for c in pooled if c.horizon], _HORIZONS, _ABOUT_HORIZONS),
         *_contrasts(", pooled", report.pooled, report.pooled_comparisons, rank),
-        _of_cells("Claims of no plan", claiming, _CLAIMS, _ABOUT_CLAIMS),
-        _horizons("Horizon", [cell for cell in fitted if not cell.pooled_over]),
-        _horizons("Pooled horizon", [cell for cell in fitted if cell.pooled_over and cell.horizon]),
     ]
     return [table for table in tables if table.rows]
 
@@ -121,28 +122,17 @@ def cautions_of(report: Results) -> list[str]:
     return cautions
 
 
-def _of_cells(
-    title: str,
-    cells: Sequence[Cell],
-    figures: Columns[Cell],
-    about: str,
-    needs_same_problems: bool = True,
-) -> Table:
+def _of_cells(title: str, cells: Sequence[Cell], figures: Columns[Cell], about: str) -> Table:
     labels = {name: [getattr(cell, name) for cell in cells] for name in (*NAMES, "variant")}
     if pooled := any(cell.pooled_over for cell in cells):
         labels["suite"] = [*map(numbers.suites_of, cells)]
         labels["variant"] = _settings(cells, "", labels)
         labels["seeds"] = [*map(_seeds, cells)]
-    if caution := _caution(cells) if needs_same_problems else "":
+    if caution := _caution(cells):
         figures = {**figures, "problems": lambda cell: entries.count(cell.problems)}
     columns = [(name, [*map(entry, cells)]) for name, entry in figures.items()]
     links = () if pooled else [cell.cells[0] for cell in cells]
     return Table.of(title, labels, columns, about, caution, links)
-
-
-def _horizons(title: str, cells: Sequence[Cell]) -> Table:
-    """Horizons compare even where each cell has had problems of its own."""
-    return _of_cells(title, cells, _HORIZONS, _ABOUT_HORIZONS, needs_same_problems=False)
 
 
 def _caution(cells: Sequence[Cell]) -> str:

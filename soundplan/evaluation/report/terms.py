@@ -34,6 +34,12 @@ _TERMS = {
     "shared problems": "Those that all the cells compared have judged.",
     "pooled": "Cells taken together over seeds or suites. A problem counts once, however many "
     "seeds it has. The fewer the seeds, the wider the interval.",
+    "horizon": "The length of best known plan at which the fitted pass rate falls to a half. The "
+    "best known plan is a shortest one where that is proved.",
+    "cut off": "Trials whose reply reached the limit on its tokens. They measure that limit, so "
+    "the horizon leaves them out.",
+    "false claims": "Trials that said that there is no plan, of those on problems that have one.",
+    "missed claims": "Trials that did not say so, of those on problems that have no plan.",
     "pass@k": "The chance that at least one of k samples passes.",
     "cost per solved": "The dollars for all judged trials, failed ones too, over those solved.",
     "cached": "Input tokens that the provider read from its cache.",

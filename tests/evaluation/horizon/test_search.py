@@ -67,7 +67,7 @@ def test_replies_that_are_cut_off_measure_the_limit_and_not_the_horizon(tmp_path
     assert (cell["horizon"], cell["horizon_reason"]) == (None, "all passed")
     assert cell["cut_off"] == 30 - cell["solved"] > 5
     assert 11 < cell["horizon_with_cut_off"]["steps"] < 14
-    assert "none: all passed" in str(report)
+    assert "all passed" in str(report)
     assert "cut off" in str(report)
 
 
@@ -84,6 +84,11 @@ def test_more_samples_of_the_same_problems_do_not_narrow_the_interval(tmp_path):
         for n in (1, 3)
     )
     assert one.cells[0].horizon == three.cells[0].horizon is not None
+
+
+def test_suites_of_different_domains_have_no_horizon_together(tmp_path):
+    report = evaluate(["gripper", "ferry"], {"m": lambda _: ""}, store=tmp_path / "s.db")
+    assert [pool.horizon_reason for pool in report.pooled] == ["several domains"]
 
 
 def test_the_command_reports_each_naming_in_json_on_the_page_and_in_a_plot(tmp_path):

@@ -79,7 +79,8 @@ def test_a_saved_table_has_each_number_in_a_column_of_its_own(suite, store):
     report = evaluate(suite, {"m": up_to(2)}, store=store, namings=["original", "random"])
     for table in [side_by_side(*rankings_of(report)), *tables_of(report)]:
         header, *rows = csv.reader(io.StringIO(table.csv()), quoting=csv.QUOTE_NONNUMERIC)
-        figures = {value for row in rows for value in row[table.labels :]} - {"", "mcnemar"}
+        words = {"", "mcnemar", *(cell.horizon_reason for cell in report.cells)}
+        figures = {value for row in rows for value in row[table.labels :]} - words
         assert {type(value) for value in figures} == {float}
     saved = dict(zip(header, rows[0], strict=True))
     assert saved["95% interval low"] < saved["points"] == -66.6667 < saved["95% interval high"]
