@@ -67,7 +67,7 @@ def whole_rate(cell: Cell, with_problems: bool) -> Entry:
 
 def horizon(cell: Cell) -> Entry:
     if not cell.horizon:
-        return plain("none", None)
+        return Entry("")
     return plain(numbers.steps(cell.horizon.steps), cell.horizon.steps)
 
 

@@ -51,7 +51,7 @@ _HORIZONS: Columns[Cell] = {
     "unjudged": lambda c: entries.amount(c.errors),
     "cut off": lambda c: entries.amount(c.cut_off),
     "if those failed": entries.horizon_with_cut_off,
-    "why none": lambda c: Entry(c.horizon_reason or ""),
+    "no horizon": lambda c: Entry(c.horizon_reason or ""),
 }
 _CONTRASTS: Columns[Comparison] = {
     "points": entries.difference,

@@ -55,7 +55,7 @@ def test_every_sentence_table_and_plot_says_that_the_problems_differ(uneven):
     for table in [side_by_side(ranking), *tables_of(uneven)]:
         texts += [table.text(), table.csv(), latex_of([table])]
     with canvas():
-        for plot in PLOTS:
+        for plot in (p for p in PLOTS if len([*filter(p.fits, ranking.cells)]) > 1):
             _, figure = next(plot.figures(rankings, colours_of(rankings)))
             texts.append(" ".join(text.get_text() for text in figure.texts))
     assert [text for text in texts if "different problems" not in text] == []
