@@ -2,9 +2,10 @@
 
     python benchmarks/guard.py
 
-`fresh` gives each a state in plain collections with floats, as data that is read afresh comes.
-`frozen` gives each frozen sets of exact numbers, all of whose facts `step_flaws` has seen before.
-It exits with 1 if a check on 100 fresh facts takes more than 3 times as long as `step_flaws`, or
+`fresh` gives each a state in plain collections with floats, as data that is read afresh comes,
+and one fact differs from the last call's. `frozen` gives each the same facts every time, in frozen
+sets with exact numbers.
+It exits with 1 if a check on 100 facts takes more than 3 times as long as `step_flaws`, or
 if its time per fact is over 3 times as long on 100,000.
 """
 
@@ -12,7 +13,7 @@ import sys
 import time
 import timeit
 from fractions import Fraction
-from itertools import product
+from itertools import cycle, product
 
 from soundplan.guard import Guard
 from soundplan.pddl import make_task
@@ -43,11 +44,12 @@ def measure(rule, size, frozen):
     objects = {f"o{n}": "order" for n in orders} | {f"u{n}": "user" for n in orders}
     task = make_task(domain, objects=objects, facts=facts, goal=[])
     exact = {(fluent, Fraction(str(value))) for fluent, value in values.items()}
+    changing = cycle([facts, facts[:-1]])
 
     def state(*more):
         if frozen:
             return State(frozenset(facts), frozenset(exact.union(more)))
-        return State(facts, values | dict(more))
+        return State(next(changing), values | dict(more))
 
     guard = Guard(domain, lambda name, arguments: state())
 
@@ -69,7 +71,7 @@ def main():
             figures = f"{check * 1e6:10,.0f} {step * 1e6:14,.0f} {check / step:6.2f}"
             print(f"{name:11} {kind:7} {size:7,} {figures}")
         (small, step), (large, _) = times[100], times[100_000]
-        missed |= (kind == "fresh" and small > 3 * step) or large > 3000 * small
+        missed |= small > 3 * step or large > 3000 * small
     return missed
 
 

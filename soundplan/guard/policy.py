@@ -1,7 +1,6 @@
 """A policy, and its judgement of one call in one state. It runs the verifier's own operators."""
 
 from collections.abc import Collection
-from itertools import chain
 
 from soundplan.guard.data import Call, Data, Terms
 from soundplan.guard.decision import Unfit
@@ -18,7 +17,7 @@ from soundplan.semantics.compiled import compile_untimed
 from soundplan.semantics.flaws import Unmet
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.semantics.unknowns import why_unknown
-from soundplan.semantics.world import EffectError, Lookup, State, StaticIndexes, World
+from soundplan.semantics.world import EffectError, State, World
 from soundplan.verifier.states import unmet_in
 from soundplan.wording import shorten
 
@@ -71,11 +70,8 @@ class Policy:
             raise Unfit(f"the state gives {write_fact(held[0])}, so a call cannot")
         facts = state.facts | given.facts
         values = dict(self._compiled.initial.values) | state.values | given.values
-        static = StaticIndexes(Task(self._domain, Problem("", "", facts=tuple(facts))))
         called = map(Typed, call.objects, (types for _, types in call.action.parameters))
-        for types, members in self._ranges.members(chain(facts, values), called).items():
-            static[Lookup(types)] = {(): dict.fromkeys(sorted(members))}
-        world = World(State(frozenset()), static)
+        world = World(State(frozenset()), self._ranges.indexes(facts, values.keys(), [*called]))
         world.facts, world.values = facts, values
         return world
 

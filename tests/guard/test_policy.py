@@ -3,6 +3,7 @@
 import enum
 import json
 import logging
+import random
 from decimal import Decimal
 from fractions import Fraction
 from itertools import product
@@ -226,3 +227,23 @@ def test_a_rule_that_reads_a_missing_object_refuses_even_when_negated():
         (:derived (p) (= (f) c)) (:derived (q) (p)) (:action go :precondition (not (q)))"""
     assert not check(body, State([], {})).allowed
     assert check(body, State([], {("f",): "d"})).allowed
+
+
+def test_a_guard_that_has_judged_other_calls_judges_as_a_new_one_does():
+    policy = """(define (domain d) (:requirements :adl :fluents) (:types user)
+      (:predicates (known ?u - user) (trusts ?u ?v - user)) (:functions (debt ?u - user))
+      (:action pay :parameters (?to - user)
+        :precondition (forall (?u - user) (and (known ?u) (not (trusts ?u ?to))))))"""
+    rng, facts, values = random.Random(0), {("known", "a")}, {}
+
+    def state(name, arguments):
+        return State(facts, values)
+
+    used, answers = Guard(policy, state), set()
+    for _ in range(80):
+        facts ^= rng.choice([set(), set(), {("known", "b")}, {("trusts", "a", "a")}])
+        values = rng.choice([values, values, {}, {("debt", "b"): 1}])
+        to = rng.choice("aab")
+        answers.add(allowed := used.check("pay", to=to).allowed)
+        assert allowed == Guard(policy, state).check("pay", to=to).allowed
+    assert answers == {True, False}
