@@ -74,6 +74,8 @@ def solve_question(
     if rules := [*filter(None, map(description_of, critics))]:
         rename = question.view.renaming.text if question.view.renaming else str
         question = replace(question, rules=tuple(map(rename, rules)))
+    if spellings and not question.view.renaming:
+        question = replace(question, view=replace(question.view, spellings=spellings))
     propose = STRATEGIES[strategy] if isinstance(strategy, str) else strategy
     panel: list[Critic[Any]] = [
         _verifier(question, meter),

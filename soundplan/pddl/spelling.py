@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 S = TypeVar("S")
 
 _ARGUMENT = re.compile(r"(?<=[^\s(])\s++([^\s()\[\],;]++)")
+_NAME = re.compile(r"[\w-]+")
 
 
 def object_name(word: str, spellings: Mapping[str, str]) -> str:
@@ -28,6 +29,18 @@ def spellings_in(text: str, spellings: Mapping[str, str], printed: bool) -> Mapp
     words = (word for line in lines for word in _ARGUMENT.findall(line))
     misspelt = {word.lower(): word for word in words if spellings.get(word.lower(), word) != word}
     return ChainMap(misspelt, spellings)  # type: ignore[arg-type]
+
+
+def is_misspelt(prose: str, spellings: Mapping[str, str]) -> bool:
+    """Whether a name has a case that only another id explains.
+
+    A model is shown names in lower case, and may shout one or begin a sentence with it.
+    """
+    for word in _NAME.findall(prose) if spellings else ():
+        own = spellings.get(word.lower(), word)
+        if word not in (own, own.lower(), own.upper(), own[:1].upper() + own[1:]):
+            return True
+    return False
 
 
 def respelled(steps: Iterable[S], spellings: Mapping[str, str]) -> tuple[S, ...]:

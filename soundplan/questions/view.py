@@ -4,8 +4,8 @@ Fixed wording avoids words that domains use as names, so that it gives away no r
 """
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +13,10 @@ from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import Step, Task, Unreadable, write_domain, write_plan, write_problem
 from soundplan.pddl.numbers import approximate
 from soundplan.pddl.plans import Plan
+from soundplan.pddl.spelling import is_misspelt
 from soundplan.pddl.writer import write_formula
 from soundplan.prose import Answer, Phrasing, read_answer
+from soundplan.prose.reading.answers import read_step
 from soundplan.prose.reading.items import FactReader, Literal, read_items
 from soundplan.prose.writing.clauses import clause
 from soundplan.prose.writing.statement import describe_domain, describe_plan, describe_problem
@@ -44,6 +46,7 @@ class View:
     phrasing: Phrasing
     options: Options
     renaming: Renaming | None
+    spellings: Mapping[str, str] = field(default_factory=dict, compare=False)  # of ids from data
 
     @property
     def english(self) -> bool:
@@ -139,7 +142,15 @@ class View:
         return "\n".join(["[PLAN]", *([self.write(plan)] if plan else []), "[PLAN END]"])
 
     def read_plan(self, text: str) -> Answer:
-        return read_answer(self.stated, text, self.phrasing, strict=self.options.strict)
+        answer = read_answer(self.stated, text, self.phrasing, strict=self.options.strict)
+        if not self.spellings:
+            return answer
+        written = (text[place.start : place.end] for place in answer.places)
+        return replace(answer, steps=tuple(map(self._as_spelled, answer.steps, written)))
+
+    def read_step(self, line: str) -> Step | Unreadable:
+        steps = read_step(self.stated, line, self.phrasing)
+        return self._as_spelled(steps[0], line) if steps else Unreadable(line)
 
     def read_facts(self, text: str) -> Answer:
         return read_items(text, FactReader(self.stated, self.phrasing), strict=self.options.strict)
@@ -151,6 +162,9 @@ class View:
     def restore(self, plan: Plan) -> Plan:
         """A plan of the model's, in the original names."""
         return self.renaming.restore(plan) if self.renaming else tuple(plan)
+
+    def _as_spelled(self, step: Step | Unreadable, text: str) -> Step | Unreadable:
+        return Unreadable(text.strip()) if is_misspelt(text, self.spellings) else step
 
     def _step_data(self, step: Step) -> dict[str, Any]:
         action = self.stated.domain.actions_by_key[step.name, len(step.arguments)]

@@ -82,3 +82,20 @@ def test_pursue_acts_on_the_ids_that_it_was_given_or_has_seen():
     world = Shop()
     episode = pursue(shop(goal="(forall (?c - charge) (not (paid ?c)))"), world)
     assert (episode.outcome, episode.new_objects, world.paid) == ("reached", ("ch_New",), set())
+
+
+@pytest.mark.parametrize(
+    ("reply", "options"),
+    [
+        ("[PLAN]\n(refund {})\n[PLAN END]", {}),
+        ("[PLAN]\nrefund {}\n[PLAN END]", {"form": "english"}),
+        ('{{"plan": [{{"action": "refund", "arguments": {{"c": "{}"}}}}]}}', {"output": "json"}),
+        ("Action: (refund {})", {"strategy": "react"}),
+    ],
+)
+def test_a_model_that_names_another_id_does_not_act_on_this_one(reply, options):
+    def solved(name):
+        return solve(shop(), lambda _: reply.format(name), **options).plan
+
+    assert solved("ch_aB3") == solved("ch_ab3") == (REFUND,)  # the prompt has the second
+    assert solved("ch_Ab3") is None

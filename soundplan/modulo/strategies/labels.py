@@ -11,9 +11,8 @@ from itertools import islice
 
 from soundplan.models.replies import Reply
 from soundplan.modulo.strategies.structured import data_of, steps_in
-from soundplan.pddl import Step, Unreadable
+from soundplan.pddl import Step
 from soundplan.pddl.plans import Plan, untimed
-from soundplan.prose.reading.answers import read_step
 from soundplan.questions import Question
 
 _MOST_STEPS = 100  # read from one block
@@ -59,10 +58,7 @@ def read_steps(question: Question, text: str) -> Plan:
     if question.view.structured and (data := data_of(Reply(text))) is not None:
         return _assessment(question, data).steps
     lines = (match[1] for match in islice(_STEP.finditer(text), _MOST_STEPS))
-    steps = tuple(
-        (read_step(question.view.stated, line, question.view.phrasing) or (Unreadable(line),))[0]
-        for line in lines
-    )
+    steps = tuple(map(question.view.read_step, lines))
     if text and not any(isinstance(step, Step) for step in steps):
         steps = question.read(Reply(text)).steps or steps
     # Numbers before the steps would read as times once several replies are joined.
