@@ -265,3 +265,23 @@ def test_a_domain_is_linted_tested_and_explained(call, tmp_path):
     paragraphs = call("explain", **SUSSMAN)["paragraphs"]
     assert "exactly one of these is true" in paragraphs[-3]
     assert call("explain", **SUSSMAN, skip=2)["paragraphs"] == paragraphs[2:]
+
+
+@pytest.mark.parametrize(
+    ("constraints", "prefix", "legal"),
+    [
+        ("(at-most-once (lit))", "", "arm douse light"),
+        ("(at-most-once (lit))", "0.5: (light)\n2: (douse)", "arm douse"),
+        ("(sometime-before (lit) (armed))", "", "arm douse"),
+        ("(sometime-before (lit) (armed))", "(arm)", "arm douse light"),
+        ("(and (sometime (lit)) (always (not (armed))))", "", "douse light"),
+    ],
+)
+def test_a_legal_action_keeps_the_constraints_that_need_a_history(call, constraints, prefix, legal):
+    domain = domain_text(
+        "(:predicates (lit) (armed)) (:action light :effect (lit))"
+        "(:action douse :effect (not (lit))) (:action arm :effect (armed))"
+    )
+    problem = problem_text(f"(:init) (:goal (lit)) (:constraints {constraints})")
+    found = call("legal_actions", domain=domain, problem=problem, prefix=prefix)
+    assert sorted(found["actions"]) == [f"({name})" for name in legal.split()]

@@ -13,11 +13,11 @@ from soundplan.authoring.comparing.inputs import OTHER, REFERENCE
 from soundplan.authoring.linting import check_and_lint
 from soundplan.domains.catalogue import builtin_name, builtin_suite
 from soundplan.domains.tasks import problem_source
+from soundplan.integrations.mcp.history import steps_after
 from soundplan.integrations.mcp.inputs import Inputs
 from soundplan.integrations.mcp.output import LIST_CHARACTERS, brief, fitting, report
 from soundplan.integrations.mcp.states import read_state, write_values
 from soundplan.pddl import InputError, Task, read_plan
-from soundplan.pddl.features import unconstrained
 from soundplan.pddl.numbers import approximate
 from soundplan.pddl.reader.texts import checked_domain
 from soundplan.pddl.writer import write_fact
@@ -197,7 +197,7 @@ class Tools:
         ] = 0,
         state: Start = None,
     ) -> LegalActions:
-        """List the steps whose preconditions hold after the first steps of a plan, and that state.
+        """List the steps that can be taken after the first steps of a plan, and that state.
 
         If a step of `prefix` fails, `flaws` says why, and the rest is about the state before it.
         `solved` means that `prefix` is a valid plan already. Not for durative actions.
@@ -207,10 +207,11 @@ class Tools:
         verdict, taken, now = self._after(task, prefix)
         try:
             legal = applicable_steps(task, now)
-        except InputError:  # a constraint needs the history, of which `flaws` and `solved` tell
+        except InputError:  # a constraint needs the history, which only a prefix gives
             if state is not None:
                 raise
-            legal = applicable_steps(unconstrained(task), now)
+            before = read_plan(self._inputs.plan(prefix), task)[:taken]
+            legal = steps_after(task, before, now)
         legal = [step for step in legal if only in ("", step.name)][skip:]
         facts = write_values(now.values)
         # What steps can change comes first, as the end of a long list is left out.
