@@ -5,7 +5,7 @@ import inspect
 import logging
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import ExitStack
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
 from soundplan.guard.decision import Decision, Unfit, refusal
@@ -96,7 +96,11 @@ class Guard:
                 self._require(await self.acheck(name, **arguments))
                 # Stopped halfway, it could have paid and left the data as it was for the next call.
                 whole = self._turns.kept_for(asyncio.create_task(act(positional, named)))
-                return await asyncio.shield(whole)
+                try:
+                    return await asyncio.shield(whole)
+                except asyncio.CancelledError:
+                    whole.add_done_callback(partial(_log_unheard, name))
+                    raise
 
         return cast(F, guarded_async if inspect.iscoroutinefunction(function) else guarded)
 
@@ -140,6 +144,11 @@ def _arguments(signature: inspect.Signature, positional: Any, named: Arguments) 
         else:
             arguments |= value
     return arguments
+
+
+def _log_unheard(name: str, call: "asyncio.Task[Any]") -> None:
+    if not call.cancelled():
+        _log.warning("%r ended after its caller was cancelled", name, exc_info=call.exception())
 
 
 def _is_generator(function: object) -> bool:

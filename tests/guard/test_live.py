@@ -138,7 +138,7 @@ def test_no_call_is_made_that_could_not_be_logged():
 
 
 @pytest.mark.parametrize("in_thread", [False, True])
-def test_a_call_that_has_begun_keeps_its_turn_to_the_end_though_it_is_cancelled(in_thread):
+def test_a_call_that_has_begun_keeps_its_turn_to_the_end_though_it_is_cancelled(in_thread, caplog):
     shop, paid = Shop(), []
 
     def book(order, amount):
@@ -163,6 +163,7 @@ def test_a_call_that_has_begun_keeps_its_turn_to_the_end_though_it_is_cancelled(
 
     asyncio.run(run())
     assert (paid, shop.values[LEFT]) == ([80], Decimal("19.99"))
+    assert caplog.text.count("ended after its caller was cancelled") == 1
 
 
 def test_a_call_that_returns_a_future_keeps_its_turn_until_that_is_done():
