@@ -66,6 +66,7 @@ def test_a_reply_is_read_into_the_task_s_spelling():
     answer = read_answer(shop(), "[PLAN]\n(refund ch_aB3)\n[PLAN END]")
     assert answer.steps == (REFUND,)
     assert judge_answer(shop(), answer)
+    assert not judge_answer(shop(), read_answer(shop(), "[PLAN]\n(refund ch_Ab3)\n[PLAN END]"))
 
 
 def test_pursue_acts_on_the_ids_that_it_was_given_or_has_seen():

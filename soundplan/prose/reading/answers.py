@@ -10,6 +10,7 @@ from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import LimitError
 from soundplan.pddl.numbers import Number, checked, read_number
 from soundplan.pddl.plans import Plan, Step, Unreadable
+from soundplan.pddl.spelling import is_misspelt
 from soundplan.pddl.task import Domain, Task, memoised
 from soundplan.prose.reading.declared import declared_items
 from soundplan.prose.reading.final_plan import FinalPlan, Reading, Unsolvable, final_plan
@@ -120,6 +121,8 @@ def _answer(task: Task, text: str, items: list[Item], reading: Reading) -> Answe
     for item in items:
         found, (start, end) = item.mention.steps, item.span
         step = found[0] if len(found) == 1 else best_fit(task, found)
+        if task.spellings and is_misspelt(text[start:end], task.spellings):
+            step = None
         if temporal and step:
             step = _timed(step, item)
         if start < counted_to:
