@@ -40,6 +40,13 @@ def val(domain, problem, *plans):
     return verdicts + [False] * (len(plans) - len(verdicts)), seconds  # it crashes on some plans
 
 
+def row(work, ours, peer, theirs, unit="ms"):
+    """Print two times, and how many times as fast as the peer soundplan is."""
+    scale = {"s": 1, "ms": 1e3, "us": 1e6}[unit]
+    times = f"{ours * scale:9.2f} {unit:2}  {peer:17}{theirs * scale:10.2f} {unit:2}"
+    print(f"{work:44}{times}{theirs / ours:9.2f}x", flush=True)
+
+
 def _clock():
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime

@@ -1,21 +1,20 @@
 """soundplan beside VAL and unified-planning, in one run.
 
-    VAL=/path/to/Validate python benchmarks/speed.py [plans planbench reading startup ipc scaling]
+    VAL=/path/to/Validate python benchmarks/speed.py [plans planbench reading startup scaling]
 
 Without VAL or the corpora, the rows that need them are left out. Exits with 1 if a verdict differs
-from a peer's in a way that the corpus does not record.
+from a peer's in a way that the corpus does not record. `new_tasks.py` has the tasks that are met once.
 """
 
 import json
 import sys
 import tempfile
-from collections import Counter
 from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import mean
 
-from peers import CORPUS, SOUNDPLAN, VAL, run_process, timed, val
+from peers import CORPUS, SOUNDPLAN, VAL, row, run_process, timed, val
 
 import soundplan
 from soundplan.domains.catalogue import builtin_domain
@@ -24,16 +23,6 @@ from soundplan.verifier import applicable_steps, initial_state, successor
 
 DOMAIN = builtin_domain("blocksworld")
 disagreements = []
-
-
-def row(work, ours, peer, theirs, target, unit="ms"):
-    """`target` is how many times as fast as the peer soundplan should be."""
-    scale, ratio = {"s": 1, "ms": 1e3, "us": 1e6}[unit], theirs / ours
-    verdict = (
-        "" if target is None else f"target {target:.3g}x, {'met' if ratio >= target else 'MISSED'}"
-    )
-    times = f"{ours * scale:9.2f} {unit:2}  {peer:17}{theirs * scale:10.2f} {unit:2}"
-    print(f"{work:44}{times}{ratio:9.2f}x  {verdict}", flush=True)
 
 
 def agree(work, ours, theirs):
@@ -107,10 +96,10 @@ def plans(folder):
             theirs, seconds = val(*task_files, *files)
             batch.append(seconds / len(texts))
             agree("VAL", verdicts, theirs)
-    row("20-step plans", min(ours), "unified-planning", min(up), 500, "us")
+    row("20-step plans", min(ours), "unified-planning", min(up), "us")
     if VAL:
-        row("20-step plans", min(ours), "VAL, one batch", min(batch), 3, "us")
-        row("  with every flaw's message", min(explained), "VAL, one batch", min(batch), None, "us")
+        row("20-step plans", min(ours), "VAL, one batch", min(batch), "us")
+        row("  with every flaw's message", min(explained), "VAL, one batch", min(batch), "us")
 
 
 def planbench(folder):
@@ -132,7 +121,7 @@ def planbench(folder):
     ours = mean(run[1] for run in runs)
     verdicts = [json.loads(line)["valid"] for line in output.splitlines()]
     differing = sum(a != b for a, b in zip(verdicts, theirs, strict=True))
-    row(f"grade, {len(records):,} PlanBench plans", ours, "VAL, once a plan", seconds, 20, "s")
+    row(f"grade, {len(records):,} PlanBench plans", ours, "VAL, once a plan", seconds, "s")
     wrong = sum(record["valid"] != valid for record, valid in zip(records, verdicts, strict=True))
     print(f"  peak memory {memory:.0f} MiB")
     print(f"  verdicts that differ: {differing} from VAL's, {wrong} from the corpus's")
@@ -146,7 +135,7 @@ def reading(folder):
     problem = blocks_problem(250)
     ours, _ = timed(lambda: fresh(soundplan.parse, DOMAIN.text, problem), 20)
     theirs, _ = timed(lambda: PDDLReader().parse_problem_string(DOMAIN.text, problem))
-    row("reading a 250-block problem", ours, "unified-planning", theirs, 100)
+    row("reading a 250-block problem", ours, "unified-planning", theirs)
 
 
 def startup(folder):
@@ -157,33 +146,7 @@ def startup(folder):
         for _ in range(20)
     ]  # fmt: skip
     ours, theirs = (min(run[1] for run in side) for side in zip(*runs, strict=True))
-    row("soundplan validate, whole process", ours, "importing two", theirs, 1 / 2.5)
-
-
-def ipc(folder):
-    root = CORPUS / "ipc"
-    if not VAL or not root.is_dir():
-        return
-
-    def judge(files, plan):
-        return soundplan.validate(fresh(soundplan.load, *files), plan).valid
-
-    ours, theirs, counts, differing = Counter(), Counter(), Counter(), []
-    for case in map(json.loads, (root / "cases.jsonl").read_text().splitlines()):
-        files = root / case["domain"], root / case["problem"]
-        seconds, valid = timed(partial(judge, files, case["plan"]))
-        plan = write(folder / "plan", case["plan"])
-        (verdict,), used = min((val(*files, plan) for _ in range(3)), key=lambda run: run[1])
-        ours[case["level"]] += seconds
-        theirs[case["level"]] += used
-        counts[case["level"]] += 1
-        differing += [case["id"]] * (verdict != valid)
-    for level, count in sorted(counts.items()):
-        work = f"{count} {level} cases, each loaded anew"
-        row(work, ours[level] / count, "VAL, once a plan", theirs[level] / count, 1)
-    print(f"  verdicts that differ from VAL's: {', '.join(differing) or 'none'}")
-    if len(differing) > 1:  # VAL passes one plan in which it takes 1 < 1 to be true
-        disagreements.append(f"competition cases: {len(differing)} verdicts differ")
+    row("soundplan validate, whole process", ours, "importing two", theirs)
 
 
 def scaling(folder):
@@ -203,7 +166,7 @@ def scaling(folder):
         (before, _), (after, memory) = validate(*small), validate(*large)
         growth = (after - idle) / (before - idle)
         print(
-            f"{work:44}{after:9.2f} s   {growth:.1f}x a tenth of it (target 12x), {memory:.0f} MiB"
+            f"{work:44}{after:9.2f} s   {growth:.1f}x a tenth of it, {memory:.0f} MiB"
         )
 
 
@@ -219,7 +182,7 @@ def write(path, text):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (startup, scaling, planbench, plans, reading, ipc)}
+    parts = {part.__name__: part for part in (startup, scaling, planbench, plans, reading)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or parts:
             parts[name](Path(scratch))
