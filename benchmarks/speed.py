@@ -165,9 +165,7 @@ def scaling(folder):
     ):
         (before, _), (after, memory) = validate(*small), validate(*large)
         growth = (after - idle) / (before - idle)
-        print(
-            f"{work:44}{after:9.2f} s   {growth:.1f}x a tenth of it, {memory:.0f} MiB"
-        )
+        print(f"{work:44}{after:9.2f} s   {growth:.1f}x a tenth of it, {memory:.0f} MiB")
 
 
 def fresh(read, *arguments):

@@ -80,7 +80,7 @@ class _Branching:
         return (type(self), tuple(labels), *children)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Branching) and self._flat() == other._flat()
+        return self is other or (isinstance(other, _Branching) and self._flat() == other._flat())
 
     def __hash__(self) -> int:
         return hash(self._flat())

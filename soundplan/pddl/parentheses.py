@@ -19,6 +19,7 @@ TOKEN = re.compile(r"[()]|\?[^\s()?]*|[^\s()?]+")
 
 _DEPTH_CHANGE = bytes.maketrans(b"()", b"\x01\xff")
 _NOT_PARENTHESES = bytes(set(range(256)) - set(b"()"))
+_USUAL_DEPTH = 12
 _ACTIONS = (":action", ":durative-action")
 
 
@@ -31,7 +32,11 @@ class _Open:
 
 def check_nesting(source: Source, text: str) -> None:
     """Refuse `text`, the source without its comments, if it is unbalanced or nested too deeply."""
-    changes = array("b", text.encode("ascii", "ignore").translate(_DEPTH_CHANGE, _NOT_PARENTHESES))
+    parentheses = rest = text.encode("ascii", "ignore").translate(None, _NOT_PARENTHESES)
+    for _ in range(_USUAL_DEPTH):  # each round takes off the innermost pairs
+        if not (rest := rest.replace(b"()", b"")):
+            return
+    changes = array("b", parentheses.translate(_DEPTH_CHANGE))
     if max(accumulate(changes), default=0) > limits.NESTING_DEPTH:
         depths = zip(re.finditer(r"[()]", text), accumulate(changes), strict=True)
         offset = next(p.start() for p, depth in depths if depth > limits.NESTING_DEPTH)

@@ -66,6 +66,7 @@ _STEP = re.compile(
     """,
     re.VERBOSE,
 )
+_PLAIN_STEP = re.compile(r"\([a-z][a-z0-9_ -]*+\)")  # the commonest form, and the quickest to read
 _FF_STEP = re.compile(rf"(?:step\s*+)?(?P<time>[0-9]++)\s*+:\s*+(?P<words>{_WORDS})")
 _DOWNWARD_STEP = re.compile(rf"(?P<words>{_WORDS})\s++\([0-9]++\)")
 _COMMENT = re.compile(r";(?! c:[0-9.]++\])[^\n]*+", re.I)
@@ -186,6 +187,9 @@ def _lower(words: Iterable[str]) -> tuple[str, ...]:
 
 def _read_line(line: str) -> Plan:
     text = line.lower()
+    if _PLAIN_STEP.fullmatch(text):
+        name, *arguments = map(intern, text[1:-1].split())
+        return (Step(name, tuple(arguments)),)
     text = (_COMMENT.sub("", text).replace("; c:", " c:") if ";" in text else text).strip()
     steps, end = [], 0
     while match := _STEP.match(text, end):

@@ -13,12 +13,11 @@ if TYPE_CHECKING:
 
 # Lark's cost is per token, so each terminal takes as much as it can: a parenthesis, and the whole
 # run of words and shallow groups after it. `_items` splits that run.
-_SHALLOW = 3  # as deep as (at start (not (on a b)))
+_SHALLOW = 5  # as deep as (:durative-action ... (and (at start (not (on a b)))))
 _RUN = r"[^()]*+(?:\(" * _SHALLOW + r"[^()]*+" + r"\)[^()]*+)*+" * _SHALLOW
 _GRAMMAR = rf"""
-    start: RUN group*
+    start: OPEN group*
     group: OPEN group* CLOSE
-    RUN:   /\^{_RUN}/
     OPEN:  /\({_RUN}/
     CLOSE: /\){_RUN}/
 """
@@ -52,7 +51,7 @@ def parse(source: Source, text: str | None = None) -> Group:
     """
     text = without_comments(source) if text is None else text
     check_nesting(source, text)
-    return cast(Group, _parser().parse(f"^{text}"))
+    return cast(Group, _parser().parse(f"({text}"))
 
 
 def without_comments(source: Source) -> str:
@@ -76,10 +75,10 @@ def _items(token: "Token") -> list[Item]:
     head, *pieces = token[1:].split("(")
     items: list[Item] = [*head.replace("?", " ?").split()]
     around = []
-    # The "^" before the text makes a token's position that of its second character in the source.
+    # The "(" before the text makes a token's position that of its second character in the source.
     offset = (token.start_pos or 0) + len(head)
     for piece in pieces:
-        inside, closed, after = piece.replace("?", " ?").partition(")")
+        inside, closed, after = (piece.replace("?", " ?") if "?" in piece else piece).partition(")")
         words = inside.split()
         group = Group(words)
         group.head = words[0] if words else ""
@@ -89,12 +88,12 @@ def _items(token: "Token") -> list[Item]:
         if not closed:
             around.append(items)
             items = group
-            continue
-        while ")" in after:
-            inside, _, after = after.partition(")")
-            items += inside.split()
-            items = around.pop()
-        items += after.split()
+        elif not after.isspace():
+            while ")" in after:
+                inside, _, after = after.partition(")")
+                items += inside.split()
+                items = around.pop()
+            items += after.split()
     return items
 
 

@@ -126,8 +126,13 @@ class Domain(_Memoised):
     @cached_property
     def hybrid(self) -> bool:
         """Whether the domain is PDDL+: it has processes, events or continuous effects."""
-        leaves = (leaf for action in self.actions for leaf in effect_leaves(action.effect))
+        effects = [action.effect for action in self.actions if action.duration is not None]
+        leaves = (leaf for effect in effects for leaf in effect_leaves(effect))
         return bool(self.processes or self.events) or Continuous in map(type, leaves)
+
+    @cached_property
+    def temporal(self) -> bool:
+        return any(action.duration is not None for action in self.actions) or self.hybrid
 
     @cached_property
     def actions_by_name(self) -> dict[str, Action]:
@@ -213,11 +218,10 @@ class Task(_Memoised):
         """Every constant and object, with its declared types."""
         return merge_declarations(self.domain.constants + self.problem.objects)
 
-    @cached_property
+    @property
     def temporal(self) -> bool:
         """Whether the task's plans say when each step starts."""
-        durative = any(action.duration is not None for action in self.domain.actions)
-        return durative or self.domain.hybrid or bool(self.problem.timed_literals)
+        return self.domain.temporal or bool(self.problem.timed_literals)
 
     def members(self, types: str | tuple[str, ...]) -> tuple[str, ...]:
         """The objects that belong to any of `types`, in the order of their declaration."""

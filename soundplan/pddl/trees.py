@@ -116,9 +116,12 @@ def free_variables(node: Node) -> set[str]:
 
 def conjuncts(formula: Formula) -> list[Formula]:
     """The parts that must all hold (or all happen), however their `and`s are nested."""
-    if isinstance(formula, And):
-        return [conjunct for part in formula.parts for conjunct in conjuncts(part)]
-    return [formula]
+    if not isinstance(formula, And):
+        return [formula]
+    found: list[Formula] = []
+    for part in formula.parts:
+        found += conjuncts(part) if isinstance(part, And) else (part,)
+    return found
 
 
 Signed = tuple[Formula, bool]
@@ -131,7 +134,10 @@ def required(formula: Formula, positive: bool = True) -> list[Signed]:
         case Not(body):
             return required(body, not positive)
         case And(parts) | Or(parts) if isinstance(formula, And) == positive or len(parts) == 1:
-            return [signed for part in parts for signed in required(part, positive)]
+            found: list[Signed] = []
+            for part in parts:
+                found += [(part, positive)] if type(part) is Atom else required(part, positive)
+            return found
         case Imply(premise, body) if not positive:
             return required(premise) + required(body, False)
         case Preference() if positive:  # it never bears on validity
@@ -181,7 +187,7 @@ def branches(
 def effect_leaves(effect: Formula) -> Iterator[Formula]:
     """Each add, delete, update and continuous change that `effect` may make."""
     for part in conjuncts(effect):
-        if isinstance(part, Forall | When | Timed):
+        if isinstance(part, (Forall, When, Timed)):
             yield from effect_leaves(part.body)
         else:
             yield part

@@ -1,9 +1,10 @@
 """A task made ready to run, and the steps that it allows. A step is grounded when it is needed."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import product
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import count, product
 from math import prod
+from typing import Any
 
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.errors import InputError
@@ -33,13 +34,18 @@ from soundplan.semantics.world import Change, EffectError, Lookup, State, Static
 NEVER = Operator(Schema(Domain(""), (), Or()))
 """The operator of a malformed step, which is never allowed."""
 
+_Call = tuple[Any, ...]
+"""The name in a step, and then the types of each argument: None for what is no object."""
+
 
 class CompiledTask:
-    def __init__(self, task: Task) -> None:
-        self.task, self.domain = task, task.domain
+    def __init__(self, task: Task, once: bool = False) -> None:
+        self.task, self.domain, self.once = task, task.domain, once  # for a single plan
         self.static = StaticIndexes(task)
         self.grounded = grounding(task.domain)
-        self.operators = Cache(self._ground, weight=_weight, capacity=2**20)
+        self.schema_of = partial(_schema_of, _schemas(task.domain), task.objects)
+        ground = partial(_operator, self.grounded, self.schema_of)
+        self.operators = Cache(ground, weight=_weight, capacity=2**20)
         self.goal = Operator(Schema(task.domain, (), task.problem.goal))
         values = dict(task.problem.values)
         if (TOTAL_COST.function, ()) in task.domain.functions:
@@ -49,7 +55,8 @@ class CompiledTask:
         measures = [n for n in walk(metric.expression) if isinstance(n, Measure)] if metric else []
         self.preferences = {measure.preference for measure in measures} - {""}  # those that count
         constrained = task.domain.constraints != TRUE or task.problem.constraints != TRUE
-        self.plain = not (constrained or self.preferences or task.temporal)
+        self.temporal = task.temporal
+        self.plain = not (constrained or self.preferences or self.temporal)
 
     def start(self, state: State | None = None) -> World:
         return World(state or self.initial, self.static)
@@ -58,15 +65,7 @@ class CompiledTask:
         """The action that `step` names, if it gives it objects of the right number and types."""
         if isinstance(step, Unreadable):
             return None
-        action = self.domain.actions_by_key.get((step.name, len(step.arguments)))
-        if action is None:
-            return None
-        objects, fits = self.task.objects, self.domain.hierarchy.fits
-        for name, (_, types) in zip(step.arguments, action.parameters, strict=True):
-            own = objects.get(name)
-            if own != types and (own is None or not fits(own, types)):
-                return None
-        return action
+        return _action(self.domain, (step.name, *map(self.task.objects.get, step.arguments)))
 
     def schema(self, action: Action) -> Schema:
         """The compiled schema of an action that takes no time."""
@@ -100,16 +99,23 @@ class CompiledTask:
         metric = self.task.problem.metric
         return compile_expression(metric.expression, Scope(self.domain)) if metric else None
 
-    def _ground(self, step: Step | Unreadable) -> Operator:
-        action = self.action(step)
-        if action is None or action.duration is not None or isinstance(step, Unreadable):
-            return NEVER
-        return self.grounded[self.schema(action), step.arguments]
-
 
 @memoised
 def compile_task(task: Task) -> CompiledTask:
     return CompiledTask(task)
+
+
+def compile_for_plan(task: Task) -> CompiledTask:
+    """Most tasks meet one plan only, so nothing is kept until a second comes.
+
+    A task and its kept `CompiledTask` refer to each other, so freeing them takes the collector.
+    """
+    return compile_task(task) if next(_plans_met(task)) else CompiledTask(task, once=True)
+
+
+@memoised
+def _plans_met(task: Task) -> Iterator[int]:
+    return count()
 
 
 def transitions(
@@ -131,6 +137,42 @@ def compile_untimed(task: Task) -> CompiledTask:
     if task.temporal:
         raise InputError(f"a task with {timed_parts(task)} has no step-by-step states")
     return compile_task(task)
+
+
+def _schema_of(
+    schemas: Mapping[_Call, Schema | None], objects: Mapping[str, object], step: Step | Unreadable
+) -> Schema | None:
+    """That of a well-formed step which takes no time."""
+    return schemas[step.name, *map(objects.get, step.arguments)] if isinstance(step, Step) else None
+
+
+def _operator(
+    grounded: Mapping[tuple[Schema, tuple[str, ...]], Operator],
+    schema_of: Callable[[Step | Unreadable], Schema | None],
+    step: Step | Unreadable,
+) -> Operator:
+    schema = schema_of(step)
+    return grounded[schema, step.arguments] if schema and isinstance(step, Step) else NEVER
+
+
+def _action(domain: Domain, call: _Call) -> Action | None:
+    action = domain.actions_by_key.get((call[0], len(call) - 1))
+    for place, (_, types) in enumerate(action.parameters if action else (), 1):
+        own = call[place]
+        if own != types and (own is None or not domain.hierarchy.fits(own, types)):
+            return None
+    return action
+
+
+@memoised
+def _schemas(domain: Domain) -> Cache[_Call, Schema | None]:
+    """Whether a step is well formed depends only on its types, which a domain's problems share."""
+
+    def schema(call: _Call) -> Schema | None:
+        action = _action(domain, call)
+        return _schema(domain, action.key) if action and action.duration is None else None
+
+    return Cache(schema, weight=lambda call: 32 + len(call) + len(call[0]), capacity=2**18)
 
 
 @memoised

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import repeat
+from operator import call
 
 from soundplan.pddl.cache import Cache
 from soundplan.pddl.formulas import TRUE, And, Atom, Exists, Fact, Forall, Formula, Not, Typed
@@ -13,7 +15,7 @@ from soundplan.semantics.compiler.scope import Frame, Scope
 from soundplan.semantics.unknowns import deciders, known, why_unknown
 from soundplan.semantics.world import Change, EffectError, World
 
-_NO_FACTS = frozenset[Fact]()
+_NONE = frozenset[Fact]()
 _NO_CHANGE = Change()
 
 
@@ -37,28 +39,41 @@ class Schema:
         self._whole = local, condition, effect
         self.scope = scope = Scope(domain).bind(parameters)[0]
         self.literals: list[tuple[Callable[[Frame], Fact], bool]] = []
-        others = []
+        self.needs, self.forbids, others = [], [], []
         for part, positive in required(self.condition):
             if isinstance(part, Atom) and part.predicate not in domain.derived:
-                self.literals.append((scope.fact(part.fact), positive))
+                self.literals.append((fact := scope.fact(part.fact), positive))
+                (self.needs if positive else self.forbids).append(fact)
             else:
                 others.append(part if positive else Not(part))
-        self.needs = [fact for fact, positive in self.literals if positive]
-        self.forbids = [fact for fact, positive in self.literals if not positive]
-        self.rest = And(tuple(others))
+        self.rest = And(tuple(others)) if others else TRUE
         self.test = compile_condition(self.rest, scope) if others else None
         self.adds, self.deletes, others = [], [], []
         for part in () if local else conjuncts(effect):
-            match part:
-                case Atom():
-                    self.adds.append(scope.fact(part.fact))
-                case Not(Atom() as atom):
-                    self.deletes.append(scope.fact(atom.fact))
-                case _:
-                    others.append(part)
+            if isinstance(part, Atom):
+                self.adds.append(scope.fact(part.fact))
+            elif isinstance(part, Not) and isinstance(part.body, Atom):
+                self.deletes.append(scope.fact(part.body.fact))
+            else:
+                others.append(part)
         self.run = compile_effect(And(tuple(others)), scope) if others else None
         if local:
             self.run = compile_local_effect(local, condition, effect, scope)
+
+    def take(self, world: World, arguments: tuple[str, ...]) -> bool:
+        """Take a step if it is allowed, and keep no operator. May raise `EffectError`."""
+        if self.test or self.run:
+            if allowed := (operator := Operator(self, arguments)).allowed(world):
+                world.apply(operator.change(world))
+            return allowed
+        facts, frames = world.facts, repeat(self.scope.frame(arguments))
+        if not facts.issuperset(map(call, self.needs, frames)):
+            return False
+        if self.forbids and not facts.isdisjoint(map(call, self.forbids, frames)):
+            return False
+        facts.difference_update(map(call, self.deletes, frames))
+        facts.update(map(call, self.adds, frames))
+        return True
 
     def candidates(self, world: World) -> list[tuple[str, ...]]:
         """The arguments that satisfy the condition in `world`."""
@@ -107,12 +122,14 @@ class Operator:
     def __init__(self, schema: Schema, arguments: tuple[str, ...] = ()) -> None:
         self.schema, self.arguments = schema, arguments
         self.test, self.run = schema.test, schema.run
-        self.frame = frame = schema.scope.frame(arguments)
-        self.needs = _ground(schema.needs, frame)
-        self.forbids = _ground(schema.forbids, frame)
+        self.frame = schema.scope.frame(arguments)
+        frames = repeat(self.frame)
+        self.needs = frozenset(map(call, schema.needs, frames)) if schema.needs else _NONE
+        self.forbids = frozenset(map(call, schema.forbids, frames)) if schema.forbids else _NONE
         self.fixed = _NO_CHANGE
         if schema.adds or schema.deletes:
-            self.fixed = Change(_ground(schema.adds, frame), _ground(schema.deletes, frame))
+            adds, deletes = map(call, schema.adds, frames), map(call, schema.deletes, frames)
+            self.fixed = Change(frozenset(adds), frozenset(deletes))
         self.is_strips = not (self.test or self.run or self.forbids)
 
     def allowed(self, world: World) -> bool:
@@ -141,10 +158,6 @@ class Operator:
     @property
     def condition(self) -> Formula:
         return substitute(self.schema.condition, self.binding)
-
-
-def _ground(facts: Sequence[Callable[[Frame], Fact]], frame: Frame) -> frozenset[Fact]:
-    return frozenset([fact(frame) for fact in facts]) if facts else _NO_FACTS
 
 
 @memoised

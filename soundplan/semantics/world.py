@@ -61,7 +61,7 @@ class State(NamedTuple):
     values: frozenset[tuple[Fact, Number]] = frozenset()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Change:
     """The effects of a step in one state."""
 

@@ -7,9 +7,9 @@ from operator import attrgetter
 from soundplan.pddl.errors import Diagnostic, InputError, LimitError
 from soundplan.pddl.formulas import TOTAL_TIME
 from soundplan.pddl.numbers import Number, exact
-from soundplan.pddl.plans import Plan, PlanLike, read_plan, times_rise, untimed, waits_until
+from soundplan.pddl.plans import Plan, PlanLike, Step, read_plan, times_rise, untimed, waits_until
 from soundplan.pddl.task import Task
-from soundplan.semantics.compiled import CompiledTask, compile_task
+from soundplan.semantics.compiled import CompiledTask, compile_for_plan, compile_task
 from soundplan.semantics.flaws import Flaw, plain
 from soundplan.semantics.intervals import enclose
 from soundplan.semantics.world import EffectError, State, World
@@ -21,6 +21,7 @@ from soundplan.verifier.verdict import Verdict
 TOLERANCE = Fraction(1, 1000)
 _USUAL = Tolerance(TOLERANCE, TOLERANCE)
 MOST_FLAWS = 1000
+_LONG_PLAN = 1000  # steps, of which many are then likely to be the same
 _time = attrgetter("time")
 
 
@@ -43,7 +44,7 @@ def validate(
     margins = _USUAL if tolerance is TOLERANCE else _margins(tolerance)
     margins = margins._replace(in_order=True) if in_order else margins
     try:
-        return _judge(compile_task(task), plan, all_flaws, states, margins)
+        return _judge(compile_for_plan(task), plan, all_flaws, states, margins)
     except RecursionError:
         message = (
             "past the nesting depth limit: rules and quantifiers build on each other too deeply"
@@ -96,7 +97,7 @@ def _simulation(
 
 def _timing(compiled: CompiledTask, plan: Plan, tolerance: Tolerance) -> tuple[Plan, bool, bool]:
     """The plan, whether it is timed, and whether its numbers rise like those of a list."""
-    is_timed, rising = compiled.task.temporal, False
+    is_timed, rising = compiled.temporal, False
     if not is_timed and {*map(_time, plan)} != _NO_TIMES:
         # Rising numbers only count the steps, unless a constraint asks when each is taken.
         rising = times_rise(plan)
@@ -151,19 +152,34 @@ def _judge(
 def _run(compiled: CompiledTask, plan: Plan) -> World | None:
     """The world after a valid plan. It keeps no records, which is what makes it fast."""
     world = compiled.start()
-    facts, world.inexact = world.facts, enclose
+    world.inexact = enclose
+    take = _take_once if compiled.once and len(plan) < _LONG_PLAN else _take
     try:
-        for operator in map(compiled.operators.__getitem__, plan):
-            if operator.is_strips and operator.needs <= facts:  # the next case, less three calls
-                facts -= operator.fixed.deletes
-                facts |= operator.fixed.adds
-            elif operator.allowed(world):
-                world.apply(operator.change(world))
-            else:
-                return None
+        return world if take(compiled, plan, world) and compiled.goal.allowed(world) else None
     except EffectError:
         return None
-    return world if compiled.goal.allowed(world) else None
+
+
+def _take(compiled: CompiledTask, plan: Plan, world: World) -> bool:
+    facts = world.facts
+    for operator in map(compiled.operators.__getitem__, plan):
+        if operator.is_strips and operator.needs <= facts:  # the next case, less three calls
+            facts -= operator.fixed.deletes
+            facts |= operator.fixed.adds
+        elif operator.allowed(world):
+            world.apply(operator.change(world))
+        else:
+            return False
+    return True
+
+
+def _take_once(compiled: CompiledTask, plan: Plan, world: World) -> bool:
+    """Operators pay only for steps that come again."""
+    for step in plan:
+        schema = compiled.schema_of(step)
+        if not (schema and isinstance(step, Step) and schema.take(world, step.arguments)):
+            return False
+    return True
 
 
 def _value(compiled: CompiledTask, world: World, steps: int) -> Number | None:

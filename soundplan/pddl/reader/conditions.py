@@ -171,6 +171,8 @@ def constraint(symbols: Symbols, group: Group, variables: Variables) -> Formula:
 
 
 def read_constraints(symbols: Symbols, sections: list[Group]) -> Formula:
+    if not sections:
+        return TRUE
     parts = []
     for section in sections:
         symbols.report.needs.setdefault(":constraints", section)

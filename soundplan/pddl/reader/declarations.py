@@ -1,7 +1,8 @@
 """Typed lists: of types, of objects, of variables."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from operator import itemgetter
 
 from soundplan.pddl.formulas import Typed
 from soundplan.pddl.reader.dialects import refuse_dialect
@@ -12,6 +13,7 @@ from soundplan.wording import did_you_mean, quote
 
 _NAME = re.compile(r"\w[\w.+/@-]*")
 _VARIABLE = re.compile(r"\?\w[\w.+/@'-]*")
+_name = itemgetter(0)
 
 
 def read_name(report: Reporter, item: Item, parent: Group, wanted: str) -> str:
@@ -41,8 +43,9 @@ def read_objects(
         for name in _repeated(declared):
             report.warn(f"object {quote(name)} is declared twice", section, name, again=True)
         objects += declared
-    merged = merge_declarations(objects)
-    return tuple(objects if len(merged) == len(objects) else map(Typed._make, merged.items()))
+    if _repeated(objects):
+        return tuple(map(Typed._make, merge_declarations(objects).items()))
+    return tuple(objects)
 
 
 def read_variables(
@@ -58,12 +61,12 @@ def read_variables(
     return tuple(variables)
 
 
-def _repeated(declared: list[Typed]) -> Iterator[str]:
-    seen = set()
-    for name, _ in declared:
-        if name in seen:
-            yield name
-        seen.add(name)
+def _repeated(declared: list[Typed]) -> list[str]:
+    """A name, for each time that it comes again."""
+    if len({*map(_name, declared)}) == len(declared):
+        return []
+    first = {name: place for place, (name, _) in reversed([*enumerate(declared)])}
+    return [name for place, (name, _) in enumerate(declared) if place > first[name]]
 
 
 def _typed_list(

@@ -1,6 +1,6 @@
 """Collecting the faults of one file, so that one pass finds all the independent ones."""
 
-from collections import Counter
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -32,7 +32,7 @@ class Reporter:
         self.warnings: list[Diagnostic] = []
         self.needs: dict[str, Group] = {}  # each requirement that the file uses, and where first
         self.places: dict[object, Group] = {}  # of actions, rules and goals, for later checks
-        self._repeats: Counter[str] = Counter()
+        self._repeats: defaultdict[str, int] = defaultdict(int)
 
     def error(
         self, message: str, group: Group, item: Item | None = None, again: bool = False
@@ -98,7 +98,7 @@ class Reporter:
         """The warnings of a file that must have no errors. Raises `InputError`."""
         if self.errors:
             raise InputError(*(fault for fault in self.diagnostics if fault.severity == "error"))
-        return tuple(self.diagnostics)
+        return tuple(self.diagnostics) if self.warnings else ()
 
     @property
     def diagnostics(self) -> list[Diagnostic]:

@@ -84,8 +84,11 @@ class Symbols:
     def places(self, names: Set[Item]) -> dict[Item, list[Set[Item]]]:
         """For each basic predicate among `names`, the words that each place of a fact allows."""
         signatures = [s for s in self.domain.predicates if s.name in names]
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for name, own in self.objects.items():
+            alike.setdefault(own, []).append(name)
         members = {
-            types: {name for name, own in self.objects.items() if self._fits(own, types)}
+            types: set().union(*[alike[own] for own in alike if self._fits(own, types)])
             for types in {types for _, parameters in signatures for _, types in parameters}
         }
         return {

@@ -5,7 +5,6 @@ the formula uses. An atom is then one `itemgetter` away from its fact.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any, Self
 
@@ -18,20 +17,24 @@ Test = Callable[[World, Frame], object]
 """A compiled formula, whose result counts as true or false."""
 
 
-@dataclass(frozen=True, slots=True)
 class Scope:
-    domain: Domain
-    variables: Mapping[str, int] = field(default_factory=dict)
-    template: Frame = field(default_factory=list)  # this and `names` grow as compiling goes on
-    names: dict[str, int] = field(default_factory=dict)
+    __slots__ = ("domain", "names", "template", "variables")
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self.variables: Mapping[str, int] = {}
+        self.template: Frame = []  # this and `names` grow as compiling goes on
+        self.names: dict[str, int] = {}
 
     def bind(self, variables: Iterable[Typed]) -> tuple[Self, range]:
         """A scope with new slots for `variables`, and those slots."""
-        first = len(self.template)
-        self.template.extend(name for name, _ in variables)
-        slots = range(first, len(self.template))
-        inner = {**self.variables, **{self.template[slot]: slot for slot in slots}}
-        return type(self)(self.domain, inner, self.template, self.names), slots
+        inner, template, first = type(self)(self.domain), self.template, len(self.template)
+        slots = {**self.variables}
+        for name, _ in variables:
+            slots[name] = len(template)
+            template.append(name)
+        inner.variables, inner.template, inner.names = slots, template, self.names
+        return inner, range(first, len(template))
 
     def slot(self, term: str) -> int:
         if term in self.variables:

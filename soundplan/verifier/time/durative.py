@@ -62,13 +62,9 @@ class Conjunct(NamedTuple):
 class Durative:
     def __init__(self, action: Action, domain: Domain) -> None:
         self.action, self._domain = action, domain
+        conditions, effects = _by_moment(action.precondition), _by_moment(action.effect)
         self.schemas = {
-            moment: Schema(
-                domain,
-                action.parameters,
-                project(action.precondition, moment),
-                project(action.effect, moment),
-            )
+            moment: Schema(domain, action.parameters, conditions[moment], effects[moment])
             for moment in (START, DURING, END)
         }
         self.scope = Scope(domain).bind(action.parameters)[0]
@@ -79,8 +75,7 @@ class Durative:
                 assert isinstance(bound, Compare), "the reader allows nothing else here"
                 self.bounds[moment].append((bound, compile_expression(bound.right, self.scope)))
         self._whole = And((action.precondition, action.effect))
-        special = (node for node in walk(self._whole) if isinstance(node, Preference | When))
-        self._watched = any(isinstance(node, Preference) or _spans(node) for node in special)
+        self._watched = _is_watched(self._whole)
 
     @cached_property
     def conjuncts(self) -> list[tuple[Conjunct, list[int]]]:
@@ -172,6 +167,18 @@ def project(formula: Formula, moment: str) -> Formula:
     return TRUE
 
 
+def _by_moment(formula: Formula) -> dict[str, Formula]:
+    """As `project` gives them, but in one pass over the usual parts."""
+    parts: dict[str, list[Formula]] = {START: [], DURING: [], END: []}
+    for part in conjuncts(formula):
+        if isinstance(part, Timed):
+            parts[part.moment].append(part.body)
+        else:
+            for moment, found in parts.items():
+                found += conjuncts(project(part, moment))
+    return {moment: And(tuple(found)) if found else TRUE for moment, found in parts.items()}
+
+
 def as_updates(effect: Formula) -> Formula:
     """`effect` with each continuous change as the update that its rate makes in a unit of time."""
     if isinstance(effect, Continuous):
@@ -188,6 +195,16 @@ def _unconditional_flow(effect: Formula) -> Formula:
         case Forall(variables, body) if (inner := _unconditional_flow(body)) != TRUE:
             return Forall(variables, inner)
     return TRUE
+
+
+def _is_watched(formula: Formula) -> bool:
+    """Whether it has a preference, or an effect that spans time. Neither can be under a moment."""
+    return any(
+        isinstance(node, Preference) or (isinstance(node, When) and _spans(node))
+        for part in conjuncts(formula)
+        if not isinstance(part, Timed)
+        for node in walk(part)
+    )
 
 
 def _spans(node: When) -> bool:
