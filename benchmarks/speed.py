@@ -3,7 +3,7 @@
     VAL=/path/to/Validate python benchmarks/speed.py [plans planbench reading startup scaling]
 
 Without VAL or the corpora, the rows that need them are left out. Exits with 1 if a verdict differs
-from a peer's in a way that the corpus does not record. `new_tasks.py` has the tasks that are met once.
+from a peer's in a way that the corpus does not record.
 """
 
 import json

@@ -72,8 +72,9 @@ def test_validate_gives_the_same_verdict_failing_step_and_value(kind, count):
     for seed, rng, task, plain in cases(kind, count):
         for plan in random_plans(rng, plain):
             expected = plain.judge(plan)
-            for states in (False, True):  # the fast run, and the one that keeps records
-                verdict = validate(task, plan, states=states)
+            # The run for a task's first plan, the one for later plans, and the one with records.
+            for judged, states in (replace(task), False), (task, False), (task, True):
+                verdict = validate(judged, plan, states=states)
                 assert outcome(verdict) == expected, (seed, plan)
                 unmet = [f.unmet for f in verdict.flaws if f.kind in ("goal", "precondition")]
                 assert all(unmet), (seed, plan)

@@ -39,7 +39,9 @@ class Schema:
         self._whole = local, condition, effect
         self.scope = scope = Scope(domain).bind(parameters)[0]
         self.literals: list[tuple[Callable[[Frame], Fact], bool]] = []
-        self.needs, self.forbids, others = [], [], []
+        self.needs: list[Callable[[Frame], Fact]] = []
+        self.forbids: list[Callable[[Frame], Fact]] = []
+        others = []
         for part, positive in required(self.condition):
             if isinstance(part, Atom) and part.predicate not in domain.derived:
                 self.literals.append((fact := scope.fact(part.fact), positive))
