@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from soundplan.pddl.formulas import Atom, Fact, Not
+from soundplan.pddl.formulas import Atom, Fact, Formula, Not
 from soundplan.pddl.task import Action, Domain, Task, memoised
 from soundplan.pddl.trees import branches, required
 
@@ -39,44 +39,53 @@ class Exchange(NamedTuple):
 @memoised
 def balanced_groups(domain: Domain) -> list[Group]:
     """Those in which no action adds a fact without deleting another that it requires."""
+    exchanges = [exchange for action in domain.actions for exchange in _sure_exchanges(action)]
+    adding = by_predicate(exchange.gained for exchange in exchanges)
     candidates, found = _seeds(domain), []
     for number, group in enumerate(candidates):
         if number == _MOST_CANDIDATES:
             break
-        gains = (gain for action in domain.actions for gain in unpaid_gains(group, action))
+        gains = (
+            (key, exchange.lost)
+            for exchange in map(exchanges.__getitem__, touching(group, adding))
+            for key, change in imbalance(group, exchange).items()
+            if change > 0
+        )
         if gain := next(gains, None):
-            candidates += [wider for wider in _widened(group, *gain) if wider not in candidates]
+            if len(candidates) < _MOST_CANDIDATES:
+                candidates += [one for one in _widened(group, *gain) if one not in candidates]
         else:
             found.append(group)
     return found
 
 
-def unpaid_gains(group: Group, action: Action) -> Iterator[tuple[Key, list[Atom]]]:
-    """Each key of `group` whose count `action` may raise, with the facts that it uses up there."""
+def _sure_exchanges(action: Action) -> Iterator[Exchange]:
+    """What each effect may add, and the required facts that the action then surely uses up."""
     spent: list[Atom] = []
+    always = _atoms_required(action.precondition)
     for number, branch in enumerate(branches(action.effect)):
-        parts = [*required(action.precondition), *required(branch.condition)]
-        held = [part for part, sign in parts if sign and isinstance(part, Atom)]
+        held, leaves = always | _atoms_required(branch.condition), set(branch.leaves)
         added = [leaf for leaf in branch.leaves if isinstance(leaf, Atom) and leaf not in held]
-        used = [atom for atom in held if Not(atom) in branch.leaves and atom not in branch.leaves]
+        used = [atom for atom in held if Not(atom) in leaves and atom not in leaves]
         spent = spent if number else used
-        gained, paid = keys_of(group, added), keys_of(group, {*used, *spent})
-        yield from ((key, [*spent, *used]) for key in Counter(gained) - Counter(paid))
+        if added:
+            yield Exchange(added, [*dict.fromkeys([*spent, *used])])
+
+
+def _atoms_required(condition: Formula) -> dict[Atom, None]:
+    return {part: None for part, sign in required(condition) if sign and isinstance(part, Atom)}
 
 
 def conserved_groups(
     domain: Domain, exchanges: Sequence[Exchange]
 ) -> Iterator[tuple[Group, int | None]]:
     """Those whose counts no exchange alters, or just one, which is then given by its number."""
-    touching = defaultdict[str, set[int]](set)
-    for number, exchange in enumerate(exchanges):
-        for atom in (*exchange.gained, *exchange.lost):
-            touching[atom.predicate].add(number)
+    changing = by_predicate((*gained, *lost) for gained, lost in exchanges)
     candidates = _seeds(domain)
     seen, work = set(candidates), 0
     for group in candidates:
         upsets = []
-        for number in sorted(set().union(*(touching[predicate] for predicate, _ in group))):
+        for number in touching(group, changing):
             gained, lost = exchange = exchanges[number]
             if (work := work + len(gained) + len(lost)) > _MOST_WORK:
                 return
@@ -119,6 +128,19 @@ def keys_of(group: Group, atoms: Iterable[Atom]) -> list[Key]:
     places = dict(group)
     inside = [atom for atom in atoms if atom.predicate in places]
     return [tuple(atom.terms[place] for place in places[atom.predicate]) for atom in inside]
+
+
+def by_predicate(lists: Iterable[Iterable[Atom]]) -> dict[str, set[int]]:
+    """For each predicate, the numbers of the lists that have an atom of it."""
+    index = defaultdict(set)
+    for number, atoms in enumerate(lists):
+        for atom in atoms:
+            index[atom.predicate].add(number)
+    return index
+
+
+def touching(group: Group, index: dict[str, set[int]]) -> list[int]:
+    return sorted(set().union(*(index.get(predicate, ()) for predicate, _ in group)))
 
 
 def _seeds(domain: Domain) -> list[Group]:

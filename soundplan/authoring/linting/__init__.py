@@ -18,6 +18,7 @@ from soundplan.pddl.sexpr import Group
 from soundplan.pddl.source import Source
 from soundplan.pddl.task import Domain, Task
 
+_MOST = 100
 _GROUND = 20  # with so many actions and no parameters, a domain is the output of a program
 
 
@@ -51,7 +52,7 @@ def _warn_of_slips(
     told = set[object]()
     for slip in (*slips, *ungiven_facts(outline, reaches)):
         # One slip often breaks several rules, and the first says it most plainly.
-        if (place := (slip.action.key, slip.about)) not in told:
+        if (place := (slip.action.key, slip.about)) not in told and len(told) < _MOST:
             told.add(place)
             _warn(report, slip)
 

@@ -34,7 +34,7 @@ def _idle_actions(outline: Outline) -> Iterator[Slip]:
     gaining = {b.action.key for b in outline.branches if b.gained}
     gaining |= {b.action.key for b in outline.branches if b.adds and b.action.duration is not None}
     for action in outline.domain.actions:
-        leaves = [*effect_leaves(action.effect)]
+        leaves = {*effect_leaves(action.effect)}
         if action.key in gaining or not all(isinstance(leaf, Atom | Not) for leaf in leaves):
             continue
         deleted = [leaf.body for leaf in leaves if isinstance(leaf, Not)]

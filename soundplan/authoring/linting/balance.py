@@ -1,38 +1,51 @@
 """Slips that show against a group of facts of which the other actions keep just one true."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 from soundplan.authoring.linting.outline import Branch, Outline, Slip, written
 from soundplan.pddl.formulas import Atom
-from soundplan.pddl.task import Domain
 from soundplan.prose.writing.clauses import series
-from soundplan.space.groups import Exchange, Group, Key, conserved_groups, imbalance, keys_of
+from soundplan.space.groups import (
+    Exchange,
+    Group,
+    Key,
+    Member,
+    by_predicate,
+    conserved_groups,
+    imbalance,
+    keys_of,
+    touching,
+)
 
 
 def slips_of_balance(outline: Outline) -> Iterator[Slip]:
     branches = [branch for branch in outline.branches if branch.adds or branch.deletes]
     exchanges = [Exchange(branch.gained, branch.lost) for branch in branches]
-    starts = [[Atom(f[0], f[1:]) for f in problem.facts] for problem in outline.problems]
     found = [*conserved_groups(outline.domain, exchanges)]
-    kept = [group for group, upset in found if upset is None]
+    concerned = by_predicate((*b.needs, *b.adds, *b.deletes) for b in branches)
+    kept = defaultdict[Member, list[Group]](list)
     for group, upset in found:
-        if not _seems_exclusive(outline.domain, group, starts):
+        for member in group if upset is None else ():
+            kept[member].append(group)
+    for group, upset in found:
+        if not _seems_exclusive(outline, group):
             continue
+        near = [branches[number] for number in touching(group, concerned)]
+        related = [*{other for member in group for other in kept[member]}]
         if upset is None:
-            yield from _unrequired_delete(group, branches, kept)
-            yield from _impossible_needs(group, branches) if starts else ()
-        elif not any(group < other or other < group for other in kept):
-            yield from _upset(outline.domain, group, branches[upset], branches, kept)
+            yield from _unrequired_delete(group, near, related)
+            yield from _impossible_needs(group, near) if outline.problems else ()
+        elif not any(group < other or other < group for other in related):
+            yield from _upset(outline, group, branches[upset], near, related)
 
 
-def _seems_exclusive(domain: Domain, group: Group, starts: list[list[Atom]]) -> bool:
+def _seems_exclusive(outline: Outline, group: Group) -> bool:
     """With no start to go by, several predicates that each count all objects are a mere pool."""
-    if starts:
-        return {n for start in starts for n in Counter(keys_of(group, start)).values()} == {1}
-    parameters = dict(domain.predicates)
-    return len(group) == 1 or any(places or not parameters[name] for name, places in group)
+    if not outline.problems:
+        return len(group) == 1 or any(places or not outline.arity[name] for name, places in group)
+    starts = [[atom for name, _ in group for atom in start[name]] for start in outline.starts]
+    return {count for atoms in starts for count in Counter(keys_of(group, atoms)).values()} == {1}
 
 
 def _unrequired_delete(group: Group, branches: list[Branch], kept: list[Group]) -> Iterator[Slip]:
@@ -52,17 +65,20 @@ def _unrequired_delete(group: Group, branches: list[Branch], kept: list[Group]) 
 
 
 def _impossible_needs(group: Group, branches: list[Branch]) -> Iterator[Slip]:
+    names = dict(group)
     for action, needs, *_ in branches:
-        inside = [atom for atom in needs if keys_of(group, [atom]) and action.duration is None]
-        for first, second in combinations(inside, 2):
-            same = keys_of(group, [first]) == keys_of(group, [second])
-            if same and first.predicate != second.predicate:
+        firsts: dict[Key, Atom] = {}
+        for second in (
+            atom for atom in needs if atom.predicate in names and action.duration is None
+        ):
+            first = firsts.setdefault(keys_of(group, [second])[0], second)
+            if first.predicate != second.predicate:
                 message = f"requires both {written(first)} and {written(second)}"
                 yield Slip(f"{message}, though the actions keep just one of them true", action)
 
 
 def _upset(
-    domain: Domain, group: Group, branch: Branch, branches: list[Branch], kept: list[Group]
+    outline: Outline, group: Group, branch: Branch, branches: list[Branch], kept: list[Group]
 ) -> Iterator[Slip]:
     keeping = [b for b in branches if b.action is not branch.action and keys_of(group, b.lost)]
     others = [*dict.fromkeys(repr(other.action.name) for other in keeping)]
@@ -74,14 +90,13 @@ def _upset(
         yield Slip(message, branch.action, atom)
         return
     # A gain may be paid for in another group, and a thing may be spent on a lasting result.
-    deleted = {one.predicate for other in branches for one in other.deletes}
     is_paid = any(keys_of(group & other, [atom]) for other in kept)
-    is_spent = any(one.predicate not in deleted for one in branch.gained)
+    is_spent = any(one.predicate not in outline.deleted for one in branch.gained)
     if others and not (is_paid if change > 0 else is_spent):
         does, omits = ("adds", "deletes") if change > 0 else ("deletes", "adds")
         message = (
             f"{does} {written(atom)} and {omits} nothing for it, while {series(others[:3])} "
-            f"keep{'s' * (len(others) == 1)} just one of {_shapes(domain, group, key)} true"
+            f"keep{'s' * (len(others) == 1)} just one of {_shapes(outline, group, key)} true"
         )
         yield Slip(message, branch.action, atom)
 
@@ -90,10 +105,10 @@ def _at(group: Group, key: Key, atoms: Sequence[Atom]) -> list[Atom]:
     return [atom for atom in atoms if keys_of(group, [atom]) == [key]]
 
 
-def _shapes(domain: Domain, group: Group, key: Key) -> str:
+def _shapes(outline: Outline, group: Group, key: Key) -> str:
     """The group's facts at `key`, with * for any object."""
-    shapes, parameters = [], dict(domain.predicates)
+    shapes = []
     for name, places in sorted(group):
         terms = dict(zip(places, key, strict=True))
-        shapes.append(Atom(name, tuple(terms.get(n, "*") for n in range(len(parameters[name])))))
+        shapes.append(Atom(name, tuple(terms.get(n, "*") for n in range(outline.arity[name]))))
     return series([*map(written, shapes)])

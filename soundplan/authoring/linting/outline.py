@@ -1,5 +1,6 @@
 """A domain as the rules see it: what each action requires, adds and deletes, whenever it does."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -53,6 +54,12 @@ class Outline:
     def __init__(self, domain: Domain, problems: Sequence[Problem]) -> None:
         self.domain, self.problems = domain, problems
         self.branches = [branch for action in domain.schemas for branch in _branches(action)]
+        self.arity = {name: len(parameters) for name, parameters in domain.predicates}
+        self.deleted = {atom.predicate for branch in self.branches for atom in branch.deletes}
+        self.starts = [defaultdict[str, list[Atom]](list) for _ in problems]  # by predicate
+        for start, problem in zip(self.starts, problems, strict=True):
+            for name, *objects in problem.facts:
+                start[name].append(Atom(name, tuple(objects)))
 
     @cached_property
     def read(self) -> set[tuple[str, bool]]:

@@ -63,7 +63,7 @@ def ungiven_facts(outline: Outline, reaches: Sequence[Reachability]) -> Iterator
     """A problem may well lack what actions only use up, or the means for one of several ways."""
     schemas = outline.domain.schemas
     added = {atom.predicate for branch in outline.branches for atom in branch.adds}
-    told = {atom.predicate for branch in outline.branches for atom in branch.deletes} - added
+    told = outline.deleted - added
     told |= {name for reach in reaches for name in (*reach.initial, *reach.places)}
     told |= outline.domain.derived
     live = [one for one in schemas if any(isinstance(r.obstacle(one), dict) for r in reaches)]
