@@ -46,7 +46,7 @@ def parse_cases(text: str, name: str = "<cases>", find: Finder | None = None) ->
     """`find` gives a problem by its name. Without it, each problem must be written out."""
     if len(text) > _MOST_BYTES:
         raise too_large(name, _MOST_BYTES)
-    source = Source(name, text)
+    source = Source(name, text.replace("\xa0", " "))  # as text that is pasted from a page has
     try:  # as strings alone, since YAML would take the name `on` for true
         root = yaml.compose(source.text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
@@ -95,7 +95,7 @@ class _Reader:
             return Case(name, problem, "never", (), self._formula(fields["never"]), line)
         if "expect" not in fields:
             self._fail(node, "a case needs 'expect' or 'never'")
-        expect = self._text(fields["expect"], "expect")
+        expect = self._text(fields["expect"], "expect").lower()
         way, known = ("with", _OF_PLANS) if "plan" in fields else ("without", _OF_PROBLEMS)
         if expect not in known:
             wanted = f"{way} a plan, 'expect' is {', '.join(known[:-1])} or {known[-1]}"
