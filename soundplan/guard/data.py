@@ -116,11 +116,10 @@ class Terms:
     def _facts(self, given: Any) -> set[Fact]:
         if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
             raise Unfit("its facts must be a collection of tuples")
-        facts = list(given)
         with suppress(TypeError):  # a fact that is a list
-            if (known := set(facts)) <= self._plain["predicate"]:
+            if (known := set(given)) <= self._plain["predicate"]:
                 return known
-        return {self._atom(fact, "predicate") for fact in facts}
+        return {self._atom(fact, "predicate") for fact in given}
 
     def _atom(self, atom: Any, kind: str) -> Fact:
         plain = self._plain[kind]
