@@ -100,5 +100,5 @@ def _change(before: CellTrials, after: CellTrials) -> str:
     edited = [name for name in changed if before.members[name].text != after.members[name].text]
     names = edited or changed
     more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    what = "text" if edited else "examples"
+    what = "text" if edited else "examples" if after.settings.get("shots") else "questions"
     return f"other {what} in {', '.join(names[:_MOST_NAMED])}{more}"
