@@ -1,17 +1,20 @@
-"""`solve` and `solve_for`, as coroutines."""
+"""`solve`, `solve_for` and `formalize`, as coroutines."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
 from soundplan import modulo
+from soundplan.authoring import Case
 from soundplan.models.bridge import Bridge
 from soundplan.models.replies import Message
-from soundplan.modulo import Budget, Reply, Result, Round
+from soundplan.modulo import Budget, Formalization, Reply, Result, Round
 from soundplan.modulo.critics import described, description_of, is_priced
+from soundplan.modulo.formalizing import WrittenDomain
 from soundplan.modulo.run import Strategy
 from soundplan.pddl import Step, Task
 from soundplan.pddl.plans import Plan
+from soundplan.pddl.source import PathLike
 from soundplan.prose import Phrasing
 from soundplan.questions.examples import ExampleLike
 
@@ -74,5 +77,25 @@ async def solve_for(
     return await bridge.run(
         lambda: modulo.solve_for(
             kind, prompt, any_model, critics=guests, budget=budget, on_round=report
+        )
+    )
+
+
+async def formalize(
+    description: str,
+    model: Callable[[list[Message]], str | Reply | Awaitable[str | Reply]],
+    *,
+    cases: PathLike | Iterable[Case] = (),
+    budget: Budget = Budget(),  # noqa: B008 - it is frozen
+    system: str | None = None,
+    on_round: Callable[[Round[WrittenDomain]], object] | None = None,
+) -> Formalization:
+    """`soundplan.modulo.formalize`, with functions that may be async, as in `solve`."""
+    bridge = Bridge()
+    any_model: Any = model  # the meter awaits it over the bridge
+    report = on_round and bridge.on_loop(on_round)
+    return await bridge.run(
+        lambda: modulo.formalize(
+            description, any_model, cases=cases, budget=budget, system=system, on_round=report
         )
     )

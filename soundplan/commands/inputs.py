@@ -105,3 +105,10 @@ def own_function(argument: str, option: str) -> Callable[..., Any]:
 
 def _piped() -> Source:
     return Source(label("-"), text_of("-", limits.PDDL_BYTES))
+
+
+def english_of(argument: str) -> str:
+    """A text that goes into a prompt."""
+    if not (text := text_of(argument, 2**20)).strip():
+        raise InputError.at(label(argument), "the file is empty")
+    return text

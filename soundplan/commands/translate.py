@@ -8,17 +8,14 @@ import click
 from soundplan.authoring.comparing.inputs import REFERENCE, read_comparable
 from soundplan.commands import asking
 from soundplan.commands.compare import any_names_option, exit_code, show
-from soundplan.commands.inputs import domain_source, label, lenient_option, problem_source, text_of
+from soundplan.commands.inputs import domain_source, english_of, lenient_option, problem_source
 from soundplan.commands.outputs import force_option, is_forced
 from soundplan.commands.terminal import ServiceFailure, say, say_json
 from soundplan.modulo import Round, translate
 from soundplan.modulo.baselines import model_named
 from soundplan.modulo.drafts import WrittenProblem
-from soundplan.pddl import InputError
 from soundplan.pddl.files import PDDL, Writer
 from soundplan.wording import counted
-
-_MOST_BYTES = 2**20
 
 
 @click.command("translate")
@@ -80,10 +77,10 @@ def command(
         meant = read_comparable(source, problem_source(domain, reference), REFERENCE)
     result = translate(
         source,
-        _text(statement),
+        english_of(statement),
         model_named(model, **asking.endpoint_arguments(given)),
         budget=asking.budget_of(given),
-        examples=[(_text(english), _text(problem)) for english, problem in examples],
+        examples=[(english_of(english), english_of(problem)) for english, problem in examples],
         system=system,
         on_round=_show,
         reference=meant,
@@ -108,12 +105,6 @@ def command(
         show(result.comparison, err=True)
         click.get_current_context().exit(exit_code([result.comparison.verdict]))
     click.get_current_context().exit(0 if result else 1)
-
-
-def _text(argument: str) -> str:
-    if not (text := text_of(argument, _MOST_BYTES)).strip():
-        raise InputError.at(label(argument), "the file is empty")
-    return text
 
 
 def _show(round_: Round[WrittenProblem]) -> None:

@@ -4,6 +4,7 @@ from soundplan.models.endpoint import Endpoint
 from soundplan.models.protocol import ModelError
 from soundplan.models.replies import Reply
 from soundplan.modulo.baselines import Baseline
+from soundplan.modulo.formalizing import Formalization, formalize
 from soundplan.modulo.loop import Result, Round, refine
 from soundplan.modulo.meter import Budget, Meter
 from soundplan.modulo.run import Run
@@ -16,6 +17,7 @@ __all__ = [
     "Baseline",
     "Budget",
     "Endpoint",
+    "Formalization",
     "Meter",
     "ModelError",
     "Reply",
@@ -23,6 +25,7 @@ __all__ = [
     "Round",
     "Run",
     "Translation",
+    "formalize",
     "plan_schema",
     "refine",
     "solve",
