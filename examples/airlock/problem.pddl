@@ -2,7 +2,7 @@
   (:domain airlock)
   (:objects cabin chamber outside - room
             inner outer - door)
-  (:init (at cabin)
-         (joins inner cabin chamber) (joins inner chamber cabin)
-         (joins outer chamber outside) (joins outer outside chamber))
-  (:goal (at outside)))
+  (:init (occupied cabin)
+         (borders inner cabin) (borders inner chamber)
+         (borders outer chamber) (borders outer outside))
+  (:goal (occupied outside)))

@@ -17,7 +17,7 @@ from soundplan.modulo.meter import Budget, Exchange, Meter, Used
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.reader.texts import checked_domain, read_task
 from soundplan.pddl.source import PathLike, Source
-from soundplan.prose.reading.definitions import read_definitions, reading_flaws
+from soundplan.prose.reading.definitions import DOMAIN_OUTLINE, read_definitions, reading_flaws
 from soundplan.prose.writing.statement import paragraphs
 from soundplan.questions.options import Options
 from soundplan.semantics.flaws import LIMIT, Flaw
@@ -155,7 +155,7 @@ def _request(description: str, cases: Sequence[Case]) -> str:
         *problems,
         "\n".join([heading, *map(str.rstrip, tests)]) if tests else "",
         "Write the PDDL domain that says exactly what the description says, for any problem. End "
-        'your reply with the whole domain, which begins with "(define (domain".',
+        f"your reply with the whole domain, shaped like this:\n{DOMAIN_OUTLINE}",
     )
 
 

@@ -1,13 +1,14 @@
 import asyncio
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from soundplan import Budget, InputError, aio
-from soundplan.authoring import parse_cases, run_cases
+from soundplan.authoring import read_cases, run_cases
 from soundplan.cli import main
 from soundplan.models.replies import Reply
 from soundplan.modulo import Baseline, ModelError, formalize, formalizing
@@ -43,9 +44,9 @@ def test_a_failed_case_goes_back_with_its_name_and_its_witness():
         (f"<think>{MENDED}</think>", "no PDDL domain was found"),
         (Reply(MENDED, finish_reason="length"), "cut off"),
         (MENDED[:-1], "domain:1:1"),
-        (MENDED.replace("(at ?from)", "(att ?from)", 1), "did you mean 'at'"),
+        (MENDED.replace("(occupied ?from)", "(ocupied ?from)", 1), "did you mean 'occupied'"),
         ("(define (domain airlock))", "no action"),
-        (MENDED.replace("joins", "links"), "problem 1:"),
+        (MENDED.replace("borders", "links"), "problem 1:"),
         (MENDED.replace("action walk", "action go"), "a closed door stops her"),
     ],
 )
@@ -57,11 +58,11 @@ def test_no_domain_comes_of_a_reply_that_does_not_pass(reply, told):
 
 
 def test_a_fault_that_all_cases_share_is_told_once():
-    assert len(run(MENDED.replace("joins", "links"), calls=1).rounds[0].flaws) == 1
+    assert len(run(MENDED.replace("borders", "links"), calls=1).rounds[0].flaws) == 1
 
 
 def test_the_model_cannot_change_a_case_or_its_problem():
-    problem = (AIRLOCK / "problem.pddl").read_text().replace("(joins outer chamber outside)", "")
+    problem = (AIRLOCK / "problem.pddl").read_text().replace("(borders outer chamber)", "")
     assert not run(f"{SLIPPED}\n{problem}\n```yaml\n- name: the air stays in\n```")
 
 
@@ -73,9 +74,9 @@ def test_a_case_that_is_undecided_does_not_pass(monkeypatch):
 
 
 def test_warnings_are_advice_and_reject_nothing():
-    stays = MENDED.replace("(and (at ?to) (not (at ?from)))", "(at ?to)")
-    never = "- {name: one place, problem: problem.pddl, never: (and (at cabin) (at chamber))}"
-    result = run(stays, cases=parse_cases(never, folder=str(AIRLOCK)))
+    stays = MENDED.replace("(and (occupied ?to) (not (occupied ?from)))", "(occupied ?to)")
+    twice = "(and (occupied cabin) (occupied chamber))"
+    result = run(stays, cases=[replace(read_cases(CASES)[-1], formula=twice)])
     assert "'walk'" in prompts(result)[1].partition("These warnings")[2]
     assert any("'walk'" in warning for warning in run(stays).warnings)
 

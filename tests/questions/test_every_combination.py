@@ -96,7 +96,7 @@ def test_a_combination_is_refused_before_any_call_or_else_is_judged_rightly(kind
             assert judge_reply(asked, Reply(text)).valid, (naming, shots)
             if mark is None:
                 assert f"(define ({kind} " in text
-                assert f'"(define ({kind}"' in asked.request
+                assert f"(define ({kind} NAME)" in asked.request
             elif output == "text":
                 assert text.startswith(f"[{mark}]\n")
                 assert f"between [{mark}] and [{mark} END]" in asked.request

@@ -6,6 +6,15 @@ from soundplan.pddl.errors import InputError, LimitError
 from soundplan.semantics.flaws import LIMIT, Flaw
 from soundplan.wording import shorten
 
+DOMAIN_OUTLINE = (
+    "(define (domain NAME) (:requirements ...) (:types ...) (:predicates ...) "
+    "(:action NAME :parameters (...) :precondition (and ...) :effect (and ...)) ...)"
+)
+PROBLEM_OUTLINE = (
+    "(define (problem NAME) (:domain NAME) (:objects ...) (:init ...) (:goal (and ...)))"
+)
+"""For a request. Without these, a small model puts a domain's sections into a problem."""
+
 _MOST_CHARACTERS = 1_000_000
 _PARENTHESIS = re.compile(r";[^\n]*+|[()]")
 _SECTION = re.compile(r"(?:[\s)]++|;[^\n]*+)*+\(\s*+:")

@@ -3,6 +3,7 @@
 from soundplan.pddl import InputError, Step, Task
 from soundplan.pddl.writer import write_signature
 from soundplan.prose import Phrasing
+from soundplan.prose.reading.definitions import DOMAIN_OUTLINE, PROBLEM_OUTLINE
 from soundplan.prose.writing.phrasing import described_phrasing
 from soundplan.prose.writing.statement import describe_domain, paragraphs
 from soundplan.questions.answers.written import STANDARD, Writing, glossary
@@ -40,6 +41,6 @@ class DomainQuestion(Writing):
     def request(self) -> str:
         return (
             f"{self.asks} Choose the predicates, functions and types as you like. {STANDARD} End "
-            'your reply with the whole domain, which begins with "(define (domain", and then the '
-            'whole problem, which begins with "(define (problem".'
+            "your reply with the whole domain and then the whole problem, shaped like this:\n"
+            f"{DOMAIN_OUTLINE}\n{PROBLEM_OUTLINE}"
         )

@@ -2,6 +2,7 @@
 
 from soundplan.pddl.task import Signature
 from soundplan.pddl.writer import write_signature
+from soundplan.prose.reading.definitions import PROBLEM_OUTLINE
 from soundplan.prose.writing.statement import paragraphs
 from soundplan.questions.answers.written import STANDARD, Writing, glossary
 
@@ -28,8 +29,8 @@ class ProblemQuestion(Writing):
     @property
     def request(self) -> str:
         return (
-            f"{self.asks} {STANDARD} End your reply with the whole problem, which begins with "
-            '"(define (problem".'
+            f"{self.asks} {STANDARD} End your reply with the whole problem, shaped like this:\n"
+            f"{PROBLEM_OUTLINE}"
         )
 
 
