@@ -29,6 +29,7 @@ COMMANDS = (
     "report",
     "schedule",
     "translate",
+    "formalize",
     "audit",
     "mcp",
 )
