@@ -65,6 +65,8 @@ async def post(
     except TimeoutError:
         raise NoReply(f"no reply within {timeout:g} seconds") from None
     except openai.APIConnectionError as error:
+        if isinstance(error.__cause__, ModelError):
+            raise error.__cause__ from None
         reason = str(error.__cause__ or "") or str(error)
         if type(error.__cause__).__name__.startswith(("Read", "RemoteProtocol")):
             raise LostReply(f"the connection broke: {reason}", general=True) from None
@@ -76,6 +78,20 @@ async def post(
         return read_response(200, body_of(text) if is_stream(text) else json.loads(text))
     except (ValueError, RecursionError):
         raise PassingOutage("the response is not JSON; does the base URL end in /v1?") from None
+
+
+async def _stay_at_server(response: Any) -> None:
+    """The library would follow a redirect anywhere, with every header but Authorization."""
+    if not response.has_redirect_location:
+        return
+    old = response.request.url
+    new = old.join(response.headers["location"])
+    if (new.host, new.port) != (old.host, old.port) or new.scheme not in (old.scheme, "https"):
+        server = f"{new.scheme}://{new.netloc.decode()}"
+        raise ModelError(
+            f"it redirects to another server, {server}; if you trust that one, give it in the URL",
+            fatal=True,
+        )
 
 
 @lru_cache(maxsize=128)
@@ -98,7 +114,7 @@ def _client(
             default_headers=headers,
             max_retries=0,
             # The library's own has a `__del__`, which prints a traceback if it was left half made.
-            http_client=openai.DefaultAsyncHttpxClient(),
+            http_client=openai.DefaultAsyncHttpxClient(event_hooks={"response": [_stay_at_server]}),
             timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
         )
     except Exception as error:  # the HTTP library's own types

@@ -15,7 +15,9 @@ from soundplan.models.replies import Message, Reply, message_reply, token_count
 from soundplan.models.responses_api import completion_of
 
 # Providers have no codes in common, so these go by what a message speaks of.
-_INTERRUPTED = re.compile(r"error|abort|cancel|insufficient|interrupt|overload|time.?out", re.I)
+_INTERRUPTED = re.compile(
+    r"error|^fail|abort|cancel|insufficient|interrupt|overload|time.?out", re.I
+)
 _ACCOUNT = re.compile(
     r"insufficient.(quota|balance|credit|funds)|invalid.api.key|credit balance|per.?day", re.I
 )
@@ -84,7 +86,10 @@ def _read_choice(choice: dict[str, Any]) -> Reply | None:
     if isinstance(reason, str) and _INTERRUPTED.search(reason):
         raise LostReply(f"the server broke off its reply ({reason})")
     if isinstance(message, dict):
-        return message_reply(message, reason, joint="")
+        reply = message_reply(message, reason, joint="")
+        if message.get("content") is None and not (reply.text or reply.finish_reason):
+            raise LostReply("the reply is null, and has no finish reason")
+        return reply
     reply = message_reply({}, reason)
     return reply if reply.flaws else None
 
@@ -140,13 +145,19 @@ def _usage(usage: Any) -> dict[str, Any]:
         written = total - read
     cached = count("prompt_tokens_details", "cached_tokens")
     kept = count("prompt_tokens_details", "cache_write_tokens")
-    return {
+    counts = {
         "input_tokens": read,
         "output_tokens": written,
         "reasoning_tokens": reasoning,
         "cached_tokens": count("prompt_cache_hit_tokens") if cached is None else cached,
         "cache_write_tokens": count("cache_creation_input_tokens") if kept is None else kept,
     }
+    return without_placeholders(counts)
+
+
+def without_placeholders(counts: dict[str, Any]) -> dict[str, Any]:
+    """No prompt has no tokens, so whoever says so writes zeros for what they did not count."""
+    return {k: n or None for k, n in counts.items()} if counts.get("input_tokens") == 0 else counts
 
 
 def _wait(headers: Mapping[str, str], said: str) -> float | None:

@@ -34,8 +34,8 @@ def body_of(stream: str) -> Any:
                 return {"error": event}
             case dict():
                 chat.add(event)
-            case _ if event == _END and chat.has_begun:
-                return chat.completion()
+            case _ if event == _END and chat.has_begun and chat.is_counted:
+                return chat.completion()  # a gateway also sends the bare end after a break
     if not chat.finish_reason:
         raise LostReply("the stream ended before the reply did")
     return chat.completion()
@@ -62,6 +62,10 @@ class _Chat:
         self._content: list[Any] = []
         self._texts: defaultdict[str, list[str]] = defaultdict(list)
         self._arguments: defaultdict[str, list[str]] = defaultdict(list)  # by the call's index
+
+    @property
+    def is_counted(self) -> bool:
+        return "usage" in self._about
 
     def add(self, chunk: dict[str, Any]) -> None:
         self._about |= {name: value for name, value in chunk.items() if value}

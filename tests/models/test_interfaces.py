@@ -119,6 +119,7 @@ def test_a_streamed_tool_call_is_put_together(ask):
     "events",
     [
         [chunk(content=RIGHT)],
+        [chunk(content=RIGHT[:5]), "[DONE]"],
         [chunk(content=RIGHT), '{"choi'],
         [chunk(content=RIGHT), {"error": {"message": "gone"}}, "[DONE]"],
         [chunk("error", content=RIGHT), "[DONE]"],
@@ -129,6 +130,36 @@ def test_a_stream_that_breaks_off_is_an_outage_and_no_answer(ask, events):
     with pytest.raises(ModelError) as caught:
         ask(stream(*events), stream=True)
     assert not caught.value.fatal
+
+
+def test_a_stream_that_is_counted_needs_no_finish_reason(ask):
+    counts = {"choices": [], "usage": {"prompt_tokens": 3, "completion_tokens": 2}}
+    assert ask(stream(chunk(content="hi"), counts, "[DONE]"), stream=True).text == "hi"
+
+
+def test_a_null_reply_is_an_outage_unless_the_model_stopped(ask):
+    assert ask(completion(None)).text == ""
+    with pytest.raises(ModelError, match="null"):
+        ask(completion(None, finish_reason=None))
+
+
+def test_counts_of_zero_are_no_free_calls(chat_server, tmp_path):
+    chat_server.script = [completion("hi", usage=(0, 0))]
+    model = ["--model=m", "--base-url", chat_server.url, "--price=0,1000", "--max-tokens=100"]
+    limits = ["--strategy=once", "--total-dollars=0.25", "--store", tmp_path / "s.db"]
+    run("eval", "blocksworld", *model, *limits, code=1)
+    assert (len(chat_server.requests), cells(tmp_path / "s.db")[0]["used"]["dollars"]) == (2, None)
+
+
+def test_a_redirect_is_followed_only_within_the_server(chat_server):
+    model = Endpoint("m", chat_server.url, params={"extra_headers": {"X-Api-Key": "secret"}})
+    chat_server.script = [Response({}, 307, {"Location": "/v2/chat/completions"}), "hi"]
+    assert model(HELLO).text == "hi"
+    elsewhere = chat_server.url.replace("127.0.0.1", "localhost")
+    chat_server.script = [Response({}, 307, {"Location": elsewhere})]
+    with pytest.raises(ModelError, match="another server, http://localhost") as caught:
+        model(HELLO)
+    assert (caught.value.fatal, len(chat_server.requests)) == (True, 3)
 
 
 def test_a_server_may_answer_a_request_for_a_stream_whole(ask):

@@ -15,7 +15,7 @@ from soundplan.evaluation.grading.records import AnswerRecord
 from soundplan.evaluation.prompts import has_trial, phrasing_in, question_in
 from soundplan.models.protocol import ModelError
 from soundplan.models.replies import Reply, reply_of, token_count
-from soundplan.models.responses import check_prompt_was_read, read_response
+from soundplan.models.responses import check_prompt_was_read, read_response, without_placeholders
 from soundplan.pddl.errors import Diagnostic, InputError, LimitError
 from soundplan.pddl.plans import read_plan
 from soundplan.pddl.source import is_bare_name
@@ -120,9 +120,9 @@ class Grader:
         reply = reply_of(value, reason)
         if reply is None:
             raise InputError(f"{quote(field)} must be text or a list of chat messages")
-        counts: dict[str, Any] = {
-            n: _count(record.fields[n]) for n in _COUNTS if n in record.fields
-        }
+        counts = without_placeholders(
+            {n: _count(record.fields[n]) for n in _COUNTS if n in record.fields}
+        )
         if isinstance(tier := record.fields.get("service_tier"), str) and tier:
             counts["service_tier"] = tier
         return replace(reply, **counts) if counts else reply
