@@ -154,6 +154,65 @@ def test_runs_in_several_files_are_each_stored(tmp_path, suite, store):
         assert counts(store) == [(2, 3, 0)]
 
 
+def grade_runs(tmp_path, suite, store, *runs):
+    """Each by a command of its own, from one path. A run has an answer for each id, or several."""
+    asked = questions(suite)[0]
+    for answers in runs:
+        rows = [asked | {"id": id_, "response": text} for id_, text in answers]
+        run("grade", save(tmp_path / "a.jsonl", rows), "--store", store, "--model", "m")
+    return counts(store)
+
+
+def test_runs_that_agree_in_part_are_each_stored_whole_and_once(tmp_path, suite, store):
+    texts = [RIGHT, RIGHT, WRONG], [RIGHT, WRONG, None], [RIGHT, RIGHT, RIGHT], [None, "", WRONG]
+    runs = [[*enumerate(some)] for some in texts]
+    joined = [answer for some in runs for answer in some]
+    for files in (runs, runs[::-1], [joined], [runs[1][:2]]):
+        assert grade_runs(tmp_path, suite, store, *files) == [(6, 10, 2)]
+
+
+def test_a_part_of_a_joined_file_adds_nothing(tmp_path, suite, store):
+    first, second = [*enumerate([WRONG, RIGHT, RIGHT])], [*enumerate([RIGHT, WRONG, RIGHT])]
+    files = first, second[:1], first + second, second, first
+    assert grade_runs(tmp_path, suite, store, *files) == [(4, 6, 0)]
+
+
+def test_a_second_run_can_grow_and_be_retried(tmp_path, suite, store):
+    first, second = [*enumerate([RIGHT] * 4)], [*enumerate([RIGHT, WRONG, None, RIGHT])]
+    files = first, second[:1], second[:3], second
+    assert grade_runs(tmp_path, suite, store, *files) == [(6, 7, 1)]
+    retry = [(0, None), (1, None), (2, "Pass."), (3, None)]
+    assert grade_runs(tmp_path, suite, store, retry, second, first, retry) == [(6, 8, 0)]
+
+
+def test_grading_again_restores_what_a_store_with_no_sources_dropped(tmp_path, suite, store):
+    first, second = [(0, RIGHT), (1, WRONG)], [(0, RIGHT), (1, "Pass.")]
+    grade_runs(tmp_path, suite, store, first + second[1:])
+    sql(store, "DROP TABLE answers")
+    sql(store, "PRAGMA user_version = 4")
+    assert grade_runs(tmp_path, suite, store, [(0, None), (1, None)], first) == [(1, 3, 0)]
+    assert grade_runs(tmp_path, suite, store, second, first, second) == [(2, 4, 0)]
+
+
+def test_a_finish_reason_that_is_added_later_reaches_the_store(tmp_path, suite, store):
+    answer = questions(suite)[0] | {"response": RIGHT}
+    for more, solved in ({}, 1), ({"finish_reason": "length"}, 0), ({}, 0):
+        run("grade", save(tmp_path / "a.jsonl", [answer | more]), "--store", store)
+        assert counts(store) == [(solved, 1, 0)]
+
+
+def test_a_record_of_a_failed_request_is_unjudged(tmp_path, suite, store):
+    answer = questions(suite)[0] | {"response": None, "finish_reason": "failed"}
+    run("grade", save(tmp_path / "a.jsonl", [answer]), "--store", store, code=3)
+    assert counts(store) == [(0, 0, 1)]
+
+
+def test_a_record_that_counts_no_prompt_has_no_known_cost(tmp_path, suite, store):
+    answer = questions(suite)[0] | {"response": RIGHT, "input_tokens": 0, "output_tokens": 0}
+    run("grade", save(tmp_path / "a.jsonl", [answer]), "--store", store, "--price", "1,2")
+    assert cells(store)[0]["used"]["dollars"] is None
+
+
 def grade_batch(tmp_path, store, asked, *outputs, code=0):
     files = [f"--responses={save(tmp_path / f'{n}.jsonl', some)}" for n, some in enumerate(outputs)]
     run("grade", save(tmp_path / "q.jsonl", asked), *files, "--store", store, code=code)

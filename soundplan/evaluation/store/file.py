@@ -12,7 +12,7 @@ from soundplan.evaluation.store.disks import disk_of
 from soundplan.pddl.errors import InputError
 from soundplan.pddl.source import PathLike
 
-FORMAT = 4
+FORMAT = 5
 _APPLICATION = int.from_bytes(b"SPLN")
 _PATIENCE = 60  # seconds to wait for another process's lock
 _FOREIGN = "not a soundplan store; it was left as it is"

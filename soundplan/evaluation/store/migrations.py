@@ -129,5 +129,6 @@ MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {
     1: _to_format_2,
     2: _to_format_3,
     3: _to_format_4,
+    4: lambda database: None,  # it lacks only the table `answers`
 }
 """By the format that each starts from. Tables that are new have been made before it runs."""

@@ -1,4 +1,4 @@
--- Format 3. Every release must go on reading each format: see migrations.py, and the stores
+-- Format 5. Every release must go on reading each format: see migrations.py, and the stores
 -- tests/evaluation/store/format-*.db, which are the check.
 -- A key is a digest of all that identifies its row; see trials.py.
 
@@ -57,10 +57,10 @@ CREATE TABLE IF NOT EXISTS members (
     PRIMARY KEY (cell, name)
 ) WITHOUT ROWID;
 
--- A judged trial changes only in its dollars, or when its claim of no plan is first checked. A claim
--- that the planner proved has the outcome 'proved-unsolvable'. A trial whose outcome is
--- 'model-error' is unjudged, and gives way to its next run. One whose failure is 'limit' is unjudged
--- too.
+-- A judged trial changes only in its dollars, or when its claim of no plan is first checked. One of
+-- `grade` also gives way to its record with another finish reason. A claim that the planner proved
+-- has the outcome 'proved-unsolvable'. A trial whose outcome is 'model-error' is unjudged, and
+-- gives way to its next run. One whose failure is 'limit' is unjudged too.
 -- A count of tokens, or dollars, is NULL if it is unknown for any call. Cached tokens are among the
 -- input tokens, and reasoning tokens among the output tokens.
 CREATE TABLE IF NOT EXISTS trials (
@@ -88,6 +88,17 @@ CREATE TABLE IF NOT EXISTS trials (
     wording INTEGER,                    -- the version of the prompts' words, if it is known
     UNIQUE (setup, problem, sample)
 );
+
+-- Where each trial of `grade --store` came from. One from before format 5 gets its row when its
+-- file is graded again.
+CREATE TABLE IF NOT EXISTS answers (
+    trial TEXT PRIMARY KEY,   -- its key
+    source INTEGER NOT NULL,  -- the same for a setup's answers from one file, however it has grown
+    name TEXT NOT NULL,       -- a digest of the problem and the record's id
+    text TEXT                 -- a digest of the answer; NULL if the request failed
+) WITHOUT ROWID;
+
+CREATE INDEX IF NOT EXISTS answers_by_source ON answers (source);
 
 -- A tree: a conversation is the path from a root (parent 0) to its last message, so a
 -- message that later calls repeat is stored once.

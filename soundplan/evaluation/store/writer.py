@@ -64,13 +64,37 @@ class Writer:
         query = "SELECT 1 FROM trials WHERE key = ? AND outcome != ?"
         return self._one(query, trial.key, OUTAGE) is not None
 
-    def samples(self, trial: Trial) -> tuple[int, set[str]]:
-        """Of the trial's setup and problem: the last sample's number, and the unjudged keys."""
-        query = """SELECT max(sample), group_concat(CASE outcome WHEN ? THEN key END)
-            FROM trials WHERE setup = ? AND problem = ?"""
+    def has(self, trial: Trial) -> bool:
+        return self._one("SELECT 1 FROM trials WHERE key = ?", trial.key) is not None
+
+    def last_sample(self, trial: Trial) -> int:
+        """The highest number among the samples of the trial's setup and problem."""
+        query = "SELECT max(sample) FROM trials WHERE setup = ? AND problem = ?"
+        return self._one(query, self._setup(trial.setup), self._problem(trial.problem)) or 0
+
+    def ending(self, key: str) -> tuple[str, str | None]:
+        """The outcome of a trial of one call at most, and the call's finish reason."""
+        query = """SELECT outcome, finish_reason FROM trials LEFT JOIN calls ON trial = id
+            WHERE key = ?"""
+        ((outcome, reason),) = self._database.execute(query, (key,)).fetchall()
+        return outcome, reason
+
+    def answers(self, trial: Trial) -> list[tuple[Any, ...]]:
+        """Of the trial's setup and problem: each key, with its `source`, `name` and `text`."""
+        query = """SELECT key, source, name, text FROM trials LEFT JOIN answers ON trial = key
+            WHERE setup = ? AND problem = ? ORDER BY sample"""
         place = self._setup(trial.setup), self._problem(trial.problem)
-        ((last, keys),) = self._database.execute(query, (OUTAGE, *place)).fetchall()
-        return last or 0, {*keys.split(",")} if keys else set()
+        return self._database.execute(query, place).fetchall()
+
+    def last_source(self) -> int:
+        return self._one("SELECT max(source) FROM answers") or 0
+
+    def set_source(self, key: str, source: int, name: str, text: str | None) -> None:
+        self._insert("answers", trial=key, source=source, name=name, text=text)
+
+    def join_sources(self, old: int, new: int) -> None:
+        if old != new:
+            self._database.execute("UPDATE answers SET source = ? WHERE source = ?", (new, old))
 
     def open_claims(self, setup: Setup) -> list[tuple[str, str]]:
         """The keys of each trial that failed for a claim of no plan, and of its problem."""
@@ -126,7 +150,7 @@ class Writer:
         """False if the trial is judged already: the first result stands."""
         if self.has_judged(trial):
             return False
-        self.withdraw(trial)
+        self.remove(trial.key)
         if result.outcome != OUTAGE:
             self._database.execute("DELETE FROM pending_calls WHERE trial = ?", (trial.key,))
         setup = self._setup(trial.setup)
@@ -153,14 +177,15 @@ class Writer:
             self._insert("calls", trial=trial_id, number=number, **self._call(call))
         return True
 
-    def withdraw(self, trial: Trial) -> int | None:
-        """Delete the trial if it is stored as unjudged, and then return its sample's number."""
-        query = "SELECT id, sample FROM trials WHERE key = ? AND outcome = ?"
-        for id_, sample in self._database.execute(query, (trial.key, OUTAGE)).fetchall():
+    def remove(self, key: str) -> int:
+        """Delete a trial, and return its sample's number, or 0 if there is none."""
+        query = "SELECT id, sample FROM trials WHERE key = ?"
+        for id_, sample in self._database.execute(query, (key,)).fetchall():
+            self._database.execute("DELETE FROM answers WHERE trial = ?", (key,))
             self._database.execute("DELETE FROM calls WHERE trial = ?", (id_,))
             self._database.execute("DELETE FROM trials WHERE id = ?", (id_,))
             return int(sample)
-        return None
+        return 0
 
     def add_pending(self, trial: Trial, call: PaidCall) -> None:
         """Keep a call of a trial that is under way, unless another run has judged the trial."""
