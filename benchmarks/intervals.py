@@ -87,12 +87,16 @@ def scores_of(table):
     return [Score(sum(passes), len(table)) for passes in zip(*table, strict=True)]
 
 
+def by_seed(table):
+    return [dict(enumerate(row)) for row in table]
+
+
 def of_seeds(seeds, rate, effect, problems=100, runs=RUNS):
     rng = Random(0)
 
     def interval():
         table = seeded_passes(rng, rate, effect, [rng.gauss(0, 1) for _ in range(problems)], seeds)
-        return pass_interval(scores_of(table), 0, [dict(enumerate(row)) for row in table]).interval
+        return pass_interval(scores_of(table), 0, by_seed(table)).interval
 
     return fmean(holds(interval(), rate) for _ in range(runs))
 
@@ -104,17 +108,15 @@ def of_a_gap_over_seeds(seeds, rate, effect, problems=100, runs=RUNS):
     def interval():
         ease = [rng.gauss(0, 1) for _ in range(problems)]
         first, second = (seeded_passes(rng, *c, ease, seeds) for c in ((0.5, 0), (rate, effect)))
-        changes = [
-            dict(enumerate(row)) for row in numpy.subtract(second, first, dtype=int).tolist()
-        ]
+        changes = by_seed(numpy.subtract(second, first, dtype=int).tolist())
         pairs = list(zip(scores_of(first), scores_of(second), strict=True))
-        return contrast(pairs, 0, changes).interval
+        return contrast(pairs, 0, changes, (by_seed(first), by_seed(second))).interval
 
     return fmean(holds(interval(), rate - 0.5) for _ in range(runs))
 
 
 def main():
-    sizes, seeded = ((21, 2), (50, 4)), list(product((0.03, 0.1, 0.25, 0.5), (0, 0.3, 0.6)))
+    sizes, seeded = ((21, 2), (50, 4)), list(product((0.05, 0.1, 0.5), (0.3, 1.2)))
     cases = {
         "a rate, one sample": (c for n in (5, 21, 50, 600) for c in of_one_sample(n)),
         "a rate, several": (of_a_rate(r, c, *n) for r, c, n in product(RATES, LIKENESS, sizes)),

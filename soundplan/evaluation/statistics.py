@@ -4,13 +4,14 @@ Differences and several samples are handled by a Bayesian bootstrap over problem
 problem, which is as bad as can be for the lower end and as good for the upper (Gaffke's bound). So
 an interval keeps its width where every problem agrees, and one more pass never lowers it. Where
 each problem is all or nothing, it is Clopper and Pearson's interval. Pooled seeds widen it by
-Banerjee's rule.
+Banerjee's rule, and by what that rule misses because a seed's rate is bounded.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
-from math import asin, ceil, hypot, lcm, pi, sin, sqrt
+from functools import cache, lru_cache
+from math import ceil, hypot, lcm, sqrt
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -22,6 +23,9 @@ _TAIL = 0.025
 _RESAMPLES = 10_000
 _MOST_SUMS = 20_000_000  # additions in one sign-flip test, past which its grid is made coarser
 _COARSEST_GRID = 60
+_SEED_TAIL = 0.02  # under _TAIL, as a posterior's tail is only about the rate of misses
+_WIDEST_SEEDS = 2  # their standard deviation in probits, at which rates run from 2% to 98%
+_SHARPEST_SEED = 2500  # trials; the grid of probits is too coarse for the likelihood of more
 
 
 class Score(NamedTuple):
@@ -49,6 +53,7 @@ class _SeedSpread(NamedTuple):
     between: float = 0.0
     noise: float = 0.0
     seeds: int = 2
+    measured: bool = False  # two seeds or more have problems in common
 
     def margin(self, tail: float) -> float:
         """What the choice of seeds adds in quadrature to a margin that has the noise already."""
@@ -125,12 +130,21 @@ def pass_interval(scores: Sequence[Score], seed: int = 0, by_seed: BySeed = ()) 
         return RateInterval(clopper_pearson(solved, total), "clopper-pearson")
     kinds = Counter((score.solved / score.samples, score.samples) for score in scores)
     rate, draws = solved / total, _resampled(kinds, 0, seed)
-    margins = _skewed(rate, _seed_spread(by_seed).margin(_TAIL))
+    margin, (down, up) = _seed_spread(by_seed).margin(_TAIL), _skew(by_seed)
+    margins = hypot(margin, down), hypot(margin, up)
     return RateInterval(_ends(rate, draws, margins, 0), "bootstrap")
 
 
-def contrast(pairs: Sequence[tuple[Score, Score]], seed: int = 0, by_seed: BySeed = ()) -> Contrast:
-    """The second pass rate less the first, on problems that both have."""
+def contrast(
+    pairs: Sequence[tuple[Score, Score]],
+    seed: int = 0,
+    by_seed: BySeed = (),
+    sides: tuple[BySeed, BySeed] = ((), ()),
+) -> Contrast:
+    """The second pass rate less the first, on problems that both have.
+
+    `by_seed` holds the changes, and `sides` the rates of the first and of the second.
+    """
     changes: Counter[Fraction] = Counter()
     for (first, second), count in (kinds := Counter(pairs)).items():
         changes[Fraction(*second) - Fraction(*first)] += count
@@ -146,8 +160,9 @@ def contrast(pairs: Sequence[tuple[Score, Score]], seed: int = 0, by_seed: BySee
     spread = _seed_spread(by_seed)
     if spread.between and (over_seeds := _banerjee_p(mean, changes, spread)) > p_value:
         test, p_value = "banerjee", over_seeds
-    margin = spread.margin(_TAIL)
-    return Contrast(mean, _ends(mean, (lows, highs), (margin, margin), -1), p_value, test)
+    margin, (before, after) = spread.margin(_TAIL), map(_skew, sides)
+    margins = hypot(margin, after[0], before[1]), hypot(margin, after[1], before[0])
+    return Contrast(mean, _ends(mean, (lows, highs), margins, -1), p_value, test)
 
 
 def _resampled(kinds: Mapping[tuple[float, int], int], lowest: int, seed: int) -> tuple[Any, Any]:
@@ -177,14 +192,65 @@ def _ends(mean: float, draws: tuple[Any, Any], margins: Interval, lowest: float)
     return max(float(lowest), low), min(1.0, high)
 
 
-def _skewed(rate: float, margin: float) -> Interval:
-    """Seeds differ less near 0 and 1, so a margin must grow toward a half, as on arcsines."""
-    if not margin:
+def _skew(by_seed: BySeed) -> Interval:
+    """What a rate's margins need in quadrature beyond Banerjee's, downward and upward.
+
+    Near 0, most seeds score next to nothing and a few carry the mean. A handful that agree there
+    say little of the others, and likewise near 1.
+    """
+    from scipy.special import ndtri
+
+    if not (spread := _seed_spread(by_seed)).measured:
         return 0.0, 0.0
-    angle = asin(sqrt(rate))
-    step = margin / sin(2 * angle)
-    low, high = sin(max(0, angle - step)) ** 2, sin(min(pi / 2, angle + step)) ** 2
-    return max(margin, rate - low), max(margin, high - rate)
+    counts = [(sum(values.values()), len(values)) for values in by_seed if values]
+    solved, total = map(sum, zip(*counts, strict=True))
+    rate = solved / total
+    # Problems that end alike under each seed tell more about the seeds than fresh ones would.
+    worth = (solved * (1 - rate) + 1) / (total**2 * spread.noise + 1)
+    worth = min(worth, _SHARPEST_SEED / max(asked for _, asked in counts))
+    low, high = _mean_of_seeds(tuple((worth * k, worth * (n - k)) for k, n in counts))
+    counted = spread.margin(_TAIL) ** 2 + ndtri(_TAIL) ** 2 * rate * (1 - rate) / (worth * total)
+    down, up = (sqrt(max(0, max(0, gap) ** 2 - counted)) for gap in (rate - low, high - rate))
+    return down, up
+
+
+@lru_cache(maxsize=1024)
+def _mean_of_seeds(outcomes: tuple[tuple[float, float], ...]) -> Interval:
+    """A credible interval of the rate over all seeds, from the passes and failures of some.
+
+    The probits of the seeds' rates are taken to be normal. The prior is flat in their standard
+    deviation and in the probit of the rate.
+    """
+    import numpy
+    from scipy.special import ndtr
+
+    overall, logs, blur, places = _seed_grid()
+    chances = numpy.ones(places.shape)
+    for outcome in outcomes:
+        own = numpy.dot(outcome, logs)
+        blurred = numpy.fft.irfft(numpy.fft.rfft(numpy.exp(own - own.max())) * blur)
+        chances *= blurred.take(places).clip(1e-15)
+        chances /= chances.max()
+    below = chances.sum(axis=0).cumsum()
+    low, high = ndtr(numpy.interp((_SEED_TAIL, 1 - _SEED_TAIL), below / below[-1], overall))
+    return float(low), float(high)
+
+
+@cache
+def _seed_grid() -> tuple[Any, Any, Any, Any]:
+    """The probits of the overall rate; the log chances of a pass and a failure at each probit of
+    a seed; a Gaussian filter for each deviation; and where each deviation and rate put the mean.
+    """
+    import numpy
+    from scipy.special import log_ndtr
+
+    size, step, rows = 2048, 0.02, numpy.arange(40)[:, None]  # too wide for a blur to wrap around
+    probits, overall = step * (numpy.arange(size) - size // 2), step * numpy.arange(-200, 201)
+    deviations = _WIDEST_SEEDS * (rows + 0.5) / len(rows)
+    blur = numpy.exp(-2 * (numpy.pi * numpy.fft.rfftfreq(size, step) * deviations) ** 2)
+    places = rows * size + size // 2 + (overall * numpy.hypot(1, deviations) / step).round()
+    # A sum up to a point holds the half step beyond it.
+    return overall + step / 2, log_ndtr([probits, -probits]), blur, places.astype(int)
 
 
 def _banerjee_p(mean: float, changes: Mapping[Fraction, int], spread: _SeedSpread) -> float:
@@ -227,7 +293,7 @@ def _seed_spread(by_seed: BySeed) -> _SeedSpread:
         return _SeedSpread()
     noise = fmean(_variance_of_mean(some) for some in departures) / (count - 1)
     between = _variance_of_mean([fmean(some) for some in departures])
-    return _SeedSpread(between, noise, count) if between > 1e-12 else _SeedSpread()
+    return _SeedSpread(between if between > 1e-12 else 0.0, noise, count, measured=True)
 
 
 def _variance_of_mean(values: Sequence[float]) -> float:

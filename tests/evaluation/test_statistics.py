@@ -4,7 +4,14 @@ from random import Random
 import pytest
 from scipy import stats
 
-from benchmarks.intervals import of_a_difference, of_a_rate, of_one_pair, of_one_sample, of_seeds
+from benchmarks.intervals import (
+    of_a_difference,
+    of_a_gap_over_seeds,
+    of_a_rate,
+    of_one_pair,
+    of_one_sample,
+    of_seeds,
+)
 from soundplan.evaluation.statistics import (
     Score,
     clopper_pearson,
@@ -108,6 +115,18 @@ def test_one_sample_is_covered_at_every_rate_and_difference(problems):
 
 def test_two_seeds_allow_for_one_being_easier_than_the_other():
     assert of_seeds(2, rate=0.5, effect=0.4, runs=200) >= 0.94
+
+
+def test_seeds_that_agree_near_zero_allow_for_easier_ones():
+    assert of_seeds(3, rate=0.1, effect=1.2, runs=100) >= 0.945
+    assert of_a_gap_over_seeds(3, rate=0.1, effect=1.2, problems=500, runs=60) >= 0.945
+
+
+def test_seeds_that_change_no_outcome_hardly_widen_an_interval():
+    passes = {n: int(n < 30) for n in range(100)}
+    scores = [Score(3 * passed, 3) for passed in passes.values()]
+    alone = pass_interval(scores).interval
+    assert pass_interval(scores, 0, [passes] * 3).interval == pytest.approx(alone, abs=0.03)
 
 
 def test_ten_problems_worse_and_none_better_is_no_chance():

@@ -97,8 +97,10 @@ def _compared(
         return None
     pairs = [(a.score, b.score) for a, b in judged.values()]
     leads = [a.solved * b.samples - b.solved * a.samples for a, b in pairs]
-    changes = ((key, _changes(a, b)) for key, (a, b) in judged.items()) if first.over else ()
-    figures = contrast(pairs, seed, by_seed(changes))
+    seeded = judged.items() if first.over else ()
+    changes = by_seed((key, _changes(a, b)) for key, (a, b) in seeded)
+    before, after = (by_seed((key, both[side].by_seed) for key, both in seeded) for side in (0, 1))
+    figures = contrast(pairs, seed, changes, (before, after))
     reach = figures.difference, figures.difference
     if unjudged := sum(a.unjudged + b.unjudged for a, b in shared.values()):
         ends = [(a.extremes, b.extremes) for a, b in shared.values()]

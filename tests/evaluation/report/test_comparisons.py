@@ -73,7 +73,8 @@ def test_seeds_that_repeat_one_result_add_no_certainty(tmp_path, store):
     )
     original, _ = report.pooled
     assert (original.solved, original.total, original.problems) == (12, 18, 6)
-    assert original.interval == pytest.approx(clopper_pearson(4, 6), abs=0.01)
+    low, high = clopper_pearson(4, 6)
+    assert low - 0.05 < original.interval[0] <= low < high <= original.interval[1] < high + 0.05
     (gap,) = report.pooled_comparisons
     assert (gap.problems, gap.difference, gap.p_value) == (6, pytest.approx(-4 / 6), 2 / 2**4)
 
