@@ -26,7 +26,8 @@ lenient_option = click.option(
     is_flag=True,
     expose_value=False,
     callback=lambda context, _, value: context.meta.update(lenient=value),
-    help="Only warn of ill-typed atoms, undeclared types and one action name with two arities.",
+    help="Only warn of doubtful PDDL, such as ill-typed atoms, and take a comparison with an "
+    "undefined number as not satisfied, as ENHSP does.",
 )
 """All that a command needs, if it gets its PDDL from this module. Others ask `is_lenient`."""
 
