@@ -14,6 +14,7 @@ COMMANDS = (
     "validate",
     "check",
     "test",
+    "explain",
     "compare",
     "grade",
     "plan",

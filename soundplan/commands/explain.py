@@ -4,6 +4,7 @@ import click
 
 from soundplan.authoring import explain
 from soundplan.commands.inputs import domain_source, lenient_option, task_of
+from soundplan.commands.planners import seconds_option
 from soundplan.commands.terminal import say
 from soundplan.pddl.reader.layout import defines
 from soundplan.pddl.reader.texts import checked_domain, read_task
@@ -18,15 +19,7 @@ from soundplan.prose import phrasing_of
     metavar="FILE",
     help="The English for the domain's names.  [default: phrasing.json beside the domain]",
 )
-@click.option(
-    "--max-seconds",
-    "seconds",
-    type=click.FloatRange(min=0),
-    default=60,
-    show_default=True,
-    metavar="X",
-    help="The time for the proofs; 'inf' for no limit.",
-)
+@seconds_option
 @lenient_option
 def command(domain: str, problem: str | None, phrasing: str | None, seconds: float) -> None:
     """Say a domain's rules in plain English, with no model.

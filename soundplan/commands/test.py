@@ -4,6 +4,7 @@ import click
 
 from soundplan.authoring import CaseResults, parse_cases, read_cases, run_cases
 from soundplan.commands.inputs import domain_source, label, lenient_option, text_of
+from soundplan.commands.planners import seconds_option
 from soundplan.commands.terminal import say, say_json
 from soundplan.pddl.reader.texts import checked_domain
 from soundplan.pddl.source import read_source
@@ -14,15 +15,7 @@ _COLOURS = {"passed": "green", "failed": "red", "undecided": "yellow"}
 @click.command("test")
 @click.argument("domain")
 @click.argument("cases")
-@click.option(
-    "--max-seconds",
-    "seconds",
-    type=click.FloatRange(min=0),
-    default=60,
-    show_default=True,
-    metavar="X",
-    help="The time for each case that needs a search; 'inf' for no limit.",
-)
+@seconds_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each case.")
 @lenient_option
 def command(domain: str, cases: str, seconds: float, as_json: bool) -> None:
