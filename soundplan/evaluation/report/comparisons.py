@@ -80,6 +80,8 @@ def _sole_difference(one: CellPool, other: CellPool) -> str | None:
         keys -= OF_SUITE
     if "once" in (one.facets["strategy"], other.facets["strategy"]):
         keys.discard("budget calls")  # a single attempt is the same under any budget of calls
+    if "question" in keys and "domain" in (pool.facets.get("question") for pool in (one, other)):
+        keys.discard("phrasing")  # that of the question domain has the description too
     for kind in keys & _COMES_WITH.keys():
         keys -= _COMES_WITH[kind]
     return keys.pop() if len(keys) == 1 else None

@@ -70,9 +70,18 @@ def variants_of(groups: Sequence[CellTrials]) -> list[str]:
 
 
 def _telling(some: Sequence[Facets]) -> list[str]:
-    """Only English has sentences, so their setting tells nothing where the form tells the same."""
+    """A setting tells nothing where another tells the same.
+
+    Only English has sentences. A question that asks for PDDL is always in English, and the question
+    domain alone has a description in its phrasing.
+    """
     english = [settings for settings in some if settings.get("form") == "english"]
-    return [key for key in differing(some) if key not in OF_NAMING or key in differing(english)]
+    implied = OF_NAMING.difference(differing(english))
+    for key, kinds in (("form", ("problem", "domain")), ("phrasing", ("domain",))):
+        inside = [settings for settings in some if settings.get("question") in kinds]
+        outside = [settings for settings in some if settings.get("question") not in kinds]
+        implied |= {key}.difference(differing(inside), differing(outside))
+    return [key for key in differing(some) if key not in implied]
 
 
 def _names(group: CellTrials) -> tuple[str, ...]:

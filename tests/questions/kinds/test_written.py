@@ -8,8 +8,9 @@ from random import Random
 import pytest
 
 from soundplan import InputError, load, solve
-from soundplan.domains import builtin_task, load_suite
+from soundplan.domains import builtin_task, generate, load_suite
 from soundplan.domains.generation.builtin import GENERATORS
+from soundplan.evaluation import evaluate
 from soundplan.evaluation.grid import option_grid
 from soundplan.evaluation.prompts import Prompter, question_in
 from soundplan.integrations.reward import reward
@@ -182,3 +183,12 @@ def test_all_leaves_out_the_kind_that_an_example_would_give_away():
     assert {"problem", "domain"} & asked == {"problem"}
     with pytest.raises(InputError, match="give away"):
         option_grid(question=["all", "domain"], shots=1)
+
+
+def test_a_report_tells_these_kinds_apart_by_the_question_alone(tmp_path):
+    suite, asked = generate("ferry", size=2, count=2), ["verify", "problem", "domain"]
+    store = tmp_path / "kinds.db"
+    report = evaluate(suite, "baseline:optimal", store=store, strategies=None, question=asked)
+    found = [(cell.variant, cell.solved) for cell in report.cells]
+    assert found == [(f"question={kind}", 2) for kind in asked]
+    assert {"problem", "domain"} in [{one.first, one.second} for one in report.comparisons]
