@@ -36,24 +36,18 @@ def explain(task: Task, *, phrasing: Phrasing | None = None, seconds: float | No
 
 
 def _words(domain: Domain, phrasing: Phrasing) -> Phrasing:
-    """What someone wrote, and else a guess from the name, as far as that cannot mislead.
+    """What someone wrote, and else a guess from the name.
 
     A phrasing may leave a fact unsaid in a prompt, but here that would hide a rule.
     """
     guessed = improved(domain, plain := plain_phrasing(domain))
-    # (on ?x) may be about what is on, or about what something is on.
-    neutral = {
-        name: f'"{name}" is true of {{}}'
-        for name, _ in domain.predicates
-        if guessed.predicates[name] == f"something is {name} {{}}" and not name.endswith("ing")
-    }
 
     def written(given: Mapping[str, str], bare: Mapping[str, str]) -> dict[str, str]:
         return {name: text for name, text in given.items() if text and text != bare.get(name)}
 
     return Phrasing(
         written(phrasing.actions, plain.actions),
-        {**guessed.predicates, **neutral, **written(phrasing.predicates, plain.predicates)},
+        {**guessed.predicates, **written(phrasing.predicates, plain.predicates)},
         {**guessed.functions, **written(phrasing.functions, plain.functions)},
         phrasing.objects,
     )

@@ -84,8 +84,9 @@ def _property(words: list[str], is_kind: bool) -> str:
         return f"the {' '.join(words[:-1])} is {last} {{}}"
     if is_kind and first not in _LINKS:
         return f"{{}} is {'an' if said[0] in 'aeiou' else 'a'} {said}"
-    if said in _LINKS or first.endswith("ing"):  # nothing tells who acts
-        return f"something is {said} {{}}"
+    # (on ?x) and (attacking ?x) do not tell whether ?x is the subject or the object.
+    if said in _LINKS or first.endswith("ing"):
+        return f'"{said}" is true of {{}}'
     return f"{{}} is {said}"
 
 

@@ -80,6 +80,12 @@ def test_a_domain_with_no_phrasing_is_stated_in_sentences():
         assert said in text
 
 
+@pytest.mark.parametrize("name", ["on", "near", "attacking"])
+def test_a_name_that_does_not_tell_who_acts_is_stated_without_a_guess(name):
+    task = small(DOMAIN.replace("dusty", name), PROBLEM.replace("dusty", name))
+    assert f'- "{name}" is true of den\n' in prompt(task)
+
+
 def test_only_english_whose_words_changed_gets_a_cell_of_its_own():
     def is_new(task, naming, options=ENGLISH):
         return bool(wording_settings(naming, options, task, phrasing_of(task)))
