@@ -7,15 +7,18 @@ is one of the corpus's, or `learning`. Each round has a process of its own, so t
 seen a task before. Exits with 1 if a verdict differs in a way that the corpus does not record.
 """
 
+import gc
 import json
 import os
 import sys
 import tempfile
 from collections import defaultdict
 from functools import partial
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from multiprocessing import get_context
+from operator import itemgetter
 from pathlib import Path
+from statistics import mean
 
 from peers import CORPUS, VAL, row, timed, val
 
@@ -66,21 +69,23 @@ def learning():
 
 
 def competition_round(cases):
-    """For each case: our seconds, VAL's seconds, and whether the verdicts agree."""
+    """For each case: its level, our seconds, VAL's seconds, and its id if the verdicts differ."""
 
-    def judge(files, plan):
+    def judge(case):
         reader._domains.clear()  # some tasks share a domain
-        return soundplan.validate(soundplan.load(*files), plan).valid
+        task = soundplan.load(IPC / case["domain"], IPC / case["problem"])
+        return soundplan.validate(task, case["plan"]).valid
 
     soundplan.validate(soundplan.parse(builtin_domain("ferry").text, WARM_UP), "")  # for imports
-    files = [(IPC / case["domain"], IPC / case["problem"]) for case in cases]
-    ours = [timed(partial(judge, f, case["plan"]), 1) for f, case in zip(files, cases, strict=True)]
-    results = []
+    results, level_of = [], itemgetter("level")
     with tempfile.TemporaryDirectory() as scratch:
-        for case, task, (seconds, valid) in zip(cases, files, ours, strict=True):
-            (plan := Path(scratch, "plan")).write_text(case["plan"])
-            (verdict,), used = val(*task, plan)
-            results.append((case, seconds, used, valid == verdict))
+        for level, (*alike,) in groupby(sorted(cases, key=level_of), level_of):
+            gc.collect()  # so that each level pays for its own garbage
+            ours = [timed(partial(judge, case), 1) for case in alike]
+            for case, (seconds, valid) in zip(alike, ours, strict=True):
+                (plan := Path(scratch, "plan")).write_text(case["plan"])
+                (verdict,), used = val(IPC / case["domain"], IPC / case["problem"], plan)
+                results.append((level, seconds, used, valid != verdict and case["id"]))
     return results
 
 
@@ -91,13 +96,13 @@ def competition(levels):
         if case["level"] in levels or not levels:
             tasks[case["problem"]].append(case)
     for cases in zip_longest(*tasks.values()):
-        for case, *result in alone(competition_round, [*filter(None, cases)]):
-            results[case["level"]].append((case["id"], *result))
+        for level, *result in alone(competition_round, [*filter(None, cases)]):
+            results[level].append(result)
     for level, found in sorted(results.items()):
-        _, ours, theirs, _ = zip(*found, strict=True)
+        ours, theirs, _ = zip(*found, strict=True)
         work = f"{len(found)} {level} cases, each in a new domain"
-        row(work, sum(ours) / len(found), "VAL, once a plan", sum(theirs) / len(found))
-    return [name for found in results.values() for name, *_, agree in found if not agree]
+        row(work, mean(ours), "VAL, once a plan", mean(theirs))
+    return [differs for found in results.values() for *_, differs in found if differs]
 
 
 WARM_UP = "(define (problem empty) (:domain ferry) (:init) (:goal (and)))"

@@ -107,24 +107,27 @@ def planbench(folder):
     if not VAL or not files:
         return
     root = CORPUS / "planbench"
-    command = [*SOUNDPLAN, "grade", *files, "--field", "plan", "--root", root, "--json"]
-    output, _, memory = run_process(command)  # first, since a child's peak includes its parent's
+    command = [*SOUNDPLAN, "grade", *files, "--field", "plan", "--root", root]
+    # First, since a child's peak includes its parent's.
+    output, _, memory = run_process([*command, "--json"])
     records = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
-    runs, theirs, seconds = [], [], 0
-    for number, record in enumerate(records):
-        if number % 2000 == 0:  # in turns, so that both meet the same load on the machine
-            runs.append(run_process(command))
-        plan = write(folder / "plan", record["plan"])
-        verdict, used = val(root / record["domain"], root / record["problem"], plan)
-        theirs += verdict
-        seconds += used
-    ours = mean(run[1] for run in runs)
     verdicts = [json.loads(line)["valid"] for line in output.splitlines()]
-    differing = sum(a != b for a, b in zip(verdicts, theirs, strict=True))
-    row(f"grade, {len(records):,} PlanBench plans", ours, "VAL, once a plan", seconds, "s")
+    plain, as_json, theirs, differing = [], [], [], 0
+    for turn in range(3):  # in turns, so that all meet the same load on the machine
+        plain.append(run_process(command)[1])
+        for record, valid in zip(records[turn::30], verdicts[turn::30], strict=True):
+            plan = write(folder / "plan", record["plan"])
+            (verdict,), used = val(root / record["domain"], root / record["problem"], plan)
+            theirs.append(used * len(records))
+            differing += verdict != valid
+        as_json.append(run_process([*command, "--json"])[1])
+    peer = "VAL, once a plan", mean(theirs), "s"
+    row(f"grade, {len(records):,} PlanBench plans", mean(plain), *peer)
+    row("  with --json", mean(as_json), *peer)
     wrong = sum(record["valid"] != valid for record, valid in zip(records, verdicts, strict=True))
     print(f"  peak memory {memory:.0f} MiB")
-    print(f"  verdicts that differ: {differing} from VAL's, {wrong} from the corpus's")
+    print(f"  verdicts that differ: {differing} of {len(theirs):,} from VAL's")
+    print(f"  and {wrong} from the corpus's")
     if wrong > 2:  # two of its plans are not clean plan files
         disagreements.append(f"PlanBench: {wrong} verdicts differ")
 

@@ -29,7 +29,7 @@ def task_named(domain: str, problem: str, root: str | None = "", *, lenient: boo
     """A task is read once, and again if a file has changed. Raises `InputError`."""
     stamps = _stamp(domain, root), _stamp(problem, root)
     weight = _weight(stamps[0][0], stamps[1][0])
-    return _cached((_read_named, (domain, problem, root, lenient), stamps, weight))
+    return _cached((_read_named, (domain, problem, root, lenient, stamps[0]), stamps, weight))
 
 
 def task_from(domain: Source, problem: Source, *, most: int) -> Task:
@@ -91,17 +91,20 @@ def _is_text(given: str, root: str | None) -> bool:
 
 
 @lru_cache(maxsize=2**12)
-def _path(given: str, root: str) -> str | None:
-    return None if _is_text(given, root) else os.path.join(root, given)
+def _path(given: str, root: str) -> tuple[str, bool] | None:
+    """With whether it is absolute."""
+    path = os.path.join(root, given)
+    return None if _is_text(given, root) else (path, os.path.isabs(path))
 
 
 def _stamp(given: str, root: str | None) -> _Stamp:
-    if root is None or len(given) > _LONGEST_PATH or not (path := _path(given, root)):
+    if root is None or len(given) > _LONGEST_PATH or not (found := _path(given, root)):
         return len(given), None
+    path, is_absolute = found
     try:
         status = os.stat(path)
         # A phrasing is found beside the path, so two links to one file are two tasks.
-        folder = None if os.path.isabs(path) else os.getcwd()
+        folder = None if is_absolute else os.getcwd()
     except (OSError, ValueError):
         return 0, None
     return status.st_size, (folder, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
@@ -111,10 +114,16 @@ def _weight(domain_size: int, problem_size: int) -> int:
     return 2**10 + domain_size // 8 + problem_size
 
 
-def _read_named(domain: str, problem: str, root: str | None, lenient: bool) -> Task:
-    first = domain_source(domain, root)
+def _read_named(domain: str, problem: str, root: str | None, lenient: bool, stamp: _Stamp) -> Task:
+    first = _stamped_domain(domain, root, stamp)
     second = first if problem == domain else problem_source(domain, problem, root)
     return read_task(first.leniently(lenient), second)
+
+
+@lru_cache(maxsize=4)
+def _stamped_domain(domain: str, root: str | None, stamp: _Stamp) -> Source:
+    """So that a domain's file is not read again for each of its problems."""
+    return domain_source(domain, root)
 
 
 def _cached(key: _Key) -> Task:

@@ -42,6 +42,8 @@ class Reply:
     @property
     def flaws(self) -> tuple[Flaw, ...]:
         """Why the reply holds no answer, whatever its text says. Empty if the model finished."""
+        if self.finish_reason is None:
+            return ()
         if self.truncated:
             reason = "the reply was cut off by the token limit; answer with less reasoning"
             return (Flaw("truncated", reason),)

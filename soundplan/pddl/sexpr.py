@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # Lark's cost is per token, so each terminal takes as much as it can: a parenthesis, and the whole
 # run of words and shallow groups after it. `_items` splits that run.
-_SHALLOW = 5  # as deep as (:durative-action ... (and (at start (not (on a b)))))
+_SHALLOW = 6  # as deep as (:durative-action ... (and (at end (increase (f) (* 2 (g))))))
 _RUN = r"[^()]*+(?:\(" * _SHALLOW + r"[^()]*+" + r"\)[^()]*+)*+" * _SHALLOW
 _GRAMMAR = rf"""
     start: OPEN group*

@@ -1,6 +1,6 @@
 """A plan run with full bookkeeping: who changed what, constraints, and the reasons for failure."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
@@ -52,7 +52,7 @@ class Simulation:
         constrained = not compiled.plain and constraints_of(compiled.task)
         self._trajectory = Trajectory(compiled) if constrained else None
         self.breaches: list[Flaw] = []
-        self._violations: Violations = Counter()
+        self._violations: Violations = defaultdict(int)
         self._concurrency = None
         if timeline.per_unit:
             self._concurrency = Concurrency(self._explainer, timeline, tolerance, self._violations)
@@ -69,7 +69,7 @@ class Simulation:
                 yield list(malformed(self.compiled.task, step, number))
         early: list[Flaw] = []
         end = self.timeline.end
-        for events, following in pairwise(chain([[]], self.timeline.happenings, [[]])):
+        for events, following in pairwise(chain([[]], self._after_easy_steps(), [[]])):
             yield from self._happen(events, following)
             # Timed literals may come after the plan, whose goal must hold before them as well.
             if following and following[0].tick > end and (not events or events[0].tick <= end):
@@ -98,6 +98,18 @@ class Simulation:
         if self.compiled.preferences:
             self._count_preferences(operator)
         return self._explainer.attempt(operator, event.number or None, step, "needs")
+
+    def _after_easy_steps(self) -> Iterator[list[Event]]:
+        """The happenings, less the first STRIPS steps that are allowed, which are taken here."""
+        happenings, world = iter(self.timeline.happenings), self.world
+        if self.compiled.plain and not self._concurrency and self.trace is None:
+            for events in happenings:
+                operator = self.compiled.operators[events[0].step]  # type: ignore[index]
+                if not (operator.is_strips and operator.needs <= world.facts):
+                    return chain([events], happenings)
+                self._history.note(events[0], operator.fixed, world)
+                world.apply(operator.fixed)
+        return happenings
 
     def _happen(self, events: list[Event], following: list[Event]) -> Iterator[list[Flaw]]:
         """The happening of `events`, which are none at the start of the plan."""

@@ -32,7 +32,7 @@ _UNIVERSAL = ("at end", "always", "hold-during", "hold-after")
 _TIMED = ("hold-during", "hold-after", "always-within")  # time alone can break these
 _TRIGGERED = ("at-most-once", "sometime-before", "sometime-after", "always-within")
 
-Violations = Counter[tuple[str, bool]]
+Violations = dict[tuple[str, bool], int]
 """How often each preference is violated: by its name, and whether that is for sure."""
 
 

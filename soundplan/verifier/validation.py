@@ -115,7 +115,8 @@ def _judge(
 
     def simulate() -> Verdict:
         simulation = _simulation(compiled, given, plan, is_timed, tolerance, states)
-        found, flaws = simulation.flaws(), list[Flaw]()
+        found = simulation.flaws()
+        flaws: list[Flaw] = []
         try:
             flaws += islice(
                 chain.from_iterable(found if all_flaws else islice(found, 1)), MOST_FLAWS
@@ -151,7 +152,7 @@ def _judge(
 
 def _run(compiled: CompiledTask, plan: Plan) -> World | None:
     """The world after a valid plan. It keeps no records, which is what makes it fast."""
-    world = compiled.start()
+    world = World(compiled.initial, compiled.static)
     world.inexact = enclose
     take = _take_once if compiled.once and len(plan) < _LONG_PLAN else _take
     try:

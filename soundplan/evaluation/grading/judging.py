@@ -19,7 +19,7 @@ from soundplan.models.responses import check_prompt_was_read, read_response, wit
 from soundplan.pddl.errors import Diagnostic, InputError, LimitError
 from soundplan.pddl.plans import read_plan
 from soundplan.pddl.source import is_bare_name
-from soundplan.pddl.task import Task
+from soundplan.pddl.task import Task, memoised
 from soundplan.prose import Answer, Phrasing, phrasing_of
 from soundplan.questions import Given, Judgement, Question, Unaskable, no_answer
 from soundplan.questions.options import Options
@@ -73,6 +73,8 @@ class Grader:
     def judge(self, record: AnswerRecord) -> Judgement:
         """Raises `InputError` if the record is broken; never for what a model wrote."""
         question = self.question(record, english=self.field != PLAN_FIELD)
+        if self._is_bare_plan(record) and question.wants_plan:
+            return question.judge(_plan_file(record.fields[PLAN_FIELD]))
         reply = self.reply(record)
         if self.field != PLAN_FIELD or reply.flaws or not question.wants_plan:
             judgement = judged(record, question, question.read(reply))
@@ -93,11 +95,12 @@ class Grader:
         kind = fields.get("question")  # in other people's records, it is the text of the prompt
         if not (isinstance(kind, str) and is_bare_name(kind)):
             kind = "plan"
+        unsolvable = fields.get("unsolvable") is True
+        if kind == "plan" and not english:
+            return _plan_question(task, self.strict, unsolvable)
         options = _options(strict=self.strict, question=kind)
         given = _NOTHING if kind == "plan" else Given.from_json(fields)
-        return question_of(
-            kind, task, words, options, None, given, fields.get("unsolvable") is True
-        )
+        return question_of(kind, task, words, options, None, given, unsolvable)
 
     def reply(self, record: AnswerRecord) -> Reply:
         field, reason = self.field, record.fields.get("finish_reason")
@@ -133,7 +136,7 @@ class Grader:
         if isinstance(failure := record.fields.get(self.field), Unjudged):
             return record, failure
         try:
-            if outage := self._outage(record):
+            if not self._is_bare_plan(record) and (outage := self._outage(record)):
                 self.question(record, english=False)  # a broken record is still broken
                 return record, outage
             judgement = self.judge(record)
@@ -143,6 +146,11 @@ class Grader:
             return record.fault(error)
         limit = judgement.undecided
         return record, Unjudged(str(limit), answered=True) if limit else judgement
+
+    def _is_bare_plan(self, record: AnswerRecord) -> bool:
+        """Whether it has a plan file's text, and no word on how the reply ended or was read."""
+        is_text = self.field == PLAN_FIELD and isinstance(record.fields.get(PLAN_FIELD), str)
+        return is_text and record.fields.keys().isdisjoint(("finish_reason", "input_tokens"))
 
     def _outage(self, record: AnswerRecord) -> Unjudged | None:
         """Why the reply is no fault of the model's, by the rules for an endpoint's replies."""
@@ -190,6 +198,13 @@ def _best_length(record: AnswerRecord, question: Question) -> int | None:
         trial = record.fields["trial"]
         return cast(int | None, trial.get("best_length") or trial["optimal"])
     return known_problem(record, question.task).best
+
+
+@memoised
+def _plan_question(task: Task, strict: bool, unsolvable: bool) -> Question:
+    """All the plan files for a task answer one question."""
+    options = _options(strict=strict, question="plan")
+    return question_of("plan", task, _NO_ENGLISH, options, None, _NOTHING, unsolvable)
 
 
 @lru_cache(maxsize=64)

@@ -108,7 +108,7 @@ def domain_reporter(task: Task) -> Reporter:
 
 def is_swapped(first: Source, second: Source) -> bool:
     """Whether the problem was given first and the domain second."""
-    return not defines(first, "domain") and defines(first, "problem") and defines(second, "domain")
+    return defines(first, "problem") and not defines(first, "domain") and defines(second, "domain")
 
 
 def _syntax_faults(source: Source) -> tuple[Diagnostic, ...]:

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Set
+from functools import partial
 
+from soundplan.pddl.cache import Cache
 from soundplan.pddl.formulas import Atom, Fact, Not
 from soundplan.pddl.task import Domain, memoised
 from soundplan.pddl.trees import effect_leaves
@@ -17,7 +19,7 @@ def holding_instead(domain: Domain, missing: Fact, facts: Set[Fact]) -> tuple[Fa
     """
     name, start = missing[0], missing[:-1]
     found = [f for f in facts if f[0] == name and f[:-1] == start] if len(missing) > 2 else []
-    if not found and (patterns := _displaced(domain, missing)):
+    if not found and (patterns := _displacements(domain)[missing]):
         found = [
             fact
             for fact in facts
@@ -27,9 +29,14 @@ def holding_instead(domain: Domain, missing: Fact, facts: Set[Fact]) -> tuple[Fa
     return tuple(sorted(set(found))) if len(set(found)) <= _MOST else ()
 
 
+@memoised
+def _displacements(domain: Domain) -> Cache[Fact, dict[str, list[list[str | None]]]]:
+    return Cache(partial(_displaced, domain), lambda fact: 100 + len(str(fact)), capacity=2**18)
+
+
 def _displaced(domain: Domain, missing: Fact) -> dict[str, list[list[str | None]]]:
     """By predicate, the objects in the atoms that give way to `missing`; None stands for any."""
-    patterns = defaultdict[str, list[list[str | None]]](list)
+    patterns: dict[str, list[list[str | None]]] = {}
     for added, deleted in _exchanges(domain).get(missing[0], ()):
         binding = dict(zip(added.terms, missing[1:], strict=False))
         if any(term[0] != "?" and term != name for term, name in binding.items()):
@@ -37,7 +44,7 @@ def _displaced(domain: Domain, missing: Fact) -> dict[str, list[list[str | None]
         for atom in deleted:
             if not binding or not binding.keys().isdisjoint(atom.terms):
                 objects = [binding.get(term) if term[0] == "?" else term for term in atom.terms]
-                patterns[atom.predicate].append(objects)
+                patterns.setdefault(atom.predicate, []).append(objects)
     return patterns
 
 

@@ -1,7 +1,6 @@
 """The record of what changed each fact and fluent, from which flaws take their causes."""
 
-from collections import Counter, defaultdict, deque
-from functools import partial
+from collections import deque
 
 from soundplan.pddl.formulas import Fact
 from soundplan.pddl.numbers import Number
@@ -16,8 +15,8 @@ class History:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
         self._facts: dict[Fact, Event | Cause] = {}
-        self._fluents = defaultdict[Fact, deque[Event | Cause]](partial(deque, maxlen=_LATEST))
-        self._counts = Counter[Fact]()
+        self._fluents: dict[Fact, deque[Event | Cause]] = {}
+        self._counts: dict[Fact, int] = {}
 
     def note(self, source: Event | Cause, change: Change, world: World) -> None:
         """Call it before `change` is applied: a write that alters no fact is no cause."""
@@ -31,10 +30,11 @@ class History:
             self.note_fluent(source, fluent)
 
     def note_fluent(self, source: Event | Cause, fluent: Fact) -> None:
-        latest = self._fluents[fluent]
+        if (latest := self._fluents.get(fluent)) is None:
+            latest = self._fluents[fluent] = deque(maxlen=_LATEST)
         if source not in latest:
             latest.append(source)
-            self._counts[fluent] += 1
+            self._counts[fluent] = self._counts.get(fluent, 0) + 1
 
     def cause(self, fact: Fact) -> Cause | None:
         """The last change of `fact`, if there was one."""
@@ -43,4 +43,4 @@ class History:
 
     def of(self, fluent: Fact, value: Number | None) -> FluentValue:
         causes = tuple(map(self._timeline.cause, self._fluents.get(fluent, ())))
-        return FluentValue(fluent, plain(value), causes, self._counts[fluent] - len(causes))
+        return FluentValue(fluent, plain(value), causes, self._counts.get(fluent, 0) - len(causes))
