@@ -7,13 +7,13 @@ for constraints and `explain` for flaws; `hybrid` extends it to PDDL+. `states` 
 
 from soundplan.semantics.flaws import Flaw
 from soundplan.semantics.world import State
-from soundplan.space import state_space
 from soundplan.verifier.states import (
     StepRefused,
     applicable_steps,
     initial_state,
     is_goal,
     restart,
+    state_space,
     step_flaws,
     successor,
 )

@@ -7,6 +7,9 @@ earlier states, is refused.
 
 from dataclasses import replace
 
+from soundplan import space
+from soundplan.pddl.errors import InputError
+from soundplan.pddl.features import has_hard_constraints
 from soundplan.pddl.plans import Step, Unreadable, read_plan
 from soundplan.pddl.task import Task
 from soundplan.semantics.compiled import compile_untimed, transitions
@@ -32,6 +35,22 @@ class StepRefused(ValueError):
 
     def __str__(self) -> str:
         return "; ".join(map(str, self.flaws))
+
+
+def state_space(
+    task: Task, *, tallies: bool = True, ignore_constraints: bool = False
+) -> space.StateSpace:
+    """For loops that visit very many states. Every path from its start to a goal is a valid plan.
+
+    It cannot keep trajectory constraints, so a task with hard ones needs `ignore_constraints`.
+    Without `tallies`, a fluent such as total-cost that is only added to keeps its first value.
+    """
+    if has_hard_constraints(task) and not ignore_constraints:
+        raise InputError(
+            "a state space cannot keep this task's trajectory constraints; "
+            "pass ignore_constraints=True, and validate each plan that you find"
+        )
+    return space.state_space(task, tallies=tallies)
 
 
 def initial_state(task: Task) -> State:

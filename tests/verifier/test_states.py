@@ -198,6 +198,17 @@ def test_a_step_must_keep_an_always_constraint():
     assert not is_goal(task, overdrawn)
 
 
+def test_a_state_space_ignores_hard_constraints_only_when_told_to():
+    task = bank("(always (>= (balance) 50))")
+    with pytest.raises(InputError, match="trajectory constraints"):
+        state_space(task)
+    for space in (
+        state_space(task, ignore_constraints=True),
+        state_space(bank("(preference p (always (>= (balance) 50)))")),
+    ):
+        assert "take" in [step.name for step, _ in space.successors(space.initial)]
+
+
 def test_at_end_is_part_of_the_goal_and_a_preference_binds_nothing():
     task = bank("(and (at end (closed)) (preference p (at-most-once (closed))))")
     assert not is_goal(task, initial_state(task))

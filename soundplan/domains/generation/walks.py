@@ -20,7 +20,8 @@ from soundplan.pddl.trees import conjuncts
 from soundplan.planner import find_plan
 from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.world import EffectError, World
-from soundplan.verifier import State, restart, state_space
+from soundplan.space import state_space
+from soundplan.verifier import State, restart
 
 # All limits are counts, so that a seed gives the same problems on every machine.
 _PATIENCE = 80
