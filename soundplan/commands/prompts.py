@@ -1,9 +1,11 @@
 """soundplan prompts"""
 
+import sys
 from collections import Counter
 from typing import Any
 
 import click
+from tqdm import tqdm
 
 from soundplan.commands import asking, grid
 from soundplan.commands.inputs import is_lenient, lenient_option
@@ -48,12 +50,23 @@ def command(
         raise click.UsageError("a batch cannot be streamed; leave out --stream")
     endpoint = Endpoint(batch or "", **asking.endpoint_arguments(given))
     skipped = Counter[str]()
+    bar = tqdm(desc="Drawing", unit=" questions", disable=None, leave=False, delay=1)
+
+    def skip(name: str, reason: str) -> None:
+        skipped[reason] += 1
+        bar.update()
+
     prompter = Prompter(
         *(namings, grid.grid_of(given), samples, endpoint, given["examples"]),
-        *(fresh_names, is_lenient(), lambda name, reason: skipped.update([reason])),
+        *(fresh_names, is_lenient(), skip),
     )
-    for prompt in prompter.prompts(suites):
-        say_json(prompt.batch_request(endpoint) if batch else _line(prompt, dataset, gold))
+    with bar:
+        for prompt in prompter.prompts(suites):
+            line = prompt.batch_request(endpoint) if batch else _line(prompt, dataset, gold)
+            if sys.stdout.isatty():
+                bar.clear()
+            say_json(line)
+            bar.update()
     for reason, count in skipped.most_common():
         say(f"{counted(count, 'question')} not asked: {reason}", err=True)
 

@@ -34,7 +34,8 @@ run_options = asking.all_of(
         required=True,
         metavar="NAME",
         help="A model at the endpoint, or an offline algorithm: baseline:subgoal, "
-        "baseline:random, baseline:optimal or baseline:planner. Repeat it for more.",
+        "baseline:random, baseline:shortcut, baseline:optimal or baseline:planner. Repeat it for "
+        "more.",
     ),
     engine_option,
     click.option(

@@ -35,7 +35,7 @@ _CRITICS = ("max_length", "max_cost", "forbid", "critic")
     required=True,
     metavar="NAME",
     help="A model at the endpoint, or an offline algorithm: baseline:subgoal, baseline:random, "
-    "baseline:optimal or baseline:planner.",
+    "baseline:shortcut, baseline:optimal or baseline:planner.",
 )
 @click.option(
     "--strategy",

@@ -28,7 +28,14 @@ from soundplan.evaluation.roster import (
 from soundplan.evaluation.store.contents import StoreContents, contents_of
 from soundplan.evaluation.store.file import writing
 from soundplan.evaluation.store.writer import Writer
-from soundplan.evaluation.suites import Examples, SuiteLike, SuiteText, load_suites, read_suites
+from soundplan.evaluation.suites import (
+    Examples,
+    SuiteLike,
+    SuiteText,
+    drawing,
+    load_suites,
+    read_suites,
+)
 from soundplan.evaluation.totals import TotalBudget
 from soundplan.evaluation.trials import (
     ORIGINAL,
@@ -285,7 +292,7 @@ def _planned(
     """The cells of one suite under one set of options, each tried as far as its first call."""
     options, unasked = methods[0][1].options, {}
     always_asked = options.question == "plan" and options.example_kind == "other"
-    for problem in () if always_asked else suite.problems:
+    for problem in () if always_asked else drawing(suite.problems, suite.name, options):
         # Deciding a question takes a search, which a problem that has been asked can do without.
         if not any(Trial(setup, problem, 1).key in stored.judged for setup, _ in methods):
             try:
@@ -324,7 +331,7 @@ def _check(
     for model in (entry.model for entry in entries):
         if task and isinstance(model, Baseline) and not model.engine:
             try:
-                if task.temporal or model.name != "baseline:random":
+                if task.temporal or model.name not in ("baseline:random", "baseline:shortcut"):
                     require_classical(task)
                     step_costs(task)
             except InputError as error:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from soundplan.evaluation.suites import Examples, SuiteLike
     from soundplan.models.endpoint import Endpoint
 
-FORMAT = 1
+FORMAT = 2  # a reader of the first would pass over `among`, and misjudge the answer
 _DAMAGED = "its 'trial' is not as `soundplan prompts` wrote it"
 
 

@@ -1,11 +1,11 @@
 """Suites as text alone, with their worked examples, ready to be stored or sent to a worker."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from soundplan.domains import Suite
 from soundplan.domains.catalogue import load_suite
@@ -28,11 +28,12 @@ from soundplan.questions.options import Options, one_of
 from soundplan.questions.posing import kind_named, suits_for, wording_settings
 from soundplan.semantics.unknowns import may_be_unknown
 from soundplan.verifier import validate
-from soundplan.wording import counted, quote
+from soundplan.wording import counted, printable, quote
 
 NAMINGS = (ORIGINAL, *SCHEMES)
 _log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 SuiteLike = Suite | PathLike
 ExamplePlans = Mapping[tuple[str, str], str]
 Examples = Sequence[ExampleLike] | Path | None
@@ -50,7 +51,19 @@ class SuiteText(NamedTuple):
         plain = posed(self.domain, self.phrasing, self.problems[0], ORIGINAL, Options())
         words = wording_settings(naming, options, plain.task, plain.view.phrasing)
         lenient = any(problem.lenient for problem in self.problems)
+        # No first edition was drawn from the plans that a suite keeps.
+        from_plans = any(problem.from_plan for problem in self.problems)
+        if (edition := max(kind_named(options.question).edition, 1 + from_plans)) > 1:
+            words |= {"edition": edition}
         return option_settings(options) | words | ({"lenient": True} if lenient else {})
+
+
+def drawing(problems: Collection[T], suite: str, options: Options) -> Iterable[T]:
+    """`problems`, with a bar on a terminal once drawing their questions has taken a second."""
+    from tqdm import tqdm
+
+    stage = f"Drawing {options.question} questions for {printable(suite)}"
+    return tqdm(problems, stage, disable=None, leave=False, delay=1)
 
 
 def load_suites(suites: Iterable[SuiteLike], lenient: bool = False) -> list[Suite]:
@@ -114,12 +127,19 @@ def _suite_text(
     if plans:
         examples = [_as_shown(entry, suite.domain.text, plans, is_given) for entry in examples]
     problems, from_plan = [], kind_named(options.question).from_plan
-    for name, source in suite.problems.items():
+    entries = suite.problems.items()
+    # Only a problem that can be asked gets examples, so with those its question is drawn here.
+    for name, source in drawing(entries, suite.name, options) if options.shots else entries:
         check(task := suite.task(name))
         plan = _valid_plan(suite, name, task)
         suits = suits_for(options, plan)
         shots = options.shots if options.shots and suits(task, plan or ()) else 0
-        chosen = choose_examples(task, examples, shots, options.seed, suits)
+        try:
+            chosen = choose_examples(task, examples, shots, options.seed, suits)
+        except Unaskable:
+            # Too small a pool is refused. If too few of it can be asked, nor is this problem.
+            choose_examples(task, examples, shots, options.seed)
+            chosen = []
         shown = tuple((write_problem(e.task.problem), write_plan(e.plan)) for e in chosen)
         known = suite.optimal.get(name), name in suite.unsolvable
         # A task that opens only leniently is read so again, with no need of a setting.

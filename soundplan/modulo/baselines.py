@@ -128,6 +128,10 @@ def _random(question: Question, feedback: Sequence[str], rng: Random) -> str:
     return question.guess(rng)
 
 
+def _shortcut(question: Question, feedback: Sequence[str], rng: Random) -> str:
+    return question.shortcut(rng)
+
+
 def _subgoal(question: Question, feedback: Sequence[str], rng: Random) -> str:
     """One goal at a time, with no care for those already achieved.
 
@@ -158,6 +162,7 @@ def _way(task: Task, state: State, goal: Formula) -> Sequence[Step] | None:
 _ALGORITHMS: dict[str, Callable[[Question, Sequence[str], Random], str]] = {
     "baseline:subgoal": _subgoal,
     "baseline:random": _random,
+    "baseline:shortcut": _shortcut,
     "baseline:optimal": _optimal,
     PLANNER: _planner,
 }

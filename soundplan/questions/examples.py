@@ -9,6 +9,7 @@ from soundplan.pddl.plans import Plan, PlanLike, read_plan
 from soundplan.pddl.reader.data import folded
 from soundplan.pddl.task import memoised
 from soundplan.pddl.trees import conjuncts
+from soundplan.questions.askable import Unaskable
 from soundplan.verifier import validate
 from soundplan.wording import counted
 
@@ -45,7 +46,7 @@ def choose_examples(
             if len(chosen) == shots:
                 break
     if len(chosen) < shots:
-        raise InputError(
+        raise Unaskable(
             f"{counted(shots, 'worked example')} wanted, but only {len(chosen)} found; "
             "give more problems of the domain as examples (--examples DIR), small or with plans"
         )

@@ -13,7 +13,7 @@ from soundplan.prose.reading.answers import plan_lines
 from soundplan.prose.reading.items import Literal, atom_of, is_well_formed, literal_in
 from soundplan.wording import quote
 
-GIVEN_FIELDS = ("given", "change", "predicates", "about")
+GIVEN_FIELDS = ("given", "change", "predicates", "about", "among")
 
 Steps = tuple[Step, ...]
 
@@ -26,6 +26,7 @@ class Given:
     change: tuple[Literal, ...] | None = None  # facts that become true or false by themselves
     predicates: tuple[str, ...] | None = None  # the only ones that the answer may use
     about: str | None = None  # an object that the answer must name
+    among: tuple[Atom, ...] | None = None  # the facts that the answer chooses from
 
     def to_json(self) -> dict[str, list[str]]:
         parts = {
@@ -33,13 +34,14 @@ class Given:
             "change": None if self.change is None else [*map(write_formula, self.change)],
             "predicates": None if self.predicates is None else list(self.predicates),
             "about": None if self.about is None else [self.about],
+            "among": None if self.among is None else [*map(write_formula, self.among)],
         }
         return {field: part for field, part in parts.items() if part is not None}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Self:
         """From a record's `GIVEN_FIELDS`. Others are passed over."""
-        steps, change, predicates, about = (_lines(record, field) for field in GIVEN_FIELDS)
+        steps, change, predicates, about, among = (_lines(record, name) for name in GIVEN_FIELDS)
         if len(about or ()) > 1:
             raise InputError("'about' must name one object")
         return cls(
@@ -47,15 +49,19 @@ class Given:
             None if change is None else tuple(map(_literal, change)),
             None if predicates is None else tuple(name.lower() for name in predicates),
             about[0].lower() if about else None,
+            tuple(map(_atom, among)) if among else None,
         )
 
     def check(self, task: Task) -> None:
         """Steps are left to the kind of question, since some kinds show faulty ones."""
-        for literal in self.change or ():
-            atom = atom_of(literal)
-            if not is_well_formed(task, atom) or atom.predicate in task.domain.derived:
-                text = quote(write_formula(literal))
-                raise InputError(f"'change' has {text}, which is no basic fact of this task")
+        for field, literals in (("change", self.change), ("among", self.among)):
+            for literal in literals or ():
+                atom = atom_of(literal)
+                if not is_well_formed(task, atom) or atom.predicate in task.domain.derived:
+                    text = quote(write_formula(literal))
+                    raise InputError(f"'{field}' has {text}, which is no basic fact of this task")
+        if self.among and (self.predicates or self.about):
+            raise InputError("'among' lists the facts that count: drop 'predicates' and 'about'")
         for name in sorted({*(self.predicates or ())} - dict(task.domain.predicates).keys()):
             raise InputError(f"'predicates' has {quote(name)}, which the domain does not declare")
         if self.about is not None and self.about not in task.objects:
@@ -68,6 +74,7 @@ class Given:
             self.change and tuple(renamed_literal(literal, renaming) for literal in self.change),
             self.predicates and tuple(names[name] for name in self.predicates),
             self.about and renaming.names["objects"][self.about],
+            self.among and tuple(map(renaming.atom, self.among)),
         )
 
 
@@ -85,6 +92,12 @@ def _lines(record: Mapping[str, Any], field: str) -> list[str] | None:
         case [*items] if all(isinstance(item, str) for item in items):
             return items
     raise InputError(f"{quote(field)} must be a list of strings, or text with one to a line")
+
+
+def _atom(text: str) -> Atom:
+    if isinstance(atom := literal_in(text.lower()), Atom):
+        return atom
+    raise InputError(f"'among' has {quote(text)}; write (predicate object ...)")
 
 
 def _literal(text: str) -> Literal:

@@ -50,6 +50,7 @@ class Question(ABC):
     about_facts: ClassVar[bool] = False  # whether it or its answer names the facts of a state
     wants_plan: ClassVar[bool] = False  # whether its answer is a plan, which critics can judge
     from_plan: ClassVar[bool] = False  # whether what it shows is drawn from the known plan
+    edition: ClassVar[int] = 1  # goes up when it draws other questions, which then get a new cell
 
     view: View
     task: Task
@@ -116,6 +117,10 @@ class Question(ABC):
     @abstractmethod
     def guess(self, rng: Random) -> str:
         """A reply of the right shape, by chance."""
+
+    @abstractmethod
+    def shortcut(self, rng: Random) -> str:
+        """A reply by the best rule that is known to need little or nothing of the domain."""
 
     @property
     def statement(self) -> str:

@@ -7,10 +7,10 @@ from soundplan.pddl import InputError, parse
 from soundplan.prose import phrasing_of
 from soundplan.prose.reading.answers import read_step
 from soundplan.prose.reading.definitions import last_definition
-from soundplan.prose.reading.items import FactReader, Literal, literal_in
+from soundplan.prose.reading.items import FactReader, Literal, atom_of, literal_in
 from soundplan.prose.reading.readback import listed, read_statement
 from soundplan.prose.writing.statement import START_HEADING
-from soundplan.questions.answers.facts import ABOUT, FORMS_HEADING
+from soundplan.questions.answers.facts import AMONG_HEADING
 from soundplan.questions.given import Given
 from soundplan.questions.kinds.plan import PlanQuestion
 from soundplan.questions.kinds.replan import CHANGE_HEADING
@@ -33,7 +33,7 @@ def question_asked(prompt: str) -> Question:
             return question_of(name, task, phrasing_of(task), Options())
     if START_HEADING in request:
         domain = preface.partition(EXAMPLE_HEADING)[0]
-        task, phrasing = read_statement(domain, request, listed(request, FORMS_HEADING) or ())
+        task, phrasing = read_statement(domain, request)
         options = Options(form="english")
     else:
         text = re.sub(r";[^\n]*+", "", prompt)
@@ -42,11 +42,11 @@ def question_asked(prompt: str) -> Question:
         phrasing, options = phrasing_of(task), Options()
     named = (name for name, kind in kinds().items() if kind.asks and kind.asks in request)
     steps, change = listed(request, STEPS_HEADING), listed(request, CHANGE_HEADING)
-    about = (o for o in task.objects if ABOUT.format(phrasing.term(o)) in request)
+    among, reader = listed(request, AMONG_HEADING), FactReader(task, phrasing)
     given = Given(
         None if steps is None else sum((read_step(task, line, phrasing) for line in steps), ()),
-        None if change is None else tuple(_literal(FactReader(task, phrasing), c) for c in change),
-        about=next(about, None),
+        None if change is None else tuple(_literal(reader, line) for line in change),
+        among=tuple(atom_of(_literal(reader, line)) for line in among) if among else None,
     )
     return question_of(next(named, PlanQuestion.kind), task, phrasing, options, given=given)
 

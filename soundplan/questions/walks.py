@@ -1,13 +1,17 @@
 """Runs of steps through a task's states, from which questions are drawn and judged."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from random import Random
 
 from soundplan.pddl import InputError, Step, Task, Unreadable
 from soundplan.pddl.formulas import Atom, Fact, Not
+from soundplan.pddl.task import memoised
 from soundplan.prose.reading.items import Literal, atom_of
 from soundplan.verifier import State, applicable_steps, initial_state, step_flaws, successor
+
+_LONGEST_STRAY = 8  # steps
 
 
 def states_along(task: Task, steps: Iterable[Step]) -> list[State]:
@@ -43,6 +47,28 @@ def net_change(before: State, after: State) -> tuple[Literal, ...]:
 def changed(state: State, change: Sequence[Literal]) -> State:
     added = {literal.fact for literal in change if isinstance(literal, Atom)}
     return state._replace(facts=state.facts - {atom_of(one).fact for one in change} | added)
+
+
+def with_change(task: Task, change: tuple[Literal, ...]) -> Task:
+    """A new task, whose initial facts are changed."""
+    facts = changed(initial_state(task), change).facts
+    # The new ones are not put last, where they would stand out.
+    kept = sorted(facts) if facts - {*task.problem.facts} else task.problem.facts
+    problem = replace(task.problem, facts=tuple(fact for fact in kept if fact in facts))
+    return replace(task, problem=problem)
+
+
+@memoised
+def restated(task: Task, change: tuple[Literal, ...] | None) -> Task:
+    """`with_change`, as one task for every naming and form, so that they share its searches."""
+    return with_change(task, change) if change else task
+
+
+def other_start(task: Task, plan: Sequence[Step], rng: Random) -> tuple[Literal, ...]:
+    """The change of facts that up to half of `plan` makes, with a short walk after it."""
+    state = after_given(task, plan[: rng.randint(0, len(plan) // 2)])
+    _, state = random_walk(task, state, rng.randint(0, _LONGEST_STRAY), rng)
+    return net_change(initial_state(task), state)
 
 
 def atom(fact: Fact) -> Atom:

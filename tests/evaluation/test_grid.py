@@ -35,7 +35,7 @@ def test_an_option_that_makes_no_grid_is_not_dropped(command, store, twice):
 
 
 def test_the_optimal_baseline_is_right_in_every_kind_of_question(store):
-    suite = generate("gripper", size=2, count=2)
+    suite = generate("shopping", size=2, count=2)
     report = evaluate(
         suite, "baseline:optimal", store=store, namings="random", strategies=None, question="all"
     )
@@ -45,7 +45,16 @@ def test_the_optimal_baseline_is_right_in_every_kind_of_question(store):
 
 def test_a_question_with_no_right_answer_is_not_asked_or_awaited(tmp_path, store, caplog):
     suite = lamps.write_suite(tmp_path / "lamps", unsolvable=True)
-    command = ["eval", suite, "--model", "baseline:optimal", "--question", "next", "--store", store]
+    command = [
+        "eval",
+        suite,
+        "--model",
+        "baseline:optimal",
+        "--question",
+        "optimal",
+        "--store",
+        store,
+    ]
     forecast = json.loads(run(*command, "--dry-run", "--json").stdout)
     assert (forecast["trials"], forecast["unasked"]) == (3, 1)
     assert "not asked about 1 problem of lamps (stuck)" in caplog.text
@@ -63,8 +72,11 @@ def test_only_a_problem_that_can_be_asked_about_needs_or_is_a_worked_example(tmp
     plain = evaluate(
         suite, "baseline:optimal", store=tmp_path / "plain.db", strategies=None, question="all"
     )
-    totals = [cell.total for cell in plain.cells if cell.settings.get("question") != "domain"]
-    assert [cell.solved for cell in report.cells] == totals
+    solved, totals = (
+        {cell.settings.get("question"): cell.solved for cell in one.cells if cell.solved}
+        for one in (report, plain)
+    )
+    assert solved == {kind: n for kind, n in totals.items() if kind != "domain" and n > 1}
 
 
 def test_a_problem_that_no_example_can_be_made_from_is_not_asked(suite, store):

@@ -123,7 +123,7 @@ def test_the_entry_point_has_the_packages_name_and_leads_to_the_task():
 
 def test_every_kind_of_question_is_asked_and_scored_apart(tmp_path):
     folder = tmp_path / "one"
-    arguments = ["generate", "blocksworld", "--size", "4", "--count", "1", "--out", str(folder)]
+    arguments = ["generate", "blocksworld", "--size", "5", "--count", "1", "--out", str(folder)]
     assert CliRunner().invoke(main, arguments).exit_code == 0
     task = plans(suite=str(folder), naming="deceptive", form="english", question="all")
     prompts = [[{"role": "user", "content": sample.input[0].text}] for sample in task.dataset]

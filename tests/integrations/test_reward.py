@@ -141,13 +141,13 @@ def test_gold_answers_earn_one_after_a_trip_through_arrow(shape, tmp_path):
     asked = [f"--question={kind}" for kind in kinds()]
     renamed = ["--form=english", "--naming=original", "--naming=random", "--fresh-names"]
     folder = str(tmp_path / "train")
-    run("generate", "gripper", "--size=2", "--count=8", "--out", folder)
+    run("generate", "shopping", "--size=2", "--count=3", "--out", folder)
     rows = questions(folder, *asked, *renamed, "--gold", *shape)
     assert {row["question"] for row in rows} == set(kinds())
-    assert len({row["domain"] for row in rows}) == 1 + len(rows) // 2
+    assert len({row["domain"] for row in rows}) == 1 + sum("/random/" in row["id"] for row in rows)
     columns = pyarrow.Table.from_struct_array(pyarrow.array(rows)).to_pydict()
     gold = columns.pop("completion" if shape else "gold")
-    assert "[ANSWER]\\nnone" in json.dumps(gold)  # right only of the object that was asked about
+    assert any(columns["among"])  # without which its answers of several facts would be wrong
     assert reward(gold, **columns, strict=True) == [1] * len(rows)
 
 

@@ -15,10 +15,10 @@ from soundplan.modulo import Baseline
 from soundplan.questions import judge_reply
 from soundplan.questions.options import FEEDBACK_LEVELS, FORMS, OUTPUTS, Options
 from soundplan.questions.posing import kinds, pose
-from tests.modulo.cast import SUSSMAN, Scripted, prompts
+from tests.modulo.cast import Scripted, prompts
 
 SUITE = load_suite("blocksworld")
-POOL = [SUITE.task([*SUITE.problems][3])]
+TASK, POOL = SUITE.task("p4-5"), [SUITE.task("p4-2")]
 EXAMPLE = re.compile(
     r"(?:This plan solves it|This is a right answer):\n(.*?)\n\nHere is (?:an example|the) problem",
     re.S,
@@ -84,7 +84,7 @@ def test_a_combination_is_refused_before_any_call_or_else_is_judged_rightly(kind
             with pytest.raises(InputError, match="would give away the answer"):
                 run(pytest.fail, naming, **options)
             continue
-        question = pose(SUSSMAN, Options(**options), naming, POOL)
+        question = pose(TASK, Options(**options), naming, POOL)
         prompt = question.messages()[0]["content"]
         right = judge_reply(question, Reply(control(prompt)))
         assert right.valid, (naming, shots)
@@ -122,4 +122,4 @@ def test_a_combination_is_refused_before_any_call_or_else_is_judged_rightly(kind
 
 
 def run(model, naming, **options):
-    return solve(SUSSMAN, model, budget=Budget(calls=2), mystery=naming, examples=POOL, **options)
+    return solve(TASK, model, budget=Budget(calls=2), mystery=naming, examples=POOL, **options)

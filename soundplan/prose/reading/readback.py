@@ -45,7 +45,7 @@ _JOINT = "\0"  # stands for a space at which a clause must not be split
 def read_statement(
     domain: str, problem: str, forms: Sequence[str] = (), names: Mapping[str, str] | None = None
 ) -> tuple[Task, Phrasing]:
-    """`forms` are lines of `describe_signature`, which give predicates their types.
+    """`forms` are the sentences of predicates, with variables for their objects.
 
     With `names`, an object is named as that has it for its English, or else by its English.
     """
@@ -63,10 +63,9 @@ def read_statement(
     initial = listed(problem, statement.START_HEADING) or []
     amounts = {line: re.fullmatch(rf"(.+) is ({_NUMBER})", line) for line in initial}
     values = tuple((sentences.fluent(m[1]).fact, _number(m[2])) for m in amounts.values() if m)
-    signatures = [_with_types(form) for form in forms]
     rules = [_rule_parts(line) for line in listed(domain, statement.RULES_HEADING) or ()]
 
-    sentences.learn(text for text, _ in signatures)
+    sentences.learn(forms)
     # An "and" of a sentence's own is told from a conjunction only once its template is known.
     for text in (text for block in blocks for text in _changes(block)):
         sentences.atom(text)
@@ -80,7 +79,7 @@ def read_statement(
         metric = Metric(found[1], sentences.amount(found[2]))
         if isinstance(cost := metric.expression, Fluent) and cost.fact not in dict(values):
             values += ((cost.fact, 0),)
-    typed = {sentences.atom(text).predicate: _parameters(text, t) for text, t in signatures}
+    typed = {sentences.atom(text).predicate: _parameters(text, "") for text in forms}
     subtypes = re.findall(r"everything of type (\S+) is also of type (\S+)", domain)
     kinds = {*re.findall(r"(?:of type|(?<=\w) or) ([\w-]+)", domain + problem + "".join(forms))}
     types = [
@@ -265,11 +264,6 @@ def _rule_parts(line: str) -> tuple[str, str, str]:
 def _rule(head: str, types: str, body: str, sentences: _Sentences) -> Rule:
     predicate = sentences.atom(head).predicate
     return Rule(predicate, _parameters(head, types), sentences.formula(body, nested=True))
-
-
-def _with_types(form: str) -> tuple[str, str]:
-    found = re.fullmatch(rf"(.+?), for ({_TYPED_LIST})", form)
-    return (found[1], found[2]) if found else (form, "")
 
 
 def _parameters(sentence: str, types: str) -> tuple[Typed, ...]:

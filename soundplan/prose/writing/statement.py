@@ -9,7 +9,7 @@ from soundplan.pddl.errors import InputError
 from soundplan.pddl.formulas import Atom, Fact, Formula, Not, Update
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step, Unreadable
-from soundplan.pddl.task import Action, Domain, Signature, Task
+from soundplan.pddl.task import Action, Domain, Task
 from soundplan.pddl.trees import conjuncts
 from soundplan.prose.writing.clauses import amount, clause, figure, of_type, series, typed
 from soundplan.prose.writing.phrasing import Phrasing
@@ -110,14 +110,6 @@ def describe_facts(
     """A state, one fact or value a line, in a fixed order."""
     pairs = values.items() if isinstance(values, Mapping) else values
     return _bullets(_facts(sorted(facts), sorted(pairs), phrasing))
-
-
-def describe_signature(signature: Signature, phrasing: Phrasing) -> str:
-    """A predicate's sentence, with the types of the objects that it is about."""
-    name, parameters = signature
-    sentence = phrasing.fact((name, *(variable for variable, _ in parameters)))
-    restricted = [parameter for parameter in parameters if of_type(parameter.types)]
-    return f"{sentence}, for {typed(restricted)}" if restricted else sentence
 
 
 def describe_plan(steps: Iterable[Step | Unreadable], phrasing: Phrasing) -> str:

@@ -1,37 +1,52 @@
-"""What the kinds of question share that ask for one fact with some property, or `none`."""
+"""What the kinds of question share that ask which facts have some property."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from random import Random
 from typing import ClassVar
 
 from soundplan.pddl import Task
 from soundplan.pddl.formulas import Atom
-from soundplan.pddl.writer import write_signature
+from soundplan.pddl.writer import write_formula
 from soundplan.prose import Answer
-from soundplan.prose.reading.items import NONE, is_well_formed, literal_in
-from soundplan.prose.writing.statement import describe_signature
+from soundplan.prose.reading.items import NONE, Literal, is_well_formed, literal_in
 from soundplan.questions.answers.quiz import Quiz, answer_format, answer_reply
 from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given, Steps
+from soundplan.questions.looks import Looks, unlikeness
+from soundplan.questions.searches import Effort, require_small
+from soundplan.questions.walks import restated, with_change
 
-FORMS_HEADING = "Only facts of these forms count:"
-ABOUT = "It must name {}, and may name no object twice."
-_NONE_SHARE = 1 / 4
-_GUESSES = 100
+AMONG_HEADING = "Consider these facts:"
+_LISTED = 6
+_PAIRS = range(2, 6)
+_TRIED = 16  # facts of each sort, for one start
 
 
 class FactQuiz(Quiz):
-    """`none` is right if no fact of a predicate that counts has the property.
+    """A drawn question lists facts, and the answer is all of those that have the property.
 
-    Unless `given` lists them, those are the predicates that actions change, and a fact of any
-    other passes too if it has the property.
+    A record that lists none asks for any one fact with it, or `none` if no fact of a predicate that
+    counts has it. Unless `given` names them, those are the predicates that actions change, and a
+    fact of any other passes too if it has the property.
     """
 
-    allows: ClassVar[tuple[str, ...]] = ("predicates", "about")
+    allows: ClassVar[tuple[str, ...]] = ("among", "change", "predicates", "about")
     about_facts = True
+    edition = 2
+
+    @classmethod
+    @abstractmethod
+    def starts(cls, task: Task, rng: Random) -> Iterable[tuple[Literal, ...]]:
+        """Changes to the initial facts, of which a drawn question has one."""
+
+    @classmethod
+    @abstractmethod
+    def suspects(cls, task: Task, effort: Effort) -> tuple[Sequence[Atom], Sequence[Atom]]:
+        """Facts that may well have the property, and facts that are known to lack it."""
 
     @classmethod
     @abstractmethod
@@ -40,82 +55,100 @@ class FactQuiz(Quiz):
 
     @classmethod
     @abstractmethod
-    def refutation(cls, task: Task, atom: Atom, patient: bool) -> str | None:
+    def refutation(cls, task: Task, atom: Atom, effort: Effort | None = None) -> str | None:
         """Words to follow a fact that lacks the property. None if it has it. See `plan_of`."""
+
+    @abstractmethod
+    def seems_so(self, atoms: Sequence[Atom], looks: Looks) -> Iterable[Atom]:
+        """Those that look as if they had the property. All is in the model's names."""
 
     @classmethod
     def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
-        """The fact must be about a drawn object, since one fact often suits a whole suite.
+        """It lists some of the facts of pairs that look alike, though just one has the property.
 
-        For a quarter of the questions that is an object of which `none` is right, if there is one.
+        Of the starts that are tried, it has the one whose pairs look most alike.
         """
-        predicates, having = changing(task), cls.facts_with_property(task)
-        if not having:
-            raise Unaskable(f'"{NONE}" would be right whichever object it were about')
-        named = {name for atom in having for name in atom.terms}
-        choices = sorted(named)
-        if rng.random() < _NONE_SHARE:
-            choices = sorted(objects_of(task, predicates) - named) or choices
-        return Given(predicates=predicates, about=rng.choice(choices) if named else None)
+        require_small(task)
+        effort, found = Effort(), []
+        for change in cls.starts(task, rng):
+            with suppress(Unaskable):
+                pairs = [*islice(cls._pairs(with_change(task, change), rng, effort), max(_PAIRS))]
+                if len(pairs) in _PAIRS:
+                    found.append((change, pairs))
+            if effort.left <= 0 or (found and not effort.is_ample):
+                break
+        if not found:
+            raise Unaskable(
+                "too few facts were found, within the limit, that look alike and differ"
+            )
+        change, pairs = max(found, key=lambda one: sum(1000 // (1 + gap) for gap, *_ in one[1]))
+        atoms = [atom for _, *pair in pairs for atom in pair]
+        among = rng.sample(atoms, min(_LISTED, len(atoms)))
+        return Given(change=change or None, among=tuple(among))
 
     @classmethod
-    def facts_with_property(cls, task: Task) -> list[Atom]:
-        """All that a drawn question could count. Raises `Unaskable` unless each is decided."""
-        candidates = filter(_has_no_repeat, cls.candidates(task, changing(task)))
-        return [atom for atom in candidates if not cls.refutation(task, atom, patient=False)]
+    def _pairs(cls, task: Task, rng: Random, effort: Effort) -> Iterator[tuple[int, Atom, Atom]]:
+        """A fact with the property and one without, after their unlikeness. The least is first."""
+        suspects, lacking = (
+            [atom for atom in atoms if _has_no_repeat(atom)] for atoms in cls.suspects(task, effort)
+        )
+        having = list[Atom]()
+        lacking = rng.sample(lacking, min(len(lacking), 4 * _TRIED))
+        for atom in rng.sample(suspects, min(len(suspects), _TRIED)):
+            with suppress(Unaskable):
+                (lacking if cls.refutation(task, atom, effort) else having).append(atom)
+        looks, used = Looks(task), set[Atom]()
+        look = {atom: looks.of(atom.predicate, atom.terms) for atom in (*having, *lacking)}
+        alike = ((a, b) for a, b in product(having, lacking) if a.predicate == b.predicate)
+        pairs = [(unlikeness(look[a], look[b]), a, b) for a, b in alike]
+        for gap, one, other in sorted(pairs, key=lambda pair: pair[0]):
+            if used.isdisjoint((one, other)):
+                used |= {one, other}
+                yield gap, one, other
+
+    @classmethod
+    def task_to_state(cls, task: Task, given: Given) -> Task:
+        return restated(task, given.change)
 
     def settle(self) -> None:
-        _ = self._witness
+        _ = self._right
 
     @property
     def request(self) -> str:
         view = self.view
-        counted = view.given.predicates or changing(view.stated)
-        forms = [
-            f"- {describe_signature(one, view.phrasing) if view.english else write_signature(one)}"
-            for one in view.stated.domain.predicates
-            if one.name in counted
-        ]
-        written = "with the wording above" if self.view.english else "as (predicate object ...)"
-        limit = ""
-        if about := self.view.given.about:
-            limit = " " + ABOUT.format(
-                self.view.phrasing.term(about) if self.view.english else about
-            )
-        return (
-            "\n".join([FORMS_HEADING, *forms])
-            + f"\n\n{self.asks}{limit} {answer_format('that one fact')}, written {written}. "
-            f'If there is no such fact, write "{NONE}" there.'
+        if not view.given.among:
+            raise Unaskable("a record that lists no facts in 'among' can be graded, but not asked")
+        lines = [AMONG_HEADING, *(f"- {view.say(atom)}" for atom in view.given.among)]
+        written = "with the wording above" if view.english else "as (predicate object ...)"
+        return "\n".join(lines) + (
+            f"\n\nName each of them that {self.asks}. {answer_format('all that you name')}, one "
+            f'per line, written {written}. If there is no such fact, write "{NONE}" there.'
         )
 
     @property
     def solution(self) -> str:
-        atom = self._witness
-        if atom is None:
-            return answer_reply([NONE])
-        return answer_reply(
-            [self.view.say(self.view.renaming.atom(atom) if self.view.renaming else atom)]
-        )
+        renaming = self.view.renaming
+        return self._reply(map(renaming.atom, self._right) if renaming else self._right)
 
     def guess(self, rng: Random) -> str:
-        task, atoms = self.view.stated, list[Atom]()
-        for name, parameters in task.domain.predicates:
-            members = [task.members(types) for _, types in parameters]
-            if name in (self.view.given.predicates or changing(task)) and all(members):
-                tries = (Atom(name, tuple(map(rng.choice, members))) for _ in range(_GUESSES))
-                atoms += islice(
-                    (atom for atom in tries if _is_about(atom, self.view.given.about)), 1
-                )
-        return answer_reply([rng.choice([NONE, *map(self.view.say, atoms)])])
+        return self._reply(atom for atom in self.view.given.among or () if rng.getrandbits(1))
+
+    def shortcut(self, rng: Random) -> str:
+        return self._reply(self.seems_so(self.view.given.among or (), Looks(self.view.stated)))
+
+    def _reply(self, atoms: Iterable[Atom]) -> str:
+        return answer_reply([*map(self.view.say, atoms)] or [NONE])
 
     def read_text(self, text: str) -> Answer:
         return self.view.read_facts(text)
 
     def objection(self, answer: Answer) -> str | None:
+        if self.given.among:
+            return self._objection_to_list(answer.items)
         if len({*answer.items}) != 1:
             return f'the answer must be one fact, or "{NONE}"'
         if (item := answer.items[0]) == NONE:
-            return "there is such a fact" if self._witness else None
+            return "there is such a fact" if self._right else None
         atom = literal_in(item)
         if not (isinstance(atom, Atom) and is_well_formed(self.view.stated, atom)):
             return f"{item} is not a fact of this task"
@@ -127,38 +160,46 @@ class FactQuiz(Quiz):
         if not _is_about(atom, self.view.given.about):
             return f"{item} does not name {self.view.given.about}, or names an object twice"
         own = self.view.renaming.inverse.atom(atom) if self.view.renaming else atom
-        reason = self.refutation(self.task, own, patient=True)
+        reason = self.refutation(self.task, own)
         return reason and f"{item} {reason}"
 
+    def _objection_to_list(self, items: Sequence[str]) -> str | None:
+        if not items:
+            return f'the answer must be facts, or "{NONE}"'
+        said = () if {*items} == {NONE} else items
+        shown = map(write_formula, self.view.given.among or ())
+        listed = dict(zip(shown, self.given.among or (), strict=True))
+        for item in said:
+            if item not in listed:
+                return f"{item} is not among the facts that are listed"
+            if listed[item] not in self._right:
+                return f"{item} {self.refutation(self.task, listed[item])}"
+        missing = (item for item, own in listed.items() if own in self._right and item not in said)
+        return next((f"{item} is missing" for item in missing), None)
+
     @cached_property
-    def _witness(self) -> Atom | None:
-        """A fact with the property. None is a proof that there is none."""
+    def _right(self) -> tuple[Atom, ...]:
+        """The listed facts that have the property or, with no list, one fact if any has it."""
+        if among := self.given.among:
+            return tuple(atom for atom in among if not self.refutation(self.task, atom))
         task, counted, undecided = self.task, self.given.predicates, None
         if task.domain.derived.intersection(counted or ()):
             raise Unaskable("it asks about a derived predicate")
         for atom in self.candidates(task, changing(task) if counted is None else counted):
             try:
-                if _is_about(atom, self.given.about) and not self.refutation(
-                    task, atom, patient=True
-                ):
-                    return atom
+                if _is_about(atom, self.given.about) and not self.refutation(task, atom):
+                    return (atom,)
             except Unaskable as error:
                 undecided = error
         if undecided:
             raise undecided
-        return None
+        return ()
 
 
 def changing(task: Task) -> tuple[str, ...]:
     """The predicates that actions add or delete."""
     others = task.domain.static | task.domain.derived
     return tuple(name for name, _ in task.domain.predicates if name not in others)
-
-
-def objects_of(task: Task, predicates: tuple[str, ...]) -> set[str]:
-    """Those that a fact of one of `predicates` can name."""
-    slots = (slot for name, own in task.domain.predicates if name in predicates for slot in own)
-    return {name for _, types in slots for name in task.members(types)}
 
 
 def _is_about(atom: Atom, about: str | None) -> bool:

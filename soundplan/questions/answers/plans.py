@@ -1,6 +1,7 @@
 """What the kinds of question share whose answer is a plan."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 from typing import Any, ClassVar
@@ -8,9 +9,9 @@ from typing import Any, ClassVar
 from soundplan.pddl import Step
 from soundplan.prose import Answer, judge_answer
 from soundplan.questions.judgement import Judgement
+from soundplan.questions.looks import TOGETHER, UNMET, Looks
 from soundplan.questions.question import Question
-from soundplan.questions.walks import random_walk
-from soundplan.verifier import initial_state, is_goal
+from soundplan.verifier import State, applicable_steps, initial_state, is_goal, successor
 
 _WALK = 30  # steps
 
@@ -47,11 +48,26 @@ class Planning(Question):
         return Judgement(original.valid or right_claim, answer, verdict, restored.steps, original)
 
     def guess(self, rng: Random) -> str:
-        """A walk, which stops if it meets the goal."""
-        state, steps = initial_state(self.task), list[Step]()
-        while len(steps) < _WALK and not is_goal(self.task, state):
-            taken, state = random_walk(self.task, state, 1, rng)
-            if not taken:
+        return self._walk(lambda state, steps, taken: rng.choice(steps))
+
+    def shortcut(self, rng: Random) -> str:
+        """A walk by the steps that were taken least, and that name most of the unmet goal."""
+
+        def choose(state: State, steps: list[Step], taken: list[Step]) -> Step:
+            looks = Looks(self.task, state.facts)
+            return min(
+                rng.sample(steps, len(steps)),
+                key=lambda s: (taken.count(s), -looks.of(s.name, s.arguments)[UNMET, TOGETHER]),
+            )
+
+        return self._walk(choose)
+
+    def _walk(self, choose: Callable[[State, list[Step], list[Step]], Step]) -> str:
+        """It chooses among the legal steps, and stops if it meets the goal."""
+        task, state, taken = self.task, initial_state(self.task), list[Step]()
+        while len(taken) < _WALK and not is_goal(task, state):
+            if not (steps := applicable_steps(task, state)):
                 break
-            steps += taken
-        return self.view.plan_reply(tuple(steps))
+            taken.append(choose(state, steps, taken))
+            state = successor(task, state, taken[-1])
+        return self.view.plan_reply(tuple(taken))

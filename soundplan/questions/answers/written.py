@@ -23,6 +23,7 @@ from soundplan.prose.writing.statement import describe_problem, paragraphs
 from soundplan.prose.writing.templates import unambiguous
 from soundplan.questions.askable import Unaskable
 from soundplan.questions.judgement import Judgement, no_answer
+from soundplan.questions.looks import Looks
 from soundplan.questions.options import Options
 from soundplan.questions.question import EXAMPLE_HEADING, PROBLEM_HEADING, Question
 from soundplan.semantics.flaws import LIMIT, Flaw
@@ -92,6 +93,11 @@ class Writing(Question):
         facts = tuple(fact for fact in problem.facts if rng.random() < 0.5)
         goals = tuple(goal for goal in conjuncts(problem.goal) if rng.random() < 0.5)
         return self._reply(replace(problem, facts=facts, goal=And(goals)))
+
+    def shortcut(self, rng: Random) -> str:
+        """A start that meets the goal, which would pass a judge that only looked for a plan."""
+        problem = self.view.stated.problem
+        return self._reply(replace(problem, facts=(*problem.facts, *Looks(self.view.stated).unmet)))
 
     def read_text(self, text: str) -> Answer:
         strict = self.view.options.strict

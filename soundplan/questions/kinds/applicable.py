@@ -1,9 +1,10 @@
 """The question `applicable`: list every step that can be taken at the start."""
 
 from functools import cached_property
+from itertools import product
 from random import Random
 
-from soundplan.pddl import Task
+from soundplan.pddl import Step, Task
 from soundplan.prose import Answer
 from soundplan.questions.answers.quiz import StepQuiz
 from soundplan.questions.askable import Unaskable
@@ -40,6 +41,18 @@ class ApplicableQuestion(StepQuiz):
         task = self.task
         _, elsewhere = random_walk(task, initial_state(task), rng.randint(*_GUESSED_WALK), rng)
         return self.view.plan_reply(tuple(applicable_steps(task, elsewhere)))
+
+    def shortcut(self, rng: Random) -> str:
+        """The steps whose objects are just those of an initial fact that can change."""
+        task = self.task
+        named = sorted({f[1:] for f in task.problem.facts if f[0] not in task.domain.static})
+        steps = [
+            Step(action.name, objects)
+            for action, objects in product(task.domain.actions, named)
+            if len(slots := action.parameters) == len(objects)
+            and all(o in task.members(types) for o, (_, types) in zip(objects, slots, strict=True))
+        ]
+        return self.view.plan_reply(tuple(steps))
 
     def objection(self, answer: Answer) -> str | None:
         said, right = self.steps_of(answer), {*self._right}

@@ -3,7 +3,8 @@
 from functools import cached_property
 from random import Random
 
-from soundplan.pddl import Task
+from soundplan.pddl import Step, Task
+from soundplan.pddl.formulas import Not
 from soundplan.pddl.writer import write_formula
 from soundplan.prose import Answer
 from soundplan.prose.reading.items import NONE, Literal
@@ -11,7 +12,8 @@ from soundplan.prose.writing.clauses import DENIAL
 from soundplan.questions.answers.quiz import Quiz, answer_format, answer_reply
 from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given, Steps, renamed_literal
-from soundplan.questions.walks import after_given, net_change, random_walk
+from soundplan.questions.looks import Looks
+from soundplan.questions.walks import after_given, atom, net_change, random_walk
 from soundplan.verifier import initial_state
 
 _TRIES = 30
@@ -63,6 +65,15 @@ class ExecuteQuestion(Quiz):
         start = initial_state(self.view.stated)
         _, end = random_walk(self.view.stated, start, len(self.given.steps or ()), rng)
         return answer_reply(map(self.view.say, net_change(start, end)))
+
+    def shortcut(self, rng: Random) -> str:
+        """Each goal whose objects the steps name comes true, in place of a fact like it."""
+        task, steps = self.view.stated, self.view.given.steps or ()
+        named = {name for step in steps if isinstance(step, Step) for name in step.arguments}
+        gained = [fact for fact in Looks(task).unmet if named.issuperset(fact[1:])]
+        lost = [fact for fact in task.problem.facts if fact[:2] in {new[:2] for new in gained}]
+        change: list[Literal] = [*map(atom, gained), *(Not(atom(fact)) for fact in lost)]
+        return answer_reply([*map(self.view.say, change)] or [NONE])
 
     def read_text(self, text: str) -> Answer:
         return self.view.read_facts(text)

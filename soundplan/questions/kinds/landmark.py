@@ -1,5 +1,6 @@
-"""The question `landmark`: name a fact that every plan makes true on its way to the goal."""
+"""The question `landmark`: name the facts that every plan makes true on its way to the goal."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -7,35 +8,50 @@ from soundplan.pddl import Task
 from soundplan.pddl.formulas import And, Atom, Equal, Fact, Not, Or
 from soundplan.pddl.task import Action, memoised
 from soundplan.pddl.trees import conjuncts
+from soundplan.prose.reading.items import Literal
 from soundplan.questions.answers.facts import FactQuiz
 from soundplan.questions.askable import Unaskable
-from soundplan.questions.given import Given, Steps
-from soundplan.questions.searches import needed_plan, plan_of
+from soundplan.questions.given import Steps
+from soundplan.questions.looks import UNMET, Looks
+from soundplan.questions.searches import Effort, needed_plan, plan_of, require_small
 from soundplan.questions.walks import atom as atom_from
-from soundplan.questions.walks import states_along
+from soundplan.questions.walks import other_start, states_along
 from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.unknowns import may_be_unknown
 from soundplan.verifier import validate
 
+_STARTS = 8
+
 
 class LandmarkQuestion(FactQuiz):
     kind = "landmark"
-    asks = (
-        "Name one fact that is false in the initial state and is not itself one of the goal's "
-        "facts, but that every plan for this problem makes true sooner or later."
-    )
+    asks = "every plan for this problem makes true sooner or later"
 
     @classmethod
-    def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
-        needed_plan(task)
-        return super().draw(task, rng, known)
+    def starts(cls, task: Task, rng: Random) -> Iterator[tuple[Literal, ...]]:
+        """From where a part of the work is done, fewer of the likely facts are needed."""
+        plan = needed_plan(task)
+        return (other_start(task, plan, rng) for _ in range(_STARTS))
+
+    @classmethod
+    def suspects(cls, task: Task, effort: Effort) -> tuple[list[Atom], list[Atom]]:
+        if not (plan := plan_of(task, effort=effort)):
+            raise Unaskable("it needs a plan of one step or more")
+        made, goals = _made_true(task, plan), conjuncts(task.problem.goal)
+        facts = sorted(require_small(task).numbers.keys() - task.problem.facts)
+        atoms = [atom for atom in map(atom_from, facts) if atom not in goals]
+        return [a for a in atoms if a.fact in made], [a for a in atoms if a.fact not in made]
+
+    def seems_so(self, atoms: Sequence[Atom], looks: Looks) -> list[Atom]:
+        """Those whose every object is named by a part of the goal that is not yet met."""
+        return [a for a in atoms if all(looks.mentions(name, UNMET) for name in a.terms)]
 
     @classmethod
     def candidates(cls, task: Task, predicates: tuple[str, ...]) -> list[Atom]:
         return [atom_from(fact) for fact in sorted(_suspects(task)) if fact[0] in predicates]
 
     @classmethod
-    def refutation(cls, task: Task, atom: Atom, patient: bool) -> str | None:
+    def refutation(cls, task: Task, atom: Atom, effort: Effort | None = None) -> str | None:
         compiled = compile_task(task)
         if compiled.holds(atom, compiled.start()):
             return "is true in the initial state"
@@ -43,7 +59,7 @@ class LandmarkQuestion(FactQuiz):
             return "is one of the goal's facts"
         suspects, proven = _suspects(task), _proven(task)
         if atom not in proven and (atom.fact in suspects or atom.predicate in task.domain.derived):
-            plan = plan_of(_avoiding(task, atom), like=task, patient=patient)
+            plan = plan_of(_avoiding(task, atom), like=task, patient=not effort, effort=effort)
             if plan is None:
                 proven.add(atom)
             elif may_be_unknown(task.domain, atom) and not validate(task, plan):

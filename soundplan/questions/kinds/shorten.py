@@ -1,43 +1,51 @@
 """The question `shorten`: leave steps out of a plan, so that it is still valid."""
 
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import chain
 from random import Random
 from typing import Any
 
-from soundplan.pddl import InputError, Task
-from soundplan.pddl.plans import Plan, untimed
+from soundplan.pddl import InputError, Step, Task
+from soundplan.pddl.plans import untimed
+from soundplan.planner.shortening import shortened
 from soundplan.prose import Answer
 from soundplan.questions.answers.plans import Planning
 from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Given, Steps
 from soundplan.questions.judgement import Judgement
+from soundplan.questions.looks import balanced_choice
+from soundplan.questions.padding import LONGEST_RUN, Cut, likely_cuts, padded_plans, without
 from soundplan.questions.searches import needed_plan
-from soundplan.questions.walks import random_walk, states_along
 from soundplan.verifier import Flaw, validate
 
-_TRIES = 300
-_LONGEST_DETOUR = 4  # steps
+_NEVER_RIGHT = ("undoing", "end")
 
 
 class ShortenQuestion(Planning):
     kind = "shorten"
     asks = "They reach the goal, but not all of them are needed."
     needs = ("steps",)
+    from_plan = True
+    edition = 2
 
     @classmethod
     def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
-        """A plan with a detour in a random place, so that no fixed cut is often right."""
-        plan = needed_plan(task)
-        states = states_along(task, plan)
-        for _ in range(_TRIES):
-            at = rng.randint(0, len(plan))
-            detour, _ = random_walk(task, states[at], rng.randint(1, _LONGEST_DETOUR), rng)
-            longer: Steps = (*plan[:at], *detour, *plan[at:])
-            if detour and validate(task, longer):
-                return Given(longer)
-        raise Unaskable("no steps were found that can be added to a plan")
+        """A padded plan on which the cuts that suggest themselves fail."""
+        candidates = []
+        for plan, added in padded_plans(task, shortened(task, known or needed_plan(task)), rng):
+            scores = dict(_scores(task, plan, added))
+            if not any(scores.get((sort, "any")) for sort in _NEVER_RIGHT):
+                candidates.append((plan, scores))
+        while candidates:
+            plan = balanced_choice(candidates, rng)
+            if _shorter(task, plan) is not None:
+                return Given(plan)
+            candidates = [one for one in candidates if one[0] != plan]
+        raise Unaskable("no needless steps were found that are not plain to see")
 
     def settle(self) -> None:
-        if not (verdict := validate(self.task, self._plan)):
+        if not (verdict := validate(self.task, untimed(self.given.steps or ()))):
             raise InputError(f"'given' must be a valid plan, but {verdict.flaws[0]}")
 
     @property
@@ -49,17 +57,19 @@ class ShortenQuestion(Planning):
 
     @property
     def solution(self) -> str:
-        plan = self._plan
-        for size in range(1, len(plan) + 1):
-            for at in range(len(plan) - size + 1):
-                if validate(self.task, shorter := plan[:at] + plan[at + size :]):
-                    return self.view.plan_reply(shorter)
-        raise Unaskable("no run of steps can be left out")
+        if (shorter := _shorter(self.task, self._plan)) is None:
+            raise Unaskable("no steps were found that can be left out")
+        return self.view.plan_reply(shorter)
 
     def guess(self, rng: Random) -> str:
         plan = self._plan
         at = rng.randrange(len(plan) or 1)
-        return self.view.plan_reply(plan[:at] + plan[at + rng.randint(1, _LONGEST_DETOUR) :])
+        return self.view.plan_reply(plan[:at] + plan[at + rng.randint(1, LONGEST_RUN) :])
+
+    def shortcut(self, rng: Random) -> str:
+        """Leave out the two nearest steps that have the same objects, and are no neighbours."""
+        twins = min(likely_cuts(self._plan)["twins"], key=lambda c: max(c) - min(c), default=None)
+        return self.view.plan_reply(without(self._plan, twins)) if twins else self.guess(rng)
 
     def has_no_plan(self) -> bool:
         return False
@@ -68,7 +78,7 @@ class ShortenQuestion(Planning):
         judgement = super().judge(answer, **options)
         if not judgement.valid:
             return judgement
-        remaining = iter(self._plan)
+        remaining: Iterator[object] = iter(self._plan)
         for number, step in enumerate(untimed(judgement.plan), 1):
             if step not in remaining:
                 reason = "it is not among the steps shown, or is out of their order"
@@ -78,5 +88,23 @@ class ShortenQuestion(Planning):
         return judgement
 
     @property
-    def _plan(self) -> Plan:
-        return untimed(self.given.steps or ())
+    def _plan(self) -> Steps:
+        return tuple(step for step in untimed(self.given.steps or ()) if isinstance(step, Step))
+
+
+def _scores(task: Task, plan: Steps, added: Cut) -> Iterator[tuple[object, Fraction]]:
+    """How well it does to make the first, the last or any cut of each sort."""
+    for sort, cuts in likely_cuts(plan).items():
+        if right := [bool(cut & added and validate(task, without(plan, cut))) for cut in cuts]:
+            yield (sort, "first"), Fraction(right[0])
+            yield (sort, "last"), Fraction(right[-1])
+            yield (sort, "any"), Fraction(sum(right), len(right))
+
+
+def _shorter(task: Task, plan: Steps) -> Steps | None:
+    if len(fewer := shortened(task, plan)) < len(plan):
+        return fewer
+    sizes = range(1, len(plan) + 1)
+    runs = (frozenset(range(at, at + n)) for n in sizes for at in range(len(plan) - n + 1))
+    plans = (without(plan, cut) for cut in chain(*likely_cuts(plan).values(), runs))
+    return next((shorter for shorter in plans if validate(task, shorter)), None)

@@ -38,12 +38,12 @@ def test_a_fact_is_a_landmark_or_unreachable_just_if_the_whole_state_space_says_
         goals = {state for state in graph if goal.fact in state.facts}
         for atom in ATOMS:
             never = all(atom.fact not in state.facts for state in graph)
-            assert (UnreachableQuestion.refutation(task, atom, True) is None) == never, (seed, atom)
+            assert (UnreachableQuestion.refutation(task, atom) is None) == never, (seed, atom)
             seen["unreachable", never] += 1
             if goal.fact not in plain.start.facts:
                 given = atom.fact in plain.start.facts or atom == goal
                 needed = not given and not is_avoidable(atom, graph, goals)
-                assert (LandmarkQuestion.refutation(task, atom, True) is None) == needed, (
+                assert (LandmarkQuestion.refutation(task, atom) is None) == needed, (
                     seed,
                     atom,
                 )
@@ -59,4 +59,4 @@ def test_avoiding_a_fact_does_not_make_an_ambiguous_step_possible():
         " :precondition (and (p ?x) (spare ?x)) :effect (not (p ?x)))",
         "(:objects a b) (:init (p a) (p b) (spare b)) (:goal (g))",
     )
-    assert LandmarkQuestion.refutation(task, Atom("q", ("a",)), True) is None
+    assert LandmarkQuestion.refutation(task, Atom("q", ("a",))) is None

@@ -1,6 +1,5 @@
 """The kinds of question. The expected answers are worked out by hand for the Sussman anomaly."""
 
-from collections import Counter
 from functools import cache
 
 import pytest
@@ -19,9 +18,11 @@ from soundplan.verifier import validate
 from tests.tasks import SUSSMAN_PLAN, small
 
 SUSSMAN = builtin_task("blocksworld", "sussman")
+FOUR = builtin_task("blocksworld", "p4-5")  # with three blocks, some kinds find nothing to ask
 BEST = SUSSMAN_PLAN.splitlines()
 DETOUR = ["(pick-up b)", "(put-down b)"]
 KNOCKED = {"given": BEST[:2], "change": ["(on c b)", "(not (ontable c))", "(not (clear b))"]}
+KNOCKED_OVER = {"change": ["(ontable c)", "(clear a)", "(not (on c a))"]}
 CART = small(
     "(:types cart bay) (:functions (place ?c - cart) - bay)"
     "(:action push :parameters (?c - cart ?to - bay) :effect (assign (place ?c) ?to))",
@@ -107,6 +108,26 @@ def is_right(question, text):
             [items("(on a a)")],
             [items("none"), items("(on b a)"), items("(on a)")],
         ),
+        (
+            "landmark",
+            {"among": ["(holding b)", "(on c b)", "(clear a)"]},
+            [items("(clear a)", "(holding b)")],
+            [
+                items("(holding b)"),
+                items("(clear a)", "(holding b)", "(on c b)"),
+                items("(clear a)", "(holding b)", "(holding c)"),
+                items("(clear a)", "(holding b)", "none"),
+                items("none"),
+            ],
+        ),
+        (
+            "unreachable",
+            {"among": ["(on a b)", "(on b a)", "(holding c)"], "change": ["(not (ontable a))"]},
+            [items("(on a b)")],
+            [items("(on b a)"), items("(on a a)"), items("none")],
+        ),
+        ("unreachable", {"among": ["(on a b)"]}, [items("none")], [items("(on a b)"), items()]),
+        ("next", KNOCKED_OVER, [steps(DETOUR[0])], [steps(BEST[0]), steps("(pick-up c)")]),
         ("unreachable", {"about": "a"}, [items("none")], [items("(on a a)")]),
     ],
 )
@@ -144,7 +165,7 @@ def test_the_optimal_baseline_is_right_from_the_prompt_alone(domain, kind):
     try:
         question = pose(problem_of(domain), Options(question=kind, form=form), naming)
     except Unaskable:
-        assert kind in ("landmark", "unreachable")
+        assert kind in ("landmark", "unreachable", "next", "shorten")
     else:
         assert is_right(question, Baseline("optimal")(question.messages()))
 
@@ -152,7 +173,7 @@ def test_the_optimal_baseline_is_right_from_the_prompt_alone(domain, kind):
 @pytest.mark.parametrize("kind", [kind for kind in kinds() if kind != "domain"])
 def test_worked_examples_do_not_mislead_the_baseline(kind):
     options = Options(question=kind, form="english", shots=1)
-    question = pose(SUSSMAN, options, "classic", [problem_of("blocksworld")])
+    question = pose(FOUR, options, "classic", [builtin_task("blocksworld", "p4-2")])
     assert question.messages()[0]["content"].count("Here is an example problem.") == 1
     assert is_right(question, Baseline("optimal")(question.messages()))
 
@@ -160,24 +181,10 @@ def test_worked_examples_do_not_mislead_the_baseline(kind):
 @pytest.mark.parametrize("kind", kinds())
 def test_the_same_is_asked_under_every_naming_and_form(kind):
     def given(*naming, **options):
-        task = builtin_task("blocksworld", "sussman")
+        task = builtin_task("blocksworld", "p4-5")
         return pose(task, Options(question=kind, **options), *naming).given
 
     assert given() == given("random") == given("swap", form="english")
-
-
-@cache
-def twenty_problems():
-    suite = generate("blocksworld", size=4, count=20, optimal=False)
-    return [*map(suite.task, suite.problems)]
-
-
-@pytest.mark.parametrize("kind", kinds())
-def test_no_constant_reply_does_well(kind):
-    questions = [pose(task, Options(question=kind)) for task in twenty_problems()]
-    common = [text for text, _ in Counter(q.solution for q in questions).most_common(4)]
-    for text in [*common, items("none"), items("(on a a)"), items("(holding a)")]:
-        assert sum(is_right(question, text) for question in questions) <= 9, text
 
 
 @pytest.mark.parametrize("kind", ["optimal", "next", "landmark", "verify", "shorten", "replan"])
@@ -198,6 +205,9 @@ def test_a_question_past_the_limit_is_not_asked(kind, monkeypatch):
         ("replan", {"given": [], "change": ["(on a)"]}, "no basic fact"),
         ("landmark", {"about": "z"}, "no object"),
         ("landmark", {"about": ["a", "b"]}, "one object"),
+        ("landmark", {"among": ["(on a)"]}, "'among' has .* no basic fact"),
+        ("landmark", {"among": ["(not (on a b))"]}, "write .predicate"),
+        ("landmark", {"among": ["(on a b)"], "about": "a"}, "drop 'predicates' and 'about'"),
         ("verify", {"given": 3}, "list of strings"),
         ("why", {}, "choose from plan"),
     ],
@@ -226,7 +236,7 @@ def test_a_task_with_object_fluents_is_not_asked_about_facts_or_in_english():
         pose(CART, Options(question="execute"))
     with pytest.raises(InputError, match=r"'place' is an object.*form pddl"):
         solve(CART, pytest.fail, form="english")
-    assert is_right(pose(CART, Options(question="next")), steps("(push c y)"))
+    assert is_right(asked("next", {}, CART), steps("(push c y)"))
 
 
 def example(kind):
