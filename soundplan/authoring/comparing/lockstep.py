@@ -9,7 +9,7 @@ from soundplan.authoring.comparing.costs import step_cost, weights_of
 from soundplan.authoring.comparing.pair import Pair, Steps
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
-from soundplan.planner.resources import Resources
+from soundplan.planner.resources import GaveUp, Resources
 from soundplan.semantics.compiled import compile_task
 from soundplan.space import StateSpace
 
@@ -87,8 +87,14 @@ class LockStep:
             return _steps(path)
         if solved and self.priced and self._pair.replayed(_steps(path)) is not None:
             return _steps(path)
-        ours = dict(first.successors(node[0]))
-        theirs = {back(step): after for step, after in second.successors(node[1])}
+        try:
+            ours = dict(first.successors(node[0]))
+            theirs = {back(step): after for step, after in second.successors(node[1])}
+        except GaveUp:  # where there are too many steps to list, one is easily hit by chance
+            pair, steps = self._pair, _steps(path)
+            if last := pair.disputed(steps, pair.drawn(self._random), self._resources):
+                return steps + last
+            raise
         if ours.keys() != theirs.keys():
             return _steps((path, min(ours.keys() - theirs.keys() or theirs.keys() - ours.keys())))
         return [(step, (after, theirs[step])) for step, after in ours.items()]

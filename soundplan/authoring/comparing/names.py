@@ -1,5 +1,6 @@
 """Which step of one task stands for which of the other."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
@@ -98,7 +99,7 @@ def padded(matching: Matching, reference: Task, task: Task) -> Matching:
 
 
 def by_name(reference: Task, task: Task) -> Matching:
-    """Hyphens and underscores do not count, except where they tell two names apart."""
+    """Hyphens and underscores do not count, unless they tell two names or two numbers apart."""
     keys = [one.domain.actions_by_key for one in (reference, task)]
     actions = _alike(keys[0], keys[1], lambda key, spell: (spell(key[0]), key[1]))
     objects = _alike(reference.objects, task.objects, lambda name, spell: spell(name))
@@ -133,7 +134,7 @@ def by_structure(
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     lambda name: name,
     lambda name: name.replace("_", "-"),
-    lambda name: name.replace("_", "").replace("-", ""),
+    lambda name: re.sub(r"(?<!\d)-|-(?!\d)", "", re.sub("[-_]+", "-", name)),  # 1-11 is not 11-1
 )
 
 

@@ -1,7 +1,8 @@
 """Two tasks under a matching, and the witnesses that they differ."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from random import Random
 from typing import NamedTuple
 
 from soundplan.authoring.comparing.inputs import NAMES
@@ -20,6 +21,7 @@ from soundplan.wording import counted
 
 Steps = tuple[Step, ...]
 _MOST_REPLAYED = 100_000  # steps, to shorten one witness
+_DRAWS = 200  # for each action
 
 
 class _Fate(NamedTuple):
@@ -71,6 +73,15 @@ class Pair:
             if _allows(reference, ours, step) != _allows(task, theirs, self.forth(step)):
                 return (step,)
         return ()
+
+    def drawn(self, random: Random) -> Iterator[Step]:
+        """Some steps of each action of each task, with objects of the right types."""
+        for side, task in enumerate(self.tasks):
+            for action in task.domain.actions:
+                choices = [[*task.members(types)] for _, types in action.parameters]
+                for _ in range(_DRAWS if all(choices) else 0):
+                    step = Step(action.name, tuple(map(random.choice, choices)))
+                    yield self.back(step) if side else step
 
     def shortened(self, steps: Steps, resources: Resources) -> Steps:
         """Leaves out each step that the witness can do without, while there is time."""

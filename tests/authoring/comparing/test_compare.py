@@ -165,6 +165,14 @@ def test_names_match_whatever_their_hyphens_unless_those_tell_them_apart():
     assert compare(reference, visits("go_to", "p_11_1", "p_1_11")).kind == "goal"
     assert compare(reference, visits("go-to", "p-1-11", "p-11-1", "q")).steps == ("(go-to q)",)
     assert compare(reference, visits("walk", "p-1-11", "p-11-1")).kind == "forbids"
+    assert compare(visits("go", "p-1-11"), visits("go", "p1_11"))
+    assert compare(visits("go", "p-1-11"), visits("go", "p-11-1")).kind == "forbids"
+
+
+def test_an_action_with_too_many_steps_to_list_is_still_found_out():
+    loose = "(:action rest :parameters (?a ?b ?c ?d ?e ?f ?g) :effect (handempty))"
+    reference, other = tower(8), tower(8, domain=f"{BLOCKS.rstrip()[:-1]} {loose})")
+    assert (compare(reference, other).kind, compare(other, reference).kind) == ("allows", "forbids")
 
 
 def test_any_names_finds_the_matching_of_a_task_that_is_written_otherwise():
