@@ -103,6 +103,9 @@ class _Reader:
         plan = self._plan(fields["plan"]) if "plan" in fields else ()
         if expect in ("allowed", "refused") and not plan:
             self._fail(fields["plan"], f"there is no step to be {expect}")
+        times = [step.time for step in plan if isinstance(step, Step) and step.time is not None]
+        if expect == "refused" and times and times[-1] < max(times):
+            self._fail(fields["plan"], "the step to be refused is the last, so none may be later")
         return Case(name, problem, expect, plan, "", line)
 
     def _read_problem(self, node: yaml.Node) -> Source:

@@ -10,15 +10,18 @@ from soundplan.authoring.comparing.judge import compare
 from soundplan.authoring.testing.cases import Case, read_cases
 from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.features import timed_parts, unconstrained
-from soundplan.pddl.formulas import TRUE, And, Forall, Formula, Modal, Or
+from soundplan.pddl.formulas import TRUE, And, Fluent, Forall, Formula, Modal, Or, Update
 from soundplan.pddl.plans import Plan, PlanLike
 from soundplan.pddl.reader.data import make_task, text_or_file
 from soundplan.pddl.reader.texts import checked_domain, read_task
 from soundplan.pddl.source import PathLike, Source
 from soundplan.pddl.task import Task, merge_declarations
-from soundplan.pddl.trees import quantified
+from soundplan.pddl.trees import effect_leaves, quantified, walk
+from soundplan.pddl.writer import write_fact
 from soundplan.planner import find_plan
+from soundplan.semantics.compiled import compile_task
 from soundplan.verifier import Flaw, validate
+from soundplan.verifier.explain.malformed import malformed
 from soundplan.wording import counted
 
 Status = Literal["passed", "failed", "undecided"]
@@ -138,11 +141,11 @@ class _Run:
 
     def _replay(self, task: Task, plan: Plan) -> CaseResult:
         expect = self.case.expect
+        if flaw := _misspelling(task, plan):
+            return self._result("failed", f"the plan does not fit the task: {flaw}", flaw=flaw)
         if expect == "refused" and (flaw := _obstacle(task, plan[:-1])):
             return self._result("failed", f"a step before the last is refused: {flaw}", flaw=flaw)
         flaw = (_flaw if expect in ("valid", "invalid") else _obstacle)(task, plan)
-        if flaw and flaw.kind in _MISSPELT:
-            return self._result("failed", f"the plan does not fit the task: {flaw}", flaw=flaw)
         match expect, flaw:
             case "valid", Flaw():
                 return self._result("failed", f"the plan is invalid: {flaw}", flaw=flaw)
@@ -194,6 +197,12 @@ def _flaw(task: Task, plan: PlanLike) -> Flaw | None:
     return next(iter(verdict.flaws), None)
 
 
+def _misspelling(task: Task, plan: Plan) -> Flaw | None:
+    """Any step counts, even one that lies past the first flaw."""
+    flaws = (flaw for n, step in enumerate(plan, 1) for flaw in malformed(task, step, n))
+    return next((flaw for flaw in flaws if flaw.kind in _MISSPELT), None)
+
+
 def _obstacle(task: Task, plan: PlanLike) -> Flaw | None:
     """Why the steps cannot all be taken, whether or not they would finish the task."""
     lasting = [
@@ -215,6 +224,23 @@ def _aimed_at(task: Task, goal: Formula, constraints: Formula = TRUE) -> Task:
 def _formula(task: Task, text: str) -> Formula:
     objects = merge_declarations(task.problem.objects)
     try:
-        return make_task(task, objects=objects, facts=(), goal=text).problem.goal
+        formula = make_task(task, objects=objects, facts=(), goal=text).problem.goal
     except InputError as error:
         raise type(error)(*(f"in 'never': {f.message}" for f in error.diagnostics)) from None
+    # No state meets a comparison with such a number, or its opposite.
+    for part in walk(formula):
+        if isinstance(part, Fluent) and not _may_have_value(task, part):
+            name = write_fact(part.fact)
+            raise InputError(f"in 'never': {name} never has a value; give it one in :init")
+    return formula
+
+
+def _may_have_value(task: Task, fluent: Fluent) -> bool:
+    effects = effect_leaves(And(tuple(schema.effect for schema in task.domain.schemas)))
+    given = [e.fluent.fact for e in effects if isinstance(e, Update) and e.operator == "assign"]
+    given += [fact for fact, _ in compile_task(task).initial.values]
+    return any(
+        all(a == b or "?" in (a[0], b[0]) for a, b in zip(fact, fluent.fact, strict=True))
+        for fact in given
+        if fact[0] == fluent.function
+    )

@@ -47,6 +47,7 @@ def test_a_problem_is_a_path_from_the_file(tmp_path, encoding):
         (f"{CASE}  expects: solvable", 3, "did you mean 'expect'"),
         (f"{SOLVABLE}  expect: unsolvable", 4, "'expect' twice"),
         (SOLVABLE * 2, 4, "line 1 is also named 'on'"),
+        (f"{CASE}  expect: refused\n  plan: ['2: (a)', '1: (b)']", 4, "none may be later"),
         (CASE, 1, "needs 'expect' or 'never'"),
         ("- name: a\n  expect: solvable", 1, "needs 'problem'"),
         (f"{CASE}  expect: valid", 3, "without a plan"),

@@ -37,6 +37,8 @@ def result(domain=BLOCKS, seconds=60, **fields):
         ("(pick-up a) (pickup b)", []),
         ("(pick-up a) (pick-up z)", []),
         ("(pick-up a) (pick-up b c)", []),
+        ("(stack a b) (pickup b)", []),
+        ("(stack a b) (pick-up z)", []),
     ],
 )
 def test_what_may_be_expected_of_a_plan(plan, passing):
@@ -106,3 +108,21 @@ def test_the_command_and_the_assertion_name_the_case(tmp_path):
     failed = run("test", greedy, cases, "--json")
     assert failed.exit_code == 1
     assert len(json.loads(failed.stdout)["steps"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("formula", "status"),
+    [
+        ("(> (load a) 9)", "passed"),
+        ("(exists (?x) (> (load ?x) 9))", "passed"),
+        ("(> (mark b) 9)", "passed"),
+        ("(> (load b) 9)", "failed"),
+        ("(not (> (load b) 9))", "failed"),
+    ],
+)
+def test_a_number_that_never_has_a_value_proves_nothing(formula, status):
+    action = "(:action note :parameters (?x) :effect (assign (mark ?x) 1))"
+    domain = f"(define (domain d) (:functions (load ?x) (mark ?x)) {action})"
+    start = "(define (problem p) (:domain d) (:objects a b) (:init (= (load a) 1)) (:goal (and)))"
+    found = result(domain, problem=start, never=formula)
+    assert (found.status, "never has a value" in found.reason) == (status, status == "failed")
