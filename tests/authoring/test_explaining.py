@@ -146,3 +146,27 @@ def test_the_command_takes_a_domain_alone_or_with_its_problem(tmp_path):
     alone = run("explain", EXAMPLES / "van" / "domain.pddl").stdout
     assert "Action unload" in alone
     assert "always hold" not in alone
+
+
+def explained(domain):
+    return explain(parse(domain_text(domain), problem_text("(:init) (:goal (and))")))
+
+
+def test_a_variable_of_no_kind_does_not_seem_to_have_its_neighbours():
+    action = "(:action go :parameters (?x - box ?y) :effect (near ?x ?y))"
+    text = explained(f"(:types box) (:predicates (near ?x ?y)) {action}")
+    assert "for any box ?x and object ?y" in text
+
+
+def test_effects_on_numbers_are_said_to_happen_at_once():
+    swap = "(:functions (a) (b)) (:action swap :effect (and (assign (a) (b)) (assign (b) (a))))"
+    assert "as they were before the step" in explained(swap)
+    assert "as they were before the step" not in explain(builtin_task("blocksworld", "sussman"))
+
+
+def test_the_argument_of_at_is_taken_for_a_place_only_if_something_moves():
+    effect = "(and (not (at-robot ?x)) (at-robot ?y) (not (at-home ?p)))"
+    action = f"(:action go :parameters (?x ?y ?p) :effect {effect})"
+    text = explained(f"(:predicates (at-robot ?x) (at-home ?p)) {action}")
+    assert "now the robot is at ?y" in text
+    assert 'no longer true: "at home" is true of ?p' in text

@@ -1,8 +1,9 @@
 """A domain's schemas in English, one condition or effect to a line."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from soundplan.pddl.formulas import (
+    TOTAL_COST,
     And,
     Atom,
     Exists,
@@ -27,6 +28,10 @@ _PREFACE = (
     "A word that begins with ? stands for any object, and two such words may stand for the same "
     "one. A step needs only what is listed, and changes only what is listed. If it would make one "
     "fact both true and false, the fact becomes true."
+)
+_NUMBERS = (
+    "The effects of a step happen at once, so each reads the numbers as they were before the step. "
+    "A step cannot be taken if it needs a number that has been given no value."
 )
 _KINDS = {
     "Action": "It can be taken",
@@ -55,6 +60,7 @@ def describe_rules(task: Task, phrasing: Phrasing) -> str:
     return paragraphs(
         f"The domain {domain.name}",
         _PREFACE,
+        _NUMBERS if any(name != TOTAL_COST.function for name, _ in domain.functions) else "",
         section("Kinds of object:", subtypes),
         *(outline.schema(kind, schema) for kind, some in schemas for schema in some),
         section(RULES_HEADING, rules),
@@ -167,8 +173,10 @@ def _block(title: str, lines: list[str]) -> list[str]:
     return [title, *lines] if lines else []
 
 
-def _names(variables: Iterable[Typed]) -> str:
-    return series([f"{' or '.join(t)} {n}" if t != ("object",) else n for n, t in variables])
+def _names(variables: Sequence[Typed]) -> str:
+    """A bare name would seem to share the kind of the one before it."""
+    is_typed = any(types != ("object",) for _, types in variables)
+    return series([f"{' or '.join(t)} {n}" if is_typed else n for n, t in variables])
 
 
 def _where(parameters: Iterable[Typed]) -> str:

@@ -23,7 +23,8 @@ def improved(domain: Domain, phrasing: Phrasing) -> Phrasing:
         return phrasing
     kinds = {*domain.type_names, *(() if domain.types else domain.static)}
     actions = {action.name: _step(action) for action in domain.actions}
-    facts = {name: _fact(name, terms, name in kinds) for name, terms in domain.predicates}
+    moved = {name for action in domain.schemas for name in _moved(action)}
+    facts = {n: _fact(n, terms, n in kinds, n in moved) for n, terms in domain.predicates}
     amounts = {name: re.sub("[-_]+", " ", text) for name, text in plain.functions.items()}
     is_simple = len(actions) == len(domain.actions)
     return replace(
@@ -59,10 +60,18 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^-_?]+", name) or [name]
 
 
-def _fact(name: str, parameters: tuple[Typed, ...], is_kind: bool) -> str:
+def _moved(action: Action) -> set[str]:
+    """The predicates of which it both adds and deletes a fact."""
+    leaves = list(effect_leaves(action.effect))
+    deleted = [leaf.body for leaf in leaves if isinstance(leaf, Not)]
+    added = {leaf.predicate for leaf in leaves if isinstance(leaf, Atom)}
+    return added.intersection(atom.predicate for atom in deleted if isinstance(atom, Atom))
+
+
+def _fact(name: str, parameters: tuple[Typed, ...], is_kind: bool, moves: bool) -> str:
     words = _words(name)
     if len(parameters) < 2:
-        return _property(words, is_kind) if parameters else " ".join(words)
+        return _property(words, is_kind, moves) if parameters else " ".join(words)
     rest = ", ".join(["{}"] * (len(parameters) - 1))
     said = len(parameters) == 2 and _relation(words, *(types for _, types in parameters))
     return said or f"{{}} has the relation {' '.join(words)} to {rest}"
@@ -72,12 +81,14 @@ def _is_verb(word: str) -> bool:
     return word in _AUXILIARIES or bool(re.fullmatch(r"\w{2,}[^su]s", word))
 
 
-def _property(words: list[str], is_kind: bool) -> str:
+def _property(words: list[str], is_kind: bool, moves: bool) -> str:
     first, last, said = words[0], words[-1], " ".join(words)
     if said in ("have", "has"):
         return "something has {}"
-    if first == _AT and words[1:]:  # by custom, the argument of at-robot is the place
-        return f"the {' '.join(words[1:])} is at {{}}"
+    if (
+        first == _AT and words[1:]
+    ):  # the argument of at-robot is a place, and that of at-home is not
+        return f"the {' '.join(words[1:])} is at {{}}" if moves else f'"{said}" is true of {{}}'
     if _is_verb(first) and last != _AT:
         return f"{{}} {said}"
     if last in _LINKS and words[1:]:
