@@ -1,4 +1,8 @@
-"""A reply as lines, seen through its Markdown, LaTeX, HTML and data. Every offset is kept."""
+"""A reply as lines, seen through its Markdown, LaTeX, HTML and data. Every offset is kept.
+
+markdown-it parses only tables. Lists are read by their numbers and indentation, since models nest
+them more loosely than CommonMark allows.
+"""
 
 import re
 from collections.abc import Iterator
