@@ -6,10 +6,15 @@ from soundplan.pddl.errors import InputError, LimitError
 from soundplan.semantics.flaws import LIMIT, Flaw
 from soundplan.wording import shorten
 
-DOMAIN_OUTLINE = (
-    "(define (domain NAME) (:requirements ...) (:types ...) (:predicates ...) "
-    "(:action NAME :parameters (...) :precondition (and ...) :effect (and ...)) ...)"
-)
+DOMAIN_OUTLINE = """(define (domain NAME)
+  (:requirements :typing ...)
+  (:types TYPE ...)
+  (:predicates (PREDICATE ?x - TYPE ...) ...)
+  (:action NAME
+    :parameters (?x - TYPE ...)
+    :precondition (and (PREDICATE ?x ...) ...)
+    :effect (and (PREDICATE ?x ...) (not (PREDICATE ?x ...)) ...))
+  ...)"""
 PROBLEM_OUTLINE = (
     "(define (problem NAME) (:domain NAME) (:objects ...) (:init ...) (:goal (and ...)))"
 )
