@@ -17,7 +17,12 @@ from soundplan.modulo.meter import Budget, Exchange, Meter, Used
 from soundplan.pddl import InputError, Task
 from soundplan.pddl.reader.texts import checked_domain, read_task
 from soundplan.pddl.source import PathLike, Source
-from soundplan.prose.reading.definitions import DOMAIN_OUTLINE, read_definitions, reading_flaws
+from soundplan.prose.reading.definitions import (
+    DOMAIN_OUTLINE,
+    read_definitions,
+    reading_flaws,
+    without_options,
+)
 from soundplan.prose.writing.statement import paragraphs
 from soundplan.questions.options import Options
 from soundplan.semantics.flaws import LIMIT, Flaw
@@ -208,7 +213,7 @@ def _objections(draft: WrittenDomain) -> Sequence[Flaw]:
     names: dict[tuple[str, str], list[str]] = {}
     for case in draft.cases.cases:
         if not case:
-            reason = " ".join([*case.reason.split(), *(case.steps or ())])
+            reason = " ".join([*without_options(case.reason).split(), *(case.steps or ())])
             names.setdefault((case.status, reason), []).append(repr(case.name))
     return [
         Flaw(

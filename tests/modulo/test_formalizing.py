@@ -45,6 +45,8 @@ def test_a_failed_case_goes_back_with_its_name_and_its_witness():
         (Reply(MENDED, finish_reason="length"), "cut off"),
         (MENDED[:-1], "domain:1:1"),
         (MENDED.replace("(occupied ?from)", "(ocupied ?from)", 1), "did you mean 'occupied'"),
+        (MENDED.replace("(:types room door)", "(:types room)"), "'door' is not declared"),
+        (MENDED.replace("room", "place"), "'room' is not declared"),
         ("(define (domain airlock))", "no action"),
         (MENDED.replace("borders", "links"), "problem 1:"),
         (MENDED.replace("action walk", "action go"), "a closed door stops her"),
@@ -54,6 +56,7 @@ def test_no_domain_comes_of_a_reply_that_does_not_pass(reply, told):
     result = run(reply)
     assert (bool(result), result.outcome, result.domain) == (False, "budget", None)
     assert told in prompts(result)[1]
+    assert "--lenient" not in prompts(result)[1]
     assert str(AIRLOCK) not in "".join(prompts(result))
 
 

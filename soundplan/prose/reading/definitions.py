@@ -57,7 +57,14 @@ def last_definition(text: str, kind: str) -> str:
 def reading_flaws(error: InputError) -> tuple[Flaw, ...]:
     """What is wrong with PDDL that a model wrote."""
     kind = LIMIT if isinstance(error, LimitError) else "pddl"
-    return tuple(Flaw(kind, shorten(str(fault), 400)) for fault in error.diagnostics)
+    return tuple(
+        Flaw(kind, shorten(without_options(str(fault)), 400)) for fault in error.diagnostics
+    )
+
+
+def without_options(faults: str) -> str:
+    """A model cannot give the option that the reader's message suggests."""
+    return faults.replace(" (--lenient accepts this)", "")
 
 
 def _starts(text: str, kind: str) -> list[int]:
