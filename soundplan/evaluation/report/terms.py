@@ -17,8 +17,8 @@ _TERMS = {
     "rate": "The share of judged trials that the verifier passed.",
     "95% interval": "Where the figure would lie on further problems like these. It counts "
     "problems, so more samples of the same few narrow it only a little.",
-    "unjudged": "An outage or a timeout left the trial without a verdict. The range beside the "
-    "count runs from all of them failing to all of them passing.",
+    "unjudged": "An outage, a timeout or a limit on what can be checked left the trial without a "
+    "verdict. The range beside the count runs from all of them failing to all of them passing.",
     "not run": "Trials that a run asked for and has not reached.",
     "not asked": "Problems for which the question has no answer that could be decided.",
     "gap": "The rate under a renaming less the rate under the original names, in points.",
