@@ -192,7 +192,7 @@ def _tried(reply: Reply, cases: Sequence[Case], meter: Meter) -> WrittenDomain:
         results += run_cases(source, [case], seconds=min(_SECONDS, meter.seconds_left)).cases
     warnings = [*checked_domain(source).warnings]
     with suppress(InputError):  # advice is not worth the round
-        warnings += lint(*tasks)
+        warnings += [replace(warning, file=source.name) for warning in lint(*tasks)]
     advice = dict.fromkeys(shorten(str(warning), 400) for warning in warnings)
     return WrittenDomain(source.text, (), CaseResults(tuple(results)), tuple(advice))
 

@@ -81,7 +81,7 @@ def test_warnings_are_advice_and_reject_nothing():
     twice = "(and (occupied cabin) (occupied chamber))"
     result = run(stays, cases=[replace(read_cases(CASES)[-1], formula=twice)])
     assert "'walk'" in prompts(result)[1].partition("These warnings")[2]
-    assert any("'walk'" in warning for warning in run(stays).warnings)
+    assert any("'walk'" in one and one.startswith("domain:") for one in run(stays).warnings)
 
 
 def test_with_no_cases_it_says_that_only_the_form_was_checked():

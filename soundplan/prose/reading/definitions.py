@@ -22,6 +22,8 @@ PROBLEM_OUTLINE = (
 
 _MOST_CHARACTERS = 1_000_000
 _PARENTHESIS = re.compile(r";[^\n]*+|[()]")
+_COMMENT = r"(?<!\S);[^\n]*+"  # in prose, a semicolon touches the word before it
+_MENTION = r"`(?=\()(?:(?!\(\s*+:)[^`\n])*+`"  # inline code that has no section
 _SECTION = re.compile(r"(?:[\s)]++|;[^\n]*+)*+\(\s*+:")
 
 
@@ -68,4 +70,5 @@ def without_options(faults: str) -> str:
 
 
 def _starts(text: str, kind: str) -> list[int]:
-    return [one.start() for one in re.finditer(rf"\(\s*+define\s*+\(\s*+{kind}\b", text, re.I)]
+    found = re.finditer(rf"{_COMMENT}|{_MENTION}|(\(\s*+define\s*+\(\s*+{kind}\b)", text, re.I)
+    return [one.start() for one in found if one[1]]
