@@ -98,7 +98,7 @@ def test_two_texts_of_one_problem_in_a_file_stay_apart(tmp_path, suite, store):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "needs a newer soundplan"),
+        ({"format": 3}, "needs a newer soundplan"),
         ({"examples": [1]}, "not as `soundplan prompts` wrote it"),
         ({"problem": lamps.problem(2)}, "not those of its 'trial'"),
     ],

@@ -97,7 +97,9 @@ class Writing(Question):
     def shortcut(self, rng: Random) -> str:
         """A start that meets the goal, which would pass a judge that only looked for a plan."""
         problem = self.view.stated.problem
-        return self._reply(replace(problem, facts=(*problem.facts, *Looks(self.view.stated).unmet)))
+        if not (unmet := Looks(self.view.stated).unmet):
+            return self.guess(rng)
+        return self._reply(replace(problem, facts=(*problem.facts, *unmet)))
 
     def read_text(self, text: str) -> Answer:
         strict = self.view.options.strict

@@ -12,7 +12,7 @@ from soundplan.prose.reading.items import Literal
 from soundplan.questions.answers.facts import FactQuiz
 from soundplan.questions.askable import Unaskable
 from soundplan.questions.given import Steps
-from soundplan.questions.looks import UNMET, Looks
+from soundplan.questions.looks import MET, START, UNMET, Looks
 from soundplan.questions.searches import Effort, needed_plan, plan_of, require_small
 from soundplan.questions.walks import atom as atom_from
 from soundplan.questions.walks import other_start, states_along
@@ -43,8 +43,9 @@ class LandmarkQuestion(FactQuiz):
         return [a for a in atoms if a.fact in made], [a for a in atoms if a.fact not in made]
 
     def seems_so(self, atoms: Sequence[Atom], looks: Looks) -> list[Atom]:
-        """Those whose every object is named by a part of the goal that is not yet met."""
-        return [a for a in atoms if all(looks.mentions(name, UNMET) for name in a.terms)]
+        """Those whose objects the problem names more often than it does on average."""
+        counts = [sum(looks.mentions(name, START, MET, UNMET) for name in a.terms) for a in atoms]
+        return [a for a, n in zip(atoms, counts, strict=True) if n * len(counts) > sum(counts)]
 
     @classmethod
     def candidates(cls, task: Task, predicates: tuple[str, ...]) -> list[Atom]:
