@@ -8,18 +8,20 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 from soundplan.pddl.errors import Diagnostic
 from soundplan.pddl.formulas import (
     TRUE,
+    And,
     Atom,
     Continuous,
     Expression,
     Fact,
     Formula,
     Not,
+    Timed,
     Typed,
     Update,
 )
 from soundplan.pddl.hierarchy import TypeHierarchy
 from soundplan.pddl.numbers import Number
-from soundplan.pddl.trees import effect_leaves
+from soundplan.pddl.trees import conjuncts, effect_leaves
 
 
 class Signature(NamedTuple):
@@ -127,7 +129,8 @@ class Domain(_Memoised):
     def hybrid(self) -> bool:
         """Whether the domain is PDDL+: it has processes, events or continuous effects."""
         effects = [action.effect for action in self.actions if action.duration is not None]
-        leaves = (leaf for effect in effects for leaf in effect_leaves(effect))
+        lasting = [part for part in conjuncts(And(tuple(effects))) if not isinstance(part, Timed)]
+        leaves = effect_leaves(And(tuple(lasting)))
         return bool(self.processes or self.events) or Continuous in map(type, leaves)
 
     @cached_property

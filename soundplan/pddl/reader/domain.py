@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from soundplan.pddl.formulas import TRUE, And, Equal, Forall, Formula, Typed
+from soundplan.pddl.formulas import TRUE, And, Compare, Equal, Forall, Formula, Typed
 from soundplan.pddl.reader import conditions, effects
 from soundplan.pddl.reader.conditions import Leaf, read_constraints, read_formula
 from soundplan.pddl.reader.declarations import read_name, read_objects, read_types, read_variables
@@ -41,7 +41,8 @@ def read_domain(report: Reporter) -> Domain:
     domain = read_signatures(report, replace(domain, constants=constants), sections)
     borrowed: list[str] = []
     symbols = Symbols(report, domain, dict(domain.constants), borrowed)
-    symbols.domain = domain = replace(domain, rules=_rules(symbols, sections[":derived"]))
+    if sections[":derived"]:
+        symbols.domain = domain = replace(domain, rules=_rules(symbols, sections[":derived"]))
     schemas: dict[str, list[Action]] = {"action": [], "process": [], "event": []}
     namesakes: defaultdict[str, dict[int, tuple[str, Action]]] = defaultdict(dict)
     groups = [group for keyword in _FIELDS for group in sections[keyword]]
@@ -172,7 +173,7 @@ def _action(symbols: Symbols, group: Group) -> Action:
         report.error("?duration cannot be a parameter of a durative action", group, ":parameters")
     variables["?duration"] = ()
     duration = formula(":duration", conditions.duration)
-    if any(isinstance(node, Forall) for node in walk(duration)):
+    if not isinstance(duration, Compare) and Forall in map(type, walk(duration)):
         report.error("a :duration cannot be quantified", group, ":duration")
     condition = formula(":condition", conditions.timed, preferences=True)
     return Action(name, parameters, condition, formula(":effect", effects.timed), duration)

@@ -140,10 +140,12 @@ def _has_time(item: Item) -> bool:
 
 
 def _basic_atom(symbols: Symbols, group: Group, variables: Variables) -> Atom:
-    refuse_derived(symbols, group)
-    if group.head in symbols.domain.object_functions:
-        symbols.report.fail(f"{quote(group.head)} is a function, so only 'assign' sets it", group)
-    return symbols.atom(group, variables)
+    head, domain = group.head, symbols.domain
+    if domain.rules:
+        refuse_derived(symbols, group)
+    if head in domain.object_functions:
+        symbols.report.fail(f"{quote(head)} is a function, so only 'assign' sets it", group)
+    return Atom(head, symbols.terms(group, symbols.predicates, variables))
 
 
 def _is_atom(symbols: Symbols, group: Group) -> bool:

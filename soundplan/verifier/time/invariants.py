@@ -43,9 +43,9 @@ class Invariants:
 
     def add(self, running: Running) -> None:
         step, durative = running.step, running.durative
-        invariant = self._compiled.grounded[durative.schemas[DURING], step.arguments]
-        needs: list[Need] = [(fact, True) for fact in invariant.needs]
-        needs += [(fact, False) for fact in invariant.forbids]
+        invariant = durative.schemas[DURING]
+        frame = invariant.scope.frame(step.arguments)
+        needs: list[Need] = [(fact(frame), positive) for fact, positive in invariant.literals]
         for part, places in durative.conjuncts:
             needs.append(self._ground(part, tuple([step.arguments[p] for p in places]), running))
         self._hold((running, None), needs)
