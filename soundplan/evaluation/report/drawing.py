@@ -4,12 +4,16 @@ On the page they take their ink from the text, so that one drawing suits both th
 """
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from soundplan.canvas import INK
 from soundplan.evaluation.report.table import tidy
 from soundplan.wording import shorten
+
+Colours = Mapping[str, str]
+Drawn = Iterator[tuple[str, Any]]
+"""Matplotlib figures, each with what it is of."""
 
 LINE = 0.17  # inches for a line of text
 SMALL = 7.5  # points

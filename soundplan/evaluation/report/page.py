@@ -7,11 +7,12 @@ from typing import Any
 
 from soundplan.canvas import canvas, svg_of
 from soundplan.evaluation.report.bundles import TrialBundles, embedded
+from soundplan.evaluation.report.drawing import Colours
 from soundplan.evaluation.report.file_names import FileNames
 from soundplan.evaluation.report.findings import findings_of
 from soundplan.evaluation.report.latex import latex_of
 from soundplan.evaluation.report.overview import Ranking, by_question, rankings_of, side_by_side
-from soundplan.evaluation.report.plots import PLOTS, Colours, colours_of
+from soundplan.evaluation.report.plots import PLOTS, colours_of
 from soundplan.evaluation.report.summary import Report
 from soundplan.evaluation.report.tables import cautions_of, tables_of
 from soundplan.evaluation.report.terms import failures_in, terms_in
