@@ -50,8 +50,8 @@ class UnreachableQuestion(FactQuiz):
         return [a for a in atoms if a.fact not in seen], [a for a in atoms if a.fact in seen]
 
     def seems_so(self, atoms: Sequence[Atom], looks: Looks) -> list[Atom]:
-        """Those whose objects the start names less often than it does on average."""
-        counts = [sum(looks.mentions(name, START, MET) for name in a.terms) for a in atoms]
+        """Those whose first object the start names less often than it does on average."""
+        counts = [sum(looks.mentions(name, START, MET) for name in a.terms[:1]) for a in atoms]
         return [a for a, n in zip(atoms, counts, strict=True) if n * len(counts) < sum(counts)]
 
     @classmethod
