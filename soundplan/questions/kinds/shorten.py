@@ -16,7 +16,7 @@ from soundplan.questions.given import Given, Steps
 from soundplan.questions.judgement import Judgement
 from soundplan.questions.looks import balanced_choice
 from soundplan.questions.padding import LONGEST_RUN, Cut, likely_cuts, padded_plans, without
-from soundplan.questions.searches import needed_plan
+from soundplan.questions.searches import needed_plan, require_small
 from soundplan.verifier import Flaw, validate
 
 _NEVER_RIGHT = ("undoing", "end")
@@ -32,6 +32,7 @@ class ShortenQuestion(Planning):
     @classmethod
     def draw(cls, task: Task, rng: Random, known: Steps | None) -> Given:
         """A padded plan on which the cuts that suggest themselves fail."""
+        require_small(task)
         candidates = []
         for plan, added in padded_plans(task, shortened(task, known or needed_plan(task)), rng):
             scores = dict(_scores(task, plan, added))
