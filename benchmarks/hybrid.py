@@ -70,8 +70,8 @@ def speed(scratch):
     for case in map(json.loads, (folder / "cases.jsonl").read_text("utf-8").splitlines()):
         task = folder / case["domain"], folder / case["problem"]
         scratch.write_text(case["plan"], encoding="utf-8")
-        ours, _ = timed(partial(judge, *task, case["plan"]))
-        theirs = min(val(*task, scratch)[1] for _ in range(3))
+        ours, _ = timed(partial(judge, *task, case["plan"]), 1)
+        theirs = val(*task, scratch)[1]
         for name in (case["id"].partition("/")[0], "all"):
             times[name].append((ours, theirs))
     for name in sorted(times, key="all".__eq__):

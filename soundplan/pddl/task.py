@@ -71,7 +71,7 @@ class Action:
         return self.name, len(self.parameters)
 
 
-class _Memoised:
+class Memoised:
     @cached_property
     def _memo(self) -> dict[Any, Any]:
         """The results of `memoised` functions of this value. It is never pickled."""
@@ -81,14 +81,14 @@ class _Memoised:
         return {f.name: getattr(self, f.name) for f in fields(self)}
 
 
-M = TypeVar("M", bound=_Memoised)
+M = TypeVar("M", bound=Memoised)
 A = TypeVarTuple("A")
 V = TypeVar("V")
 _ABSENT = object()
 
 
 def memoised(compute: Callable[[M, *A], V]) -> Callable[[M, *A], V]:
-    """Keeps a function's results for as long as its first argument, a domain or a task, lives.
+    """Keeps a function's results for as long as its first argument, such as a task, lives.
 
     Further arguments are positional and hashable. Threads that race all get the same result.
     """
@@ -105,7 +105,7 @@ def memoised(compute: Callable[[M, *A], V]) -> Callable[[M, *A], V]:
 
 
 @dataclass(frozen=True)
-class Domain(_Memoised):
+class Domain(Memoised):
     name: str
     requirements: tuple[str, ...] = ()
     types: tuple[Typed, ...] = ()  # each with its parents
@@ -189,7 +189,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Task(_Memoised):
+class Task(Memoised):
     """A domain with one of its problems. Threads can share it."""
 
     domain: Domain

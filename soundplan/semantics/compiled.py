@@ -23,7 +23,7 @@ from soundplan.pddl.formulas import (
 )
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step, Unreadable
-from soundplan.pddl.task import Action, Domain, Task, memoised
+from soundplan.pddl.task import Action, Domain, Memoised, Task, memoised
 from soundplan.pddl.trees import binding_of, walk
 from soundplan.semantics.compiler.conditions import compile_condition
 from soundplan.semantics.compiler.expressions import Value, compile_expression
@@ -38,7 +38,7 @@ _Call = tuple[Any, ...]
 """The name in a step, and then the types of each argument: None for what is no object."""
 
 
-class CompiledTask:
+class CompiledTask(Memoised):
     def __init__(self, task: Task, once: bool = False) -> None:
         self.task, self.domain, self.once = task, task.domain, once  # for a single plan
         self.static = StaticIndexes(task)

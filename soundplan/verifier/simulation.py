@@ -49,7 +49,7 @@ class Simulation:
         self.trace = Trace(self.world.freeze()) if record else None
         self._history = History(timeline)
         self._explainer = Explainer(compiled, self.world, self._history)
-        constrained = not compiled.plain and constraints_of(compiled.task)
+        constrained = not compiled.plain and constraints_of(compiled)
         self._trajectory = Trajectory(compiled) if constrained else None
         self.breaches: list[Flaw] = []
         self._violations: Violations = defaultdict(int)

@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 
 from soundplan.pddl.formulas import TRUE, Fact, Modal, Not, Preference, Typed
 from soundplan.pddl.numbers import Number
-from soundplan.pddl.task import Domain, Task, memoised
+from soundplan.pddl.task import Domain, memoised
 from soundplan.pddl.trees import binding_of, quantified, substitute
-from soundplan.semantics.compiled import CompiledTask, compile_task
+from soundplan.semantics.compiled import CompiledTask
 from soundplan.semantics.compiler.conditions import Solver, compile_solver
 from soundplan.semantics.compiler.scope import Scope
 from soundplan.semantics.operators import Schema
@@ -170,7 +170,7 @@ class Trajectory:
 
     def __init__(self, compiled: CompiledTask) -> None:
         self._domain = compiled.domain
-        self._monitors = [*map(Monitor, constraints_of(compiled.task))]
+        self._monitors = [*map(Monitor, constraints_of(compiled))]
         self._readers = Readers[int](compiled.static)
         self._clocked = []
         for number, monitor in enumerate(self._monitors):
@@ -215,9 +215,9 @@ class Trajectory:
 
 
 @memoised
-def constraints_of(task: Task) -> list[Constraint]:
+def constraints_of(compiled: CompiledTask) -> list[Constraint]:
     """The hard constraints, and the preferences that the metric counts."""
-    return list(_constraints(compile_task(task)))
+    return list(_constraints(compiled))
 
 
 @memoised
