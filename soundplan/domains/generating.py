@@ -27,7 +27,7 @@ from soundplan.pddl.plans import Step
 from soundplan.pddl.reader.texts import read_task
 from soundplan.pddl.source import PathLike, Source
 from soundplan.pddl.writer import write_problem
-from soundplan.planner.shortening import shortened
+from soundplan.planner.shortening import bettered, shortened
 from soundplan.verifier import validate
 from soundplan.wording import counted
 
@@ -143,7 +143,10 @@ def written(
     task = read_task(domain, source)
     if validate(task, ()) or (draft.plan is not None and not validate(task, draft.plan)):
         raise RuntimeError(f"the verifier rejects the generated problem {source.name}")
-    return source, draft.plan if draft.is_shortest else draft.plan and shortened(task, draft.plan)
+    if draft.plan is None or draft.is_shortest:
+        return source, draft.plan
+    plan = shortened(task, draft.plan)
+    return source, bettered(task, plan) if draft.is_rough else plan
 
 
 def _shortfall(source: str | Suite, supply: Supply, request: Request, found: int) -> str:

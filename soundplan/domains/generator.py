@@ -13,7 +13,11 @@ Place = TypeVar("Place")
 
 
 class ProblemParts(NamedTuple):
-    """A problem that has no name yet."""
+    """A problem that has no name yet.
+
+    Problems of a given length are cut from `plan`, so for a seed's sake it never changes. `short`
+    is a plan that is made with more care, since a horizon is measured in its steps.
+    """
 
     objects: Mapping[str, Sequence[str]]  # by type
     facts: Iterable[Fact]
@@ -21,6 +25,11 @@ class ProblemParts(NamedTuple):
     plan: Iterable[Fact] = ()  # any plan, a step a tuple; read only if it is needed
     values: Mapping[Fact, int] = {}
     metric: Metric | None = None
+    short: Iterable[Fact] = ()
+
+    def best_plan(self) -> list[Fact]:
+        plain = [*self.plan]
+        return min([*self.short] or plain, plain, key=len)
 
     def problem(self, domain: str) -> Problem:
         """Everything is sorted, as the order of drawing would give the plan away."""
@@ -45,6 +54,7 @@ class Generator(NamedTuple):
     optimal: Mapping[int, Sequence[int]]  # the built-in suite: by size, the lengths from seed 0
     sizes: range = range(1, MOST_SIZE + 1)
     existing: Callable[[int, bool], int] | None = None  # the number of problems of a size
+    rough: range = range(0)  # the sizes at which the greedy planner often finds a shorter plan
 
 
 def numbered(stem: str, count: int) -> list[str]:

@@ -92,4 +92,4 @@ class Ladder:
 @cache
 def _usual_length(domain: str, size: int) -> float:
     random, draw = Random(size), GENERATORS[domain].draw
-    return fmean(len([*draw(random, size, True).plan]) for _ in range(_SAMPLE))
+    return fmean(len(draw(random, size, True).best_plan()) for _ in range(_SAMPLE))

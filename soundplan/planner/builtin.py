@@ -1,8 +1,9 @@
 """The built-in planner: ground, prune, search."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
-from soundplan.pddl.errors import LimitError
+from soundplan.pddl.errors import InputError, LimitError
 from soundplan.pddl.numbers import Number
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
@@ -32,6 +33,14 @@ def search(
         return PlanResult("gave-up", None, str(error), used)
     except RecursionError:
         return PlanResult("gave-up", reason="rules and quantifiers build on each other too deeply")
+
+
+def quick_plan(task: Task, work: int) -> tuple[Step, ...] | None:
+    """Any plan that so much work finds, which is the same on every machine."""
+    with suppress(InputError, GaveUp, LimitError, RecursionError):
+        require_classical(task)
+        return _search(task, None, Resources(work=work), explain=False).plan
+    return None
 
 
 def ground_plan(grounding: Grounding, resources: Resources) -> list[Step] | None:

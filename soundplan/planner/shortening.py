@@ -7,12 +7,14 @@ from soundplan.pddl.errors import LimitError
 from soundplan.pddl.features import has_hard_constraints
 from soundplan.pddl.plans import Step
 from soundplan.pddl.task import Task
+from soundplan.planner.builtin import quick_plan
 from soundplan.semantics.compiled import compile_task
 from soundplan.semantics.operators import Operator
 from soundplan.semantics.world import EffectError, World
 from soundplan.verifier import validate
 
 _WORK = 150_000  # steps that are tried in one pass, so that every machine gives the same plan
+_PLANNER_WORK = 400_000
 _LEAST_REACH = 8  # steps
 
 
@@ -28,6 +30,14 @@ def shortened(task: Task, plan: Sequence[Step]) -> tuple[Step, ...]:
         while len(fewer := _one_pass(task, steps)) < len(steps) and validate(task, fewer):
             steps = fewer
     return steps
+
+
+def bettered(task: Task, plan: Sequence[Step]) -> tuple[Step, ...]:
+    """A valid plan, or the greedy planner's if that is soon found and is shorter."""
+    found = quick_plan(task, _PLANNER_WORK)
+    if found is None or not validate(task, found):
+        return tuple(plan)
+    return min(tuple(plan), shortened(task, found), key=len)
 
 
 def _one_pass(task: Task, plan: tuple[Step, ...]) -> tuple[Step, ...]:

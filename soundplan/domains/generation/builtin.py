@@ -57,7 +57,10 @@ def check_request(name: str, sizes: Sequence[int], count: int, solvable: bool) -
 def builtin_drafts(
     name: str, size: int, seed: int, solvable: bool, sieve: Sieve, alone: bool
 ) -> Iterator[Draft]:
-    """`alone` says that nothing else passes the sieve, so that every problem can be waited for."""
+    """`alone` says that no problems will be cut from these, and pass the sieve too.
+
+    So every problem can be waited for, and each has its best plan.
+    """
     generator, domain = GENERATORS[name], checked_domain(domain_of(name)).domain
     random = _random(name, size, seed, solvable)
     steps: dict[tuple[str, ...], Step] = {}  # shared, since long plans repeat few steps
@@ -68,8 +71,9 @@ def builtin_drafts(
             if not sieve.admits(task := Task(domain, parts.problem(name))):
                 yield None
             elif solvable:
-                plan = [steps.setdefault(step, Step(step[0], step[1:])) for step in parts.plan]
-                yield Draft(task, tuple(plan))
+                taken = parts.best_plan() if alone else parts.plan
+                plan = [steps.setdefault(step, Step(step[0], step[1:])) for step in taken]
+                yield Draft(task, tuple(plan), is_rough=size in generator.rough)
             else:
                 yield Draft(task, None)
 

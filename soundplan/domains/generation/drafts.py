@@ -19,6 +19,7 @@ class Draft(NamedTuple):
     task: Task
     plan: tuple[Step, ...] | None  # None if the problem was built to have none
     is_shortest: bool = False
+    is_rough: bool = False  # the plan was drawn at random, so a planner may well do better
 
 
 def problem_name(size: int | None, number: int) -> str:

@@ -112,7 +112,7 @@ class _Walker:
         compiled = CompiledTask(task)
         if self._is_near(compiled, start, 3 if strict else 1):
             return None
-        return Draft(task, _without_detours(compiled, [step for step, _ in path]))
+        return Draft(task, _without_detours(compiled, [step for step, _ in path]), is_rough=True)
 
     def _start(self, strict: bool) -> Any:
         """Where steps cannot be undone, a long walk spoils the problem. So a miss shortens it."""

@@ -25,7 +25,8 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     if solvable:
         while (wanted := draw_towers(random, blocks)) == towers:
             pass
-        return ProblemParts({"object": blocks}, facts, _positions(wanted), _plan(towers, wanted))
+        plan, short = _plan(towers, wanted), _short(towers, wanted)
+        return ProblemParts({"object": blocks}, facts, _positions(wanted), plan, short=short)
     # Every tower stands on the table, so blocks never stand on each other in a ring.
     ring = random.sample(blocks, _weighted(random, _goals_by_ring(size)))
     rest = draw_towers(random, [block for block in blocks if block not in ring])
@@ -53,6 +54,30 @@ def _plan(towers: list[list[str]], wanted: list[list[str]]) -> Iterator[Fact]:
     for tower in wanted:
         for lower, upper in pairwise(reversed(tower)):
             yield from (("pick-up", upper), ("stack", upper, lower))
+
+
+def _short(towers: list[list[str]], wanted: list[list[str]]) -> Iterator[Fact]:
+    """A block goes to the table only when none can go straight to its place."""
+    below = {tower[n]: tower[n + 1 :] for tower in wanted for n in range(len(tower))}
+    stacks = {tower[0]: tower[1:] for tower in towers}  # what is under each clear block
+    while astray := [top for top, under in stacks.items() if under != below[top]]:
+        ready = [b for b in astray if not below[b] or stacks.get(below[b][0]) == below[b][1:]]
+        # One that covers a block of its own tower has to wait on the table in any plan.
+        block = (
+            ready[0]
+            if ready
+            else max(
+                (b for b in astray if stacks[b]),
+                key=lambda b: not {*stacks[b]}.isdisjoint(below[b]),
+            )
+        )
+        under, stacks[block] = stacks[block], below[block] if ready else []
+        yield ("unstack", block, under[0]) if under else ("pick-up", block)
+        if under:
+            stacks[under[0]] = under[1:]
+        if stacks[block]:
+            del stacks[below[block][0]]
+        yield ("stack", block, below[block][0]) if stacks[block] else ("put-down", block)
 
 
 def _positions(towers: list[list[str]]) -> list[Fact]:

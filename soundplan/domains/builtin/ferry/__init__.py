@@ -35,7 +35,8 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     facts: list[Fact] = [("moored", ferry), ("deck-free",), *(("route", *link) for link in links)]
     facts += [("parked", car, origin) for car, (origin, _) in errands.items()]
     goals = [("parked", car, end) for car, (_, end) in errands.items()]
-    return ProblemParts({"port": ports, "car": cars}, facts, goals, _plan(links, ferry, errands))
+    plan, short = _plan(links, ferry, errands), _short(links, ferry, errands, upper)
+    return ProblemParts({"port": ports, "car": cars}, facts, goals, plan, short=short)
 
 
 def _plan(
@@ -45,6 +46,27 @@ def _plan(
         for verb, port in zip(("board", "land"), trip, strict=True):
             yield from (("sail", *leg) for leg in pairwise(routes(links, ferry)[port]))
             yield verb, car, (ferry := port)
+
+
+def _short(
+    links: list[tuple[str, str]], ferry: str, errands: dict[str, list[str]], upper: list[str]
+) -> Iterator[Fact]:
+    """The nearest car comes next, and rather one for a port where another waits."""
+    ways, left = {port: routes(links, port) for port, _ in links}, dict(errands)
+    while left:
+        origins = {origin for origin, _ in left.values()}
+        *_, car = min(
+            (
+                origin not in upper,
+                end not in upper,
+                len(ways[ferry].get(origin, ())),
+                end not in origins,
+                car,
+            )
+            for car, (origin, end) in left.items()
+        )
+        yield from _plan(links, ferry, {car: left.pop(car)})
+        ferry = errands[car][1]
 
 
 GENERATOR = Generator(

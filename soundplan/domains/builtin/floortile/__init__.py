@@ -33,7 +33,8 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
             facts += [(name, one, other), (name, other, one)]
     goals = [("painted", *wish) for wish in wanted.items()]
     plan = _plan(columns, spared, wanted, start, row, brush)
-    return ProblemParts({"tile": tiles, "colour": _COLOURS}, facts, goals, plan)
+    mirrored = _plan(columns[::-1], spared[::-1], wanted, len(columns) - 1 - start, row, brush)
+    return ProblemParts({"tile": tiles, "colour": _COLOURS}, facts, goals, plan, short=mirrored)
 
 
 def _plan(

@@ -4,7 +4,7 @@ A room can be opened once the room before it and the room with its key are open.
 plan exactly if the rooms have an order in which both always come earlier.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from math import comb
@@ -51,11 +51,11 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
         "key": [f"key{n + 1}" for n in range(size)],
     }
     goals = [("open", f"room{n}") for n in before]
-    return ProblemParts(objects, facts, goals, _plan(before, hidden))
+    plan, short = _plan(before, hidden, before), _plan(before, hidden, _nearest(before, hidden))
+    return ProblemParts(objects, facts, goals, plan, short=short)
 
 
-def _plan(before: dict[int, int], hidden: dict[int, int]) -> Iterator[Fact]:
-    """The rooms are opened in the order in which they were drawn."""
+def _plan(before: dict[int, int], hidden: dict[int, int], order: Iterable[int]) -> Iterator[Fact]:
     from_entrance = routes(((neighbour, n) for n, neighbour in before.items()), 0)
 
     def walk(start: int, end: int) -> Iterator[Fact]:
@@ -65,11 +65,23 @@ def _plan(before: dict[int, int], hidden: dict[int, int]) -> Iterator[Fact]:
         return (("walk", f"room{here}", f"room{there}") for here, there in pairwise(way))
 
     robot = 0
-    for n in before:
+    for n in order:
         yield from walk(robot, hidden[n])
         yield "take", f"key{n}", f"room{hidden[n]}"
         yield from walk(hidden[n], robot := before[n])
         yield "unlock", f"room{n}", f"room{robot}", f"key{n}"
+
+
+def _nearest(before: dict[int, int], hidden: dict[int, int]) -> Iterator[int]:
+    """Of the rooms that can be opened, always the one whose key is nearest."""
+    ways = {n: {*way} for n, way in routes(((b, n) for n, b in before.items()), 0).items()}
+    opened, robot = {0}, 0
+    for _ in before:
+        ready = [n for n in before if n not in opened and {before[n], hidden[n]} <= opened]
+        _, room = min((len(ways[robot] ^ ways[hidden[n]]), n) for n in ready)
+        opened.add(room)
+        robot = before[room]
+        yield room
 
 
 def _has_order(before: dict[int, int], hidden: dict[int, int]) -> bool:

@@ -40,7 +40,8 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     facts += [("lit", lamp) for lamp in lamps if lamp not in dark]
     stops = [(switch, room) for room in rooms for switch in flipped if places[switch] == room]
     objects = {"room": rooms, "switch": switches, "lamp": lamps}
-    return ProblemParts(objects, facts, _ALL_LIT, _plan(doors, start, stops))
+    short = _short(rooms, doors, start, places, wiring, {*flipped})
+    return ProblemParts(objects, facts, _ALL_LIT, _plan(doors, start, stops), short=short)
 
 
 def _wires(random: Random, lamps: list[str], group: set[str]) -> set[str]:
@@ -53,6 +54,43 @@ def _plan(doors: list[tuple[str, str]], here: str, stops: list[tuple[str, str]])
     for switch, room in stops:
         yield from (("walk", *leg) for leg in pairwise(routes(doors, here)[room]))
         yield "flip", switch, (here := room)
+
+
+def _short(
+    rooms: list[str],
+    doors: list[tuple[str, str]],
+    start: str,
+    places: dict[str, str],
+    wiring: dict[str, set[str]],
+    flipped: set[str],
+) -> Iterator[Fact]:
+    """Flips are traded for others that do the same, and the walk begins with its nearer end."""
+    number = {room: n - rooms.index(start) for n, room in enumerate(rooms)}
+
+    def steps(switches: set[str]) -> tuple[int, bool]:
+        low, high = (end(number[places[s]] for s in switches) for end in (min, max))
+        return len(switches) + high - low + min(abs(low), abs(high)), abs(high) < abs(low)
+
+    idle = [*_idle(wiring)]
+    while steps(best := min([flipped, *(flipped ^ one for one in idle)], key=steps)) < steps(
+        flipped
+    ):
+        flipped = best
+    stops = sorted((number[places[s]], s) for s in flipped)[:: -1 if steps(flipped)[1] else 1]
+    yield from _plan(doors, start, [(switch, places[switch]) for _, switch in stops])
+
+
+def _idle(wiring: dict[str, set[str]]) -> Iterator[set[str]]:
+    """Sets of switches that together change no lamp, by Gaussian elimination."""
+    rows: dict[str, tuple[set[str], set[str]]] = {}
+    for switch, lamps in wiring.items():
+        switches = {switch}
+        while lamps and (row := rows.get(min(lamps))):
+            lamps, switches = lamps ^ row[0], switches ^ row[1]
+        if lamps:
+            rows[min(lamps)] = lamps, switches
+        else:
+            yield switches
 
 
 GENERATOR = Generator(

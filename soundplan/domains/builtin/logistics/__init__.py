@@ -55,7 +55,8 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
         "package": packages,
     }
     goals = [("at", package, end) for package, (_, end) in errands.items()]
-    return ProblemParts(objects, facts, goals, _plan(errands, where))
+    plan, short = _plan(errands, dict(where)), _short(errands, where, [*map(str, cities)])
+    return ProblemParts(objects, facts, goals, plan, short=short)
 
 
 def _plan(errands: dict[str, list[str]], where: dict[str, str]) -> Iterator[Fact]:
@@ -76,6 +77,38 @@ def _plan(errands: dict[str, list[str]], where: dict[str, str]) -> Iterator[Fact
         yield from carry(package, origin, f"airport{first}", first)
         yield from carry(package, f"airport{first}", f"airport{last}")
         yield from carry(package, f"airport{last}", end, last)
+
+
+def _short(
+    errands: dict[str, list[str]], where: dict[str, str], cities: list[str]
+) -> Iterator[Fact]:
+    """All packages go to airports, then on two rounds of flights, and then to depots."""
+    ways = {
+        package: [origin, *(f"airport{p.lstrip(ascii_lowercase)}" for p in (origin, end)), end]
+        for package, (origin, end) in errands.items()
+    }
+
+    def tour(leg: int, stops: list[str], city: str | None = None) -> Iterator[Fact]:
+        kind = "truck" if city else "airplane"
+        vehicle, aboard = kind + (city or "1"), list[str]()
+        waiting = [p for p, way in ways.items() if way[leg] != way[leg + 1]]
+        for place in stops:
+            off = [p for p in aboard if ways[p][leg + 1] == place]
+            on = [p for p in waiting if ways[p][leg] == place]
+            if (off or on) and where[vehicle] != place:
+                move = (vehicle, where[vehicle], place)
+                yield ("drive-truck", *move, f"city{city}") if city else ("fly-airplane", *move)
+                where[vehicle] = place
+            yield from ((f"unload-{kind}", package, vehicle, place) for package in off)
+            yield from ((f"load-{kind}", package, vehicle, place) for package in on)
+            aboard = [p for p in aboard if p not in off] + on
+            waiting = [p for p in waiting if p not in on]
+
+    for city in cities:
+        yield from tour(0, [f"depot{city}", f"airport{city}"], city)
+    yield from tour(1, [where["airplane1"], *(f"airport{city}" for city in cities * 2)])
+    for city in cities:
+        yield from tour(2, [f"airport{city}", f"depot{city}"], city)
 
 
 def _cities(size: int) -> int:

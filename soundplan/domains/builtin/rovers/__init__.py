@@ -33,7 +33,8 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     values |= {("distance", *leg): distance for leg, distance in distances.items()}
     goals = [("delivered", sample) for sample in samples]
     plan = _plan({sample: ways[site] for sample, site in found.items()})
-    return ProblemParts({"site": sites, "sample": samples}, facts, goals, plan, values)
+    short = _short({sample: ways[site] for sample, site in found.items()}, distances, capacity)
+    return ProblemParts({"site": sites, "sample": samples}, facts, goals, plan, values, short=short)
 
 
 def _plan(ways: dict[str, list[str]]) -> Iterator[Fact]:
@@ -44,6 +45,36 @@ def _plan(ways: dict[str, list[str]]) -> Iterator[Fact]:
         yield "collect", sample, way[-1]
         yield from (("drive", *leg) for leg in pairwise(reversed(way)))
         yield "deliver", sample, way[0]
+
+
+def _short(
+    ways: dict[str, list[str]], distances: dict[tuple[str, str], int], capacity: int
+) -> Iterator[Fact]:
+    """Each trip is for the sample that is most tracks away, and others that the battery allows."""
+    left = {sample: [*pairwise(way)] for sample, way in ways.items()}
+    while left:
+        sample = max(left, key=lambda sample: len(left[sample]))
+        base, tracks, aboard = ways[sample][0], dict[tuple[str, str], None](), {}
+        while True:
+            tracks |= dict.fromkeys(left.pop(sample))
+            aboard[ways[sample][-1]] = sample
+            spare = capacity // 2 - sum(distances[leg] for leg in tracks)
+            extra = {s: sum(distances[leg] for leg in left[s] if leg not in tracks) for s in left}
+            if not (near := [s for s in left if extra[s] <= spare]):
+                break
+            sample = max(near, key=lambda s: sum(leg in tracks for leg in left[s]))
+        yield "recharge", base
+        yield from _tour(base, [*tracks], aboard)
+        yield from (("deliver", sample, base) for sample in aboard.values())
+
+
+def _tour(site: str, tracks: list[tuple[str, str]], samples: dict[str, str]) -> Iterator[Fact]:
+    if site in samples:
+        yield "collect", samples[site], site
+    for onward in [there for here, there in tracks if here == site]:
+        yield "drive", site, onward
+        yield from _tour(onward, tracks, samples)
+        yield "drive", onward, site
 
 
 GENERATOR = Generator(

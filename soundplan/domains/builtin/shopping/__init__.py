@@ -3,10 +3,12 @@
 Most towns lie on a ring with some short cuts. Two lie beyond it, and no road leads back from them.
 """
 
+from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 from random import Random
 
-from soundplan.domains.generator import Generator, ProblemParts, numbered
+from soundplan.domains.generator import Generator, ProblemParts, numbered, routes
 from soundplan.pddl.formulas import TOTAL_COST, Fact
 from soundplan.pddl.task import Metric
 
@@ -39,7 +41,21 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
         plan.append(("drive", here, there))
     goals = [("shopper", home), *(("bought", item) for item in items)]
     objects = {"town": towns, "item": items}
-    return ProblemParts(objects, facts, goals, plan, values, Metric("minimize", TOTAL_COST))
+    short = _short([road for road in sorted(roads) if road[1] not in beyond], home, shops)
+    return ProblemParts(objects, facts, goals, plan, values, Metric("minimize", TOTAL_COST), short)
+
+
+def _short(roads: list[tuple[str, str]], home: str, shops: dict[str, list[str]]) -> Iterator[Fact]:
+    """The next stop is the one with the most to buy for each road on the way."""
+    left, here = dict(shops), home
+    while left or here != home:
+        ways, offers = routes(roads, here), Counter(t for towns in left.values() for t in towns)
+        gains = [(n / len(ways[town]) ** 2, town) for town, n in offers.items() if town in ways]
+        for leg in pairwise(ways[max(gains)[1] if left else home]):
+            yield "drive", leg[0], (here := leg[1])
+            for item in [item for item in left if here in left[item]]:
+                del left[item]
+                yield "buy", item, here
 
 
 GENERATOR = Generator(

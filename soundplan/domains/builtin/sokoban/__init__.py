@@ -3,6 +3,7 @@
 The floor is a square with some cells walled off. The cell `r2c3` is in row 2 and column 3.
 """
 
+from collections.abc import Iterator
 from itertools import pairwise, product
 from math import isqrt
 from random import Random
@@ -36,7 +37,8 @@ def draw(random: Random, size: int, solvable: bool) -> ProblemParts:
     facts: list[Fact] = [("box" if cell in boxes else "vacant", cell) for cell in exits]
     facts += [("leads", cell, *way) for cell in exits for way in exits[cell].items()]
     objects = {"cell": list(exits), "direction": list(_WAYS)}
-    return ProblemParts(objects, [("keeper", keeper), *facts], [("box", t) for t in targets], plan)
+    goals, short = [("box", target) for target in targets], _short(exits, keeper, boxes, plan)
+    return ProblemParts(objects, [("keeper", keeper), *facts], goals, plan, short=short)
 
 
 def _floor(random: Random, side: int) -> _Exits:
@@ -77,6 +79,42 @@ def _pulled(
         visited.add((n, beside))
 
 
+def _short(exits: _Exits, keeper: str, boxes: list[str], plan: list[Fact]) -> Iterator[Fact]:
+    """The same pushes with less walking. A push that is made early can shut the keeper out."""
+    pushes = [step for step in plan if step[0] == "push"]
+    reach = len(pushes)
+    while not (found := _nearest_first(exits, keeper, {*boxes}, [*pushes], reach)):
+        reach //= 2
+    yield from found
+
+
+def _nearest_first(
+    exits: _Exits, keeper: str, boxes: set[str], pushes: list[Fact], reach: int
+) -> list[Fact] | None:
+    """Each push is one of the next `reach`, and comes before none whose cells it would disturb."""
+    heading = {(cell, beside): way for cell in exits for way, beside in exits[cell].items()}
+    plan: list[Fact] = []
+    while pushes:
+        ways = routes((link for link in heading if link[1] not in boxes), keeper)
+        ready, moved, needed = [], set[str](), set[str]()
+        for n, (_, _, stand, *cells) in enumerate(pushes[:reach]):
+            if stand in ways and stand not in moved and needed.isdisjoint(cells):
+                ready.append((len(ways[stand]), n))
+            moved.update(cells)
+            needed.update((stand, *cells))
+        if not ready:
+            return None
+        _, _, stand, keeper, end = push = pushes.pop(min(ready)[1])
+        plan += [*(("walk", heading[leg], *leg) for leg in pairwise(ways[stand])), push]
+        boxes ^= {keeper, end}
+    return plan
+
+
 GENERATOR = Generator(
-    draw, "boxes", "a box is in a corner where none is wanted", OPTIMAL, range(1, 51)
+    draw,
+    "boxes",
+    "a box is in a corner where none is wanted",
+    OPTIMAL,
+    range(1, 51),
+    rough=range(1, 7),
 )
