@@ -52,7 +52,7 @@ class LengthPools:
                 self._last[length] = -self._wait  # nothing more will come, so cut what is left
 
     def _cut(self, longer: int, length: int) -> Draft | None:
-        task, plan, _ = self._pools[longer].popleft()
+        task, plan, *_ = self._pools[longer].popleft()
         assert plan is not None
         rest = _after(task, plan[:-length])
         return Draft(rest, plan[-length:], True) if self._sieve.admits(rest) else None

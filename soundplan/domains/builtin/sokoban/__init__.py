@@ -4,7 +4,7 @@ The floor is a square with some cells walled off. The cell `r2c3` is in row 2 an
 """
 
 from collections.abc import Iterator
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from math import isqrt
 from random import Random
 
@@ -80,34 +80,50 @@ def _pulled(
 
 
 def _short(exits: _Exits, keeper: str, boxes: list[str], plan: list[Fact]) -> Iterator[Fact]:
-    """The same pushes with less walking. A push that is made early can shut the keeper out."""
-    pushes = [step for step in plan if step[0] == "push"]
-    reach = len(pushes)
-    while not (found := _nearest_first(exits, keeper, {*boxes}, [*pushes], reach)):
-        reach //= 2
-    yield from found
+    """The same pushes with less walking.
+
+    A push that is made early can shut the keeper out of another. Then the way that `plan` takes to
+    that one is kept clear or, if that is not enough, pushes stay nearer to their order.
+    """
+    places = [place for place, step in enumerate(plan) if step[0] == "push"]
+    walks = {
+        end: {step[2] for step in plan[last + 1 : end]} for last, end in pairwise([-1, *places])
+    }
+    kept_clear, reach = dict[int, set[str]](), len(places)
+    while True:
+        left = {place: plan[place] for place in places}
+        steps = [*_nearest_first(exits, keeper, {*boxes}, left, kept_clear, reach)]
+        if not left:
+            break
+        if (stuck := min(left)) in kept_clear:
+            reach = reach * 2 // 3
+        kept_clear[stuck] = walks[stuck]
+    yield from steps
 
 
 def _nearest_first(
-    exits: _Exits, keeper: str, boxes: set[str], pushes: list[Fact], reach: int
-) -> list[Fact] | None:
-    """Each push is one of the next `reach`, and comes before none whose cells it would disturb."""
+    exits: _Exits,
+    keeper: str,
+    boxes: set[str],
+    left: dict[int, Fact],
+    kept_clear: dict[int, set[str]],
+    reach: int,
+) -> Iterator[Fact]:
+    """Takes pushes out of `left`: one of the next `reach`, if it disturbs none before it."""
     heading = {(cell, beside): way for cell in exits for way, beside in exits[cell].items()}
-    plan: list[Fact] = []
-    while pushes:
+    while left:
         ways = routes((link for link in heading if link[1] not in boxes), keeper)
         ready, moved, needed = [], set[str](), set[str]()
-        for n, (_, _, stand, *cells) in enumerate(pushes[:reach]):
+        for place, (_, _, stand, *cells) in islice(left.items(), reach):
             if stand in ways and stand not in moved and needed.isdisjoint(cells):
-                ready.append((len(ways[stand]), n))
+                ready.append((len(ways[stand]), place))
             moved.update(cells)
-            needed.update((stand, *cells))
+            needed.update((stand, *cells), kept_clear.get(place, ()))
         if not ready:
-            return None
-        _, _, stand, keeper, end = push = pushes.pop(min(ready)[1])
-        plan += [*(("walk", heading[leg], *leg) for leg in pairwise(ways[stand])), push]
+            return
+        _, _, stand, keeper, end = push = left.pop(min(ready)[1])
+        yield from (*(("walk", heading[leg], *leg) for leg in pairwise(ways[stand])), push)
         boxes ^= {keeper, end}
-    return plan
 
 
 GENERATOR = Generator(
