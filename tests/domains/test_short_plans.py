@@ -41,8 +41,8 @@ def test_nor_on_small_sokoban():
 
 
 def test_large_sokoban_has_far_less_walking_than_the_pulls_had():
-    parts = GENERATORS["sokoban"].draw(Random(0), 15, True)
-    assert len(parts.best_plan()) < 0.7 * len(parts.plan)
+    drawn = [GENERATORS["sokoban"].draw(Random(seed), 15, True) for seed in range(6)]
+    assert sum(len(one.best_plan()) for one in drawn) < 0.7 * sum(len(one.plan) for one in drawn)
 
 
 def test_a_walked_problem_does_not_keep_the_walk_as_its_plan():

@@ -13,16 +13,16 @@ from soundplan.questions.options import Options
 from soundplan.questions.question import judge_reply
 
 SIZES = {
-    "blocksworld": 34,
+    "blocksworld": 38,
     "depots": 27,
     "ferry": 27,
     "floortile": 42,
-    "gripper": 33,
+    "gripper": 40,
     "hanoi": 8,
     "keys": 22,
     "lights": 120,
-    "logistics": 19,
-    "rovers": 16,
+    "logistics": 22,
+    "rovers": 24,
     "shopping": 55,
     "sokoban": 20,
 }
