@@ -37,7 +37,7 @@ def chat_server():
 
 @pytest.fixture
 def real_model_url():
-    """The base URL of a real server of the model `smollm2`, which .ci/run starts."""
+    """The base URL of a real server of the model `tiny`, as .ci/serve-model starts it."""
     url = os.environ.get("SOUNDPLAN_TEST_MODEL_URL")
     if not url:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("SOUNDPLAN_TEST_MODEL_URL is unset")

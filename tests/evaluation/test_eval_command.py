@@ -136,7 +136,7 @@ def test_every_strategy_is_stored_and_reported(tmp_path, command, store):
 def test_eval_runs_against_a_real_server(tmp_path, suite, store, real_model_url):
     for name in ("p2", "p3"):
         (suite / f"{name}.pddl").unlink()
-    model = ["--model", "smollm2", "--base-url", real_model_url, "--max-tokens", 24]
+    model = ["--model", "tiny", "--base-url", real_model_url, "--max-tokens", 24]
     cells_of = ["--naming", "original", "--naming", "deceptive", "--strategy", "once"]
     run("eval", suite, *model, *cells_of, "--store", store)
     run("report", store, "--csv", tmp_path / "trials.csv")

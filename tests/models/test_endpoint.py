@@ -130,7 +130,7 @@ def test_settings_that_cannot_work_are_refused(settings):
 
 
 def test_the_loop_runs_against_a_real_server(real_model_url):
-    model = Endpoint("smollm2", real_model_url, max_tokens=16)
+    model = Endpoint("tiny", real_model_url, max_tokens=16)
     result = solve(builtin_task("blocksworld", "sussman"), model, budget=Budget(calls=2))
     assert result.outcome in ("budget", "claimed-unsolvable")
     assert result.used.input_tokens > 300

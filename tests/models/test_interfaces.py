@@ -179,7 +179,7 @@ def test_the_async_loop_repairs_over_streamed_responses(chat_server):
 def test_a_real_server_streams_what_it_would_send_whole(real_model_url, api):
     settings = {"temperature": 0, "max_tokens": 4, "api": api}
     whole, streamed = (
-        Endpoint("smollm2", real_model_url, stream=each, **settings)(HELLO) for each in (0, 1)
+        Endpoint("tiny", real_model_url, stream=each, **settings)(HELLO) for each in (0, 1)
     )
     assert streamed.text == whole.text != ""
     assert (streamed.input_tokens, streamed.output_tokens) == (whole.input_tokens, 4)

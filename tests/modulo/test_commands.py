@@ -140,7 +140,7 @@ def test_translate_refuses_to_overwrite_its_input_before_any_call(chat_server, s
 
 
 def test_solve_runs_against_a_real_server(real_model_url):
-    model = "--model", "smollm2", "--base-url", real_model_url, "--max-tokens", 24
+    model = "--model", "tiny", "--base-url", real_model_url, "--max-tokens", 24
     result = solve(*model, "--max-calls", 1, "--json")
     assert result.exit_code in (0, 1)
     assert json.loads(result.stdout)["used"]["output_tokens"] > 0

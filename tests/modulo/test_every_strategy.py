@@ -236,7 +236,7 @@ def test_whole_plan_strategies_take_a_temporal_task(strategy):
 
 @every
 def test_runs_against_a_real_server(strategy, real_model_url):
-    model = Endpoint("smollm2", real_model_url, max_tokens=24, temperature=0)
+    model = Endpoint("tiny", real_model_url, max_tokens=24, temperature=0)
     # The server spends most of its time reading, so the task is as short as can be.
     task = parse(
         "(define (domain lamp) (:predicates (lit)) (:action press :effect (lit)))",

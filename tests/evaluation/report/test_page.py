@@ -329,7 +329,7 @@ def test_the_step_that_undid_a_goal_is_marked_in_the_plan_too(browser, tmp_path,
 
 
 def test_a_real_models_run_has_a_page(browser, tmp_path, store, real_model_url):
-    model = ["--model", "smollm2", "--base-url", real_model_url, "--max-tokens", 16]
+    model = ["--model", "tiny", "--base-url", real_model_url, "--max-tokens", 16]
     suite, file = lamps.write_suite(tmp_path / "lamps", 1), tmp_path / "report.html"
     run("eval", suite, *model, "--strategy=once", "--price=1,2", "--store", store, "--html", file)
     with opened(browser, file) as page:
