@@ -73,7 +73,7 @@ def _telling(some: Sequence[Facets]) -> list[str]:
     """A setting tells nothing where another tells the same.
 
     Only English has sentences. A question that asks for PDDL is always in English, and the question
-    domain alone has a description in its phrasing.
+    domain alone has a description in its phrasing. An edition belongs to its kind of question.
     """
     english = [settings for settings in some if settings.get("form") == "english"]
     implied = OF_NAMING.difference(differing(english))
@@ -81,6 +81,9 @@ def _telling(some: Sequence[Facets]) -> list[str]:
         inside = [settings for settings in some if settings.get("question") in kinds]
         outside = [settings for settings in some if settings.get("question") not in kinds]
         implied |= {key}.difference(differing(inside), differing(outside))
+    editions = {(settings.get("question"), settings.get("edition")) for settings in some}
+    if len(editions) == len(dict(editions)):
+        implied |= {"edition"}
     return [key for key in differing(some) if key not in implied]
 
 
