@@ -46,8 +46,10 @@ def solve(
     result's plan has the original ones. `options` are the fields of `Options`. The `strategy` is
     by default backprompt, or once for a question that cannot be repaired.
     """
-    question = pose(task, Options(**options), mystery, examples, phrasing)
-    strategy = usual_strategy(question.view.options) if strategy is None else strategy
+    chosen, critics = Options(**options), list(critics)
+    check_question(chosen, strategy, bool(critics))  # before a question is drawn, which is slow
+    question = pose(task, chosen, mystery, examples, phrasing)
+    strategy = usual_strategy(chosen) if strategy is None else strategy
     return solve_question(
         question, model, budget, strategy, critics, on_round, None, task.spellings
     )
