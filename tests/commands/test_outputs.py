@@ -114,9 +114,10 @@ def test_mystery_keeps_a_key_that_a_file_still_needs():
 
 
 STOPPED = """
-import os, sys
+import os, signal, sys
 from soundplan.cli import main
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 moves, link = [], os.link
 def stopping(*places):
     moves.append(places)

@@ -212,7 +212,7 @@ def test_an_output_that_cannot_be_honoured_is_refused(chat_server):
 
 
 def test_a_real_server_keeps_to_the_schema(real_model_url):
-    model = Endpoint("tiny", real_model_url, temperature=0)
+    model = Endpoint("tiny", real_model_url, temperature=0, max_tokens=200)
     options = {"strategy": "subgoals", "hints": True, "budget": Budget(calls=2)}
     result = solve(SUSSMAN, model, output="json", **options)
     assert "Steps taken so far" in prompts(result)[1]

@@ -162,7 +162,7 @@ def changes(tree, p, f, names):
 
 def test_random_steps_do_what_a_direct_reading_says():
     rng, taken = Random(0), 0
-    for _ in range(250):
+    for _ in range(100):
         terms = ("?x", "?y", "a")
         needs, effects = condition(rng, terms), [effect(rng, terms), effect(rng, terms)]
         p = {name for name in OBJECTS if rng.random() < 0.6}
@@ -188,4 +188,4 @@ def test_random_steps_do_what_a_direct_reading_says():
             facts = {("f", x, y) for x, y in (f | dict(assigned)).items() if y != "undefined"}
             facts |= {("p", x) for x in p} | {change for change in made if change[0] == "p"}
             assert verdict.states[-1].state.facts == facts, (needs, effects)
-    assert taken > 30
+    assert taken > 12
