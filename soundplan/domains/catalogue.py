@@ -76,7 +76,7 @@ def suite_beside(domain_file: str) -> Suite | None:
     """The suite of a domain's file, if a manifest or a generator knows anything of it."""
     folder = Path(domain_file).parent
     for manifest in (folder / MANIFEST, folder / PLANBENCH):
-        if manifest.is_file():
+        if manifest.is_file() and (folder / "domain.pddl").is_file():
             status = manifest.stat()
             return _suite_at(folder, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
     return (

@@ -215,3 +215,18 @@ def test_a_manifest_proves_no_plan_only_for_its_own_files(tmp_path):
     answers = [claim | {"domain": f"lamps/{name}"} for name in ("domain.pddl", "easy.txt")]
     printed = run("grade", save(tmp_path / "a.jsonl", answers), "--json").stdout
     assert [json.loads(line)["valid"] for line in printed.splitlines()] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("domain", "problem"),
+    [("lamps/dark.txt", "p1.pddl"), ("lamps/domain.pddl", "p1.old"), ("other/dark.txt", "p1.pddl")],
+)
+def test_a_manifest_gives_lengths_only_for_its_own_files(tmp_path, store, domain, problem):
+    suite = lamps.write_suite(tmp_path / "lamps", 1)
+    (suite / "dark.txt").write_text(lamps.DOMAIN.replace("(wired ?x) :effect", "(lit ?x) :effect"))
+    (suite / "p1.old").write_text(lamps.problem(1, "(lit dud)"))
+    (shutil.copytree(suite, tmp_path / "other") / "domain.pddl").unlink()
+    problem = str(Path(domain).with_name(problem))
+    claim = {"domain": domain, "problem": problem, "response": "No plan exists."}
+    run("grade", save(tmp_path / "a.jsonl", [claim]), "--store", store)
+    assert [(cell["solved"], cell["by_length"]) for cell in cells(store)] == [(1, {})]

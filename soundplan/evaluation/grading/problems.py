@@ -27,14 +27,14 @@ def known_problem(record: AnswerRecord, task: Task) -> KnownProblem:
     """The suite is the domain's folder, or the one that PlanBench's files name."""
     from soundplan.domains.catalogue import suite_beside
 
-    name = _name(record, task)
+    name, is_other_file = _name(record, task)
     folder = Path(os.path.abspath(task.domain_file)).parent.name if task.domain_file else None
     known = KnownProblem(folder or task.domain.name, None, name)
-    if name and task.domain_file and (suite := suite_beside(task.domain_file)):
-        # The proof is about the suite's own files, and the folder may hold others under like names.
-        unsolvable = name in suite.unsolvable and written(suite.task(name)) == written(task)
+    # Proofs and lengths are about the suite's own files, and the folder may hold edited copies.
+    suite = suite_beside(task.domain_file) if name and task.domain_file else None
+    if name and suite and not is_other_file and suite.domain.text == task.domain_text:
         optimal, best = suite.optimal.get(name), suite.best_length(name)
-        known = known._replace(optimal=optimal, unsolvable=unsolvable, best=best)
+        known = known._replace(optimal=optimal, unsolvable=name in suite.unsolvable, best=best)
     if header := planbench.header_of(record.fields):
         known = known._replace(suite=header.suite, naming="original", name=header.problem)
     elif not re.fullmatch(r"instance-\d+", name or ""):
@@ -49,11 +49,13 @@ def written(task: Task) -> tuple[str, str]:
     return _domain_text(task.domain), _problem_text(task)
 
 
-def _name(record: AnswerRecord, task: Task) -> str | None:
+def _name(record: AnswerRecord, task: Task) -> tuple[str | None, bool]:
+    """And whether it is that of a file such as p1.old, which is not a suite's p1."""
     name = record.pddl("problem")
     if task.domain_file and os.path.isfile(path := os.path.join(record.root, name)):
-        return os.path.splitext(os.path.relpath(path, os.path.dirname(task.domain_file)))[0]
-    return name if is_bare_name(name) else None
+        stem, suffix = os.path.splitext(os.path.relpath(path, os.path.dirname(task.domain_file)))
+        return stem, suffix != ".pddl"
+    return name if is_bare_name(name) else None, False
 
 
 @memoised
