@@ -9,7 +9,7 @@ from typing import Any
 
 from soundplan.evaluation.claims import CLAIMED
 from soundplan.evaluation.fitting import Horizon, Outcome, horizon_of
-from soundplan.evaluation.report.facets import NAMES, PLAN
+from soundplan.evaluation.report.facets import FROM_THE_START, NAMES, PLAN, Facets
 from soundplan.evaluation.report.pooling import CellPool, ProblemKey, ProblemResult, by_seed
 from soundplan.evaluation.statistics import Interval, Score, pass_at_k, pass_interval
 from soundplan.evaluation.store.reader import UNKNOWN, Member, Row
@@ -96,7 +96,7 @@ def cell_of(pool: CellPool, variant: str, seed: int) -> Cell:
         interval=interval,
         interval_method=method,
         pass_at_k=pass_at_k(scores),
-        by_length=_by_length(judged),
+        by_length=_by_length(judged) if _has_length(facets) else {},
         by_calls=_by_calls(passed, len(judged)),
         failures=dict(sorted(failures.items(), key=lambda item: (-item[1], item[0]))),
         used=used,
@@ -130,6 +130,15 @@ def _share(dollars: float | None, count: int) -> float | None:
     return None if dollars is None or not count else dollars / count
 
 
+def _has_length(facets: Facets) -> bool:
+    """Whether the problem's plan is as long as the one that the question asks for or shows.
+
+    A `verify` question with no edition shows the steps of a user's record or of an old release.
+    """
+    question = facets.get("question", PLAN)
+    return question in FROM_THE_START or (question == "verify" and "edition" in facets)
+
+
 def _by_length(judged: list[tuple[Member, Row]]) -> dict[int, Score]:
     known = [(m.length, m.passes(row)) for m, row in judged if m.length is not None]
     totals = Counter(length for length, _ in known)
@@ -139,6 +148,8 @@ def _by_length(judged: list[tuple[Member, Row]]) -> dict[int, Score]:
 
 def _horizon(pool: CellPool, without: str = "") -> Horizon | str:
     """Of the problems of known length. Trials with the failure `without` are left out."""
+    if not _has_length(pool.facets):
+        return "not measured by length"
     if "suite" in pool.over and len({cell.domain for cell in pool.cells.values()}) > 1:
         return "several domains"  # the one with the longest plans would pass for the edge
     passes: defaultdict[tuple[ProblemKey, int], list[bool]] = defaultdict(list)

@@ -15,6 +15,9 @@ NAMES = ("suite", "naming", "model", "strategy")
 PLAN = "plan"
 """The question of a cell whose settings name none."""
 
+FROM_THE_START = (PLAN, "optimal", "shorten")
+"""The questions whose answer is a plan from the problem's own initial state."""
+
 OF_SUITE = frozenset({"domain", "phrasing"})
 OF_MODEL = frozenset({"endpoint", "served_as", "code", "planner"})
 OF_NAMING = frozenset({"sentences"})

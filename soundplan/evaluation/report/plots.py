@@ -79,7 +79,7 @@ PLOTS = (
         "A point grows with its trials, whose counts stand under it.",
         curves.by_length_figures,
         lambda cell: cell.by_length,
-        "no judged problem with a known plan length",
+        "no judged question that a known plan length measures",
     ),
     Plot(
         "horizon",

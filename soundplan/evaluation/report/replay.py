@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from soundplan.domains.tasks import stored_task
-from soundplan.evaluation.report.facets import PLAN
+from soundplan.evaluation.report.facets import FROM_THE_START, PLAN
 from soundplan.evaluation.store.reader import CellTrials, Member, Row, read_text
 from soundplan.mystery.renaming import Renaming
 from soundplan.pddl import InputError, Task
@@ -16,9 +16,6 @@ from soundplan.pddl.writer import write_fact
 from soundplan.semantics.flaws import show_number
 from soundplan.verifier import validate
 from soundplan.verifier.validation import failing_state
-
-FROM_THE_START = (PLAN, "optimal", "shorten")
-"""The questions whose answer is a plan from the problem's own initial state."""
 
 _NO_STEP = "(?)"
 

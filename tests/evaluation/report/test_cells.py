@@ -4,6 +4,7 @@ import re
 import pytest
 
 from soundplan import evaluate
+from soundplan.domains import generate
 from soundplan.evaluation.report.bundles import TrialBundles
 from soundplan.evaluation.report.findings import findings_of
 from soundplan.evaluation.report.overview import rankings_of
@@ -93,6 +94,22 @@ def test_each_kind_of_question_has_a_column(suite, store):
     assert header.split()[-3:] == kinds
     assert row.endswith("100.0% (3/3)  100.0% (2/2)  100.0% (3/3)")
     assert [cell.undecided for cell in report.cells] == [0, 1, 0]  # p1 has no faulty plan
+
+
+def test_only_a_question_about_a_whole_plan_from_the_start_is_counted_by_length(store):
+    measured, others = ["plan", "optimal", "verify"], ["replan", "next", "execute", "applicable"]
+    suite, kinds = generate("ferry", size=3, count=3), measured + others
+    report = evaluate(suite, "baseline:optimal", store=store, question=kinds, strategies="once")
+    assert [cell.question for cell in report.cells if cell.by_length] == measured
+    assert [cell.horizon_reason for cell in report.cells[3:]] == ["not measured by length"] * 4
+
+
+def test_steps_that_a_record_gives_to_verify_are_not_counted_by_the_problems_length(suite, store):
+    record = {"domain": "domain.pddl", "problem": "p3.pddl", "question": "verify"}
+    record |= {"given": "(light l1)", "response": "[ANSWER]\ngoal\n[ANSWER END]"}
+    (suite / "a.jsonl").write_text(json.dumps(record))
+    run("grade", suite / "a.jsonl", "--store", store)
+    assert [(cell["solved"], cell["by_length"]) for cell in cells(store)] == [(1, {})]
 
 
 @pytest.mark.parametrize("naming", ["original", "random"])
