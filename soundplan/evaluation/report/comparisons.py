@@ -10,6 +10,7 @@ from soundplan.evaluation.report.facets import (
     NAMES,
     OF_MODEL,
     OF_NAMING,
+    OF_QUESTION,
     OF_SUITE,
     differing,
     shown,
@@ -19,7 +20,12 @@ from soundplan.evaluation.statistics import Interval, contrast, holm
 from soundplan.evaluation.trials import ORIGINAL
 
 _FIRST_KINDS = ("naming", "strategy", "model")
-_COMES_WITH = {"naming": OF_NAMING | {"file"}, "model": OF_MODEL | {"file"}, "form": OF_NAMING}
+_COMES_WITH = {
+    "naming": OF_NAMING | {"file"},
+    "model": OF_MODEL | {"file"},
+    "form": OF_NAMING,
+    "question": OF_QUESTION,
+}
 
 
 @dataclass(frozen=True, slots=True)

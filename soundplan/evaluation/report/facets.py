@@ -21,6 +21,7 @@ FROM_THE_START = (PLAN, "optimal", "shorten")
 OF_SUITE = frozenset({"domain", "phrasing"})
 OF_MODEL = frozenset({"endpoint", "served_as", "code", "planner"})
 OF_NAMING = frozenset({"sentences"})
+OF_QUESTION = frozenset({"edition"})
 INCIDENTAL = OF_SUITE | OF_MODEL | OF_NAMING | {"file"}
 """Settings that come with a name, so that a label need not repeat them."""
 
@@ -76,7 +77,7 @@ def _telling(some: Sequence[Facets]) -> list[str]:
     """A setting tells nothing where another tells the same.
 
     Only English has sentences. A question that asks for PDDL is always in English, and the question
-    domain alone has a description in its phrasing. An edition belongs to its kind of question.
+    domain alone has a description in its phrasing. Each question has its own edition.
     """
     english = [settings for settings in some if settings.get("form") == "english"]
     implied = OF_NAMING.difference(differing(english))
@@ -86,7 +87,7 @@ def _telling(some: Sequence[Facets]) -> list[str]:
         implied |= {key}.difference(differing(inside), differing(outside))
     editions = {(settings.get("question"), settings.get("edition")) for settings in some}
     if len(editions) == len(dict(editions)):
-        implied |= {"edition"}
+        implied |= OF_QUESTION
     return [key for key in differing(some) if key not in implied]
 
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from soundplan.evaluation.report import entries, numbers
 from soundplan.evaluation.report.cells import Cell
 from soundplan.evaluation.report.comparisons import Comparison
-from soundplan.evaluation.report.facets import NAMES, PLAN, facets_of, labels_of, shown
+from soundplan.evaluation.report.facets import NAMES, OF_QUESTION, PLAN, facets_of, labels_of, shown
 from soundplan.evaluation.report.overview import by_question, rankings_of
 from soundplan.evaluation.report.results import Results
 from soundplan.evaluation.report.sharing import caution_of
@@ -171,7 +171,9 @@ def _settings(
 ) -> list[str]:
     """For each row, the settings that it does not share with all. No two rows read alike."""
     pooled = ("seed",) if any(cell.pooled_over for cell in cells) else ()
-    words = labels_of([*map(facets_of, cells)], without={*NAMES, kind, "question", *pooled})
+    implied = OF_QUESTION if kind == "question" else ()
+    without = {*NAMES, kind, "question", *pooled, *implied}
+    words = labels_of([*map(facets_of, cells)], without)
     if kind != "question" and any(cell.question != PLAN for cell in cells):
         asked = zip(cells, words, strict=True)
         words = [" · ".join(filter(None, (f"question={c.question}", text))) for c, text in asked]

@@ -98,3 +98,10 @@ def test_the_terminal_counts_the_pairs_that_it_leaves_out(suite, store):
     assert len(report.comparisons) == 36
     assert str(report).count(" minus ") == 30
     assert str(report).endswith("and 6 more, which --json, --html and --latex have")
+
+
+def test_questions_are_compared_though_each_has_its_own_edition(suite, store):
+    kinds = ["plan", "verify"]
+    report = evaluate(suite, "baseline:optimal", store=store, strategies="once", question=kinds)
+    assert [(c.kind, c.first, c.second) for c in report.comparisons] == [("question", *kinds)]
+    assert [cell.variant for cell in report.cells] == ["question=plan", "question=verify"]
