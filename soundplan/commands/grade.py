@@ -146,6 +146,10 @@ def _store(
     added = f"{counted(importer.added, 'answer')} added, {importer.known:,} there already"
     nulls = f", {importer.unanswered:,} left unjudged" if importer.unanswered else ""
     say(f"{store}: {added}{nulls}", err=True)
+    if importer.further:
+        further = counted(importer.further, "further sample")
+        advice = "if you corrected a file, grade it into a new store"
+        say(f"{store}: that includes {further} beside earlier answers; {advice}", err=True)
     return tally
 
 

@@ -208,6 +208,15 @@ def test_a_null_response_that_was_cut_off_is_a_failure(tmp_path, suite, store):
     assert cells(store)[0]["failures"] == {"truncated": 1}
 
 
+def test_a_corrected_file_is_said_to_add_further_samples(tmp_path, suite, store):
+    def graded(answers):
+        return run("grade", save(tmp_path / "a.jsonl", answers), "--store", store).stderr
+
+    first, *rest = answered(questions(suite))
+    assert "further" not in graded([first]) + graded([first, *rest])
+    assert "includes 3 further samples" in graded([first | {"response": ""}, *rest])
+
+
 def test_a_manifest_proves_no_plan_only_for_its_own_files(tmp_path):
     suite = lamps.write_suite(tmp_path / "lamps", 1, unsolvable=True)
     (suite / "easy.txt").write_text(lamps.DOMAIN.replace("(wired ?x) :effect", "(and) :effect"))

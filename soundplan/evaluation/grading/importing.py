@@ -73,6 +73,7 @@ class Importer:
             with reading(store) as database:
                 self._shapes = ShapeNames(read_problems(database, labels.suite))
         self.added = self.known = self.unanswered = 0
+        self.further = 0  # of the added, those to problems that an earlier import had answered
         self._store, self._grader, self._labels, self._price = store, grader, labels, price
         self._files = ExitStack()
         self._writer: Writer | None = None
@@ -203,6 +204,7 @@ class Importer:
                 self.known += 1
             else:
                 self._add(writer, entry, self._unused(writer, entry))
+                self.further += entry.result.outcome != OUTAGE
 
     def _update(self, writer: Writer, entry: _Entry, stored: StoredSample) -> None:
         """A record replaces its trial if it tells more: a verdict, or why the model stopped."""
