@@ -7,12 +7,12 @@ from soundplan.guard.decision import Unfit
 from soundplan.guard.objects import Ranges
 from soundplan.guard.sentences import Clause, Sentences
 from soundplan.pddl import InputError, Task, write_domain
-from soundplan.pddl.formulas import Atom, Modal, Not, Typed
+from soundplan.pddl.formulas import Atom, Modal, Not, Typed, Update
 from soundplan.pddl.reader.data import without_problem
 from soundplan.pddl.source import PathLike, Source
 from soundplan.pddl.task import Problem
-from soundplan.pddl.trees import conjuncts, quantified
-from soundplan.pddl.writer import write_fact, write_formula
+from soundplan.pddl.trees import conjuncts, effect_leaves, quantified
+from soundplan.pddl.writer import write_formula
 from soundplan.semantics.compiled import compile_untimed
 from soundplan.semantics.flaws import Unmet
 from soundplan.semantics.operators import Operator, Schema
@@ -44,9 +44,15 @@ class Policy:
             for action in own.actions
         }
         self._after = self._tests(sentences.of_constraints(own), (), ())
+        self._bare = [name for name, parameters in own.functions if not parameters]
+        leaves = [leaf for action in own.actions for leaf in effect_leaves(action.effect)]
+        changed = {leaf.fluent.fact[0] for leaf in leaves if isinstance(leaf, Update)}
+        changed |= {*own.object_functions} - own.static
+        self._of_state = {action.name: set(changed) for action in own.actions}
 
     def judge(self, call: Call, state: Data) -> tuple[tuple[str, ...], Data]:
         """Why the call is refused; or else no reasons, and the state that it leads to."""
+        self._require_own_values(call, state)
         world = self._world(call, state)
         operator = Operator(self._compiled.schema(call.action), call.objects)
         if not operator.allowed(world):
@@ -62,12 +68,21 @@ class Policy:
             del world.values[fluent]
         return (), Data(world.facts - call.given.facts, world.values)
 
+    def _require_own_values(self, call: Call, state: Data) -> None:
+        """So that no call raises its own limit, even while the state lacks that limit.
+
+        A function is the state's if an effect changes it, or any state for this action has had it.
+        """
+        held = self._of_state[call.action.name]
+        held.update([name for name in self._bare if (name,) in state.values])
+        if functions := self._domain.object_functions:
+            held.update([fact[0] for fact in state.facts if fact[0] in functions])
+        for name, *_ in (*call.given.values, *call.given.facts):
+            if name in held:
+                raise Unfit(f"only the state may give ({name}), so a call cannot")
+
     def _world(self, call: Call, state: Data) -> World:
         given = call.given
-        held = [fluent for fluent in given.values if fluent in state.values]
-        held += [own[:1] for own in given.facts for fact in state.facts if fact[0] == own[0]]
-        if held:  # or a call could raise its own limit
-            raise Unfit(f"the state gives {write_fact(held[0])}, so a call cannot")
         facts = state.facts | given.facts
         values = dict(self._compiled.initial.values) | state.values | given.values
         called = map(Typed, call.objects, (types for _, types in call.action.parameters))

@@ -247,3 +247,21 @@ def test_a_guard_that_has_judged_other_calls_judges_as_a_new_one_does():
         answers.add(allowed := used.check("pay", to=to).allowed)
         assert allowed == Guard(policy, state).check("pay", to=to).allowed
     assert answers == {True, False}
+
+
+LIMITED = "(:functions (amount) (limit)) (:action go :precondition (<= (amount) (limit)) {})"
+
+
+def test_a_call_cannot_give_a_limit_that_has_gone_missing():
+    values = {("limit",): 5}
+    guard = Guard(domain_text(LIMITED.format("")), lambda *_: State([], values))
+    assert guard.check("go", amount=5).allowed
+    values.clear()
+    (reason,) = guard.check("go", amount=6, limit=9).reasons
+    assert "only the state may give (limit)" in reason
+
+
+def test_a_call_cannot_give_a_value_that_an_effect_changes():
+    body = LIMITED.format(":effect (decrease (limit) (amount))")
+    assert check(body, State([], {("limit",): 9}), amount=6).allowed
+    assert not check(body, State([], {}), amount=6, limit=9).allowed
