@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from soundplan import validate
 from soundplan.pddl import Step, Unreadable, read_plan, write_plan
 from tests.tasks import small
 
@@ -116,3 +117,9 @@ def test_no_line_that_looks_like_a_step_is_dropped_from_a_planners_output(planne
 
 def test_a_real_action_named_reach_goal_is_kept():
     assert len(read_plan(LOGS["FF"].format("go"), small("(:action reach-goal)"))) == 3
+
+
+@pytest.mark.parametrize("line", ["-1: (go) [5]", "0: (go) [-0.5]"])
+def test_a_negative_time_or_duration_is_named(line):
+    (flaw,) = validate(small("(:action go)", "(:goal (and))"), line).flaws
+    assert "no time or duration can be negative" in flaw.message

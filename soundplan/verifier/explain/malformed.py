@@ -1,5 +1,6 @@
 """Why a step names no action, or gives it objects that do not fit."""
 
+import re
 from collections.abc import Iterator
 
 from soundplan.pddl.plans import Step, Unreadable
@@ -8,12 +9,15 @@ from soundplan.pddl.writer import write_signature, write_type
 from soundplan.semantics.flaws import Flaw
 from soundplan.wording import counted, did_you_mean, quote
 
+_NEGATIVE = re.compile(r"^\s*+-[0-9.]++\s*+:\s*+\(|\)\s*+\[\s*+-[0-9.]")
+
 
 def malformed(task: Task, step: Step | Unreadable, number: int | None) -> Iterator[Flaw]:
     """Each way in which `step` fails to name an action with fitting objects."""
     if isinstance(step, Unreadable):
-        reason = f"cannot read {quote(step.text)} as a step; write (action object ...)"
-        yield Flaw("unreadable", reason, number)
+        is_negative = _NEGATIVE.search(step.text)
+        hint = "no time or duration can be negative" if is_negative else "write (action object ...)"
+        yield Flaw("unreadable", f"cannot read {quote(step.text)} as a step; {hint}", number)
         return
     actions = task.domain.actions_by_name
     if step.name not in actions:
