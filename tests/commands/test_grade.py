@@ -229,3 +229,10 @@ def test_judging_starts_without_the_loop_or_the_planner(line):
     assert "soundplan.questions" in imported
     assert "soundplan.modulo" not in imported
     assert "soundplan.planner" not in imported
+
+
+def test_a_record_cannot_call_a_problem_unsolvable_that_has_a_known_plan():
+    fields = {"domain": "blocksworld", "problem": "sussman", "unsolvable": True}
+    result = grade([row("a", "No plan exists.", **fields)])
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (2, "0 of 0 valid")
+    assert "suite knows a plan" in result.stderr

@@ -184,12 +184,12 @@ class Grader:
 
 def judged(record: AnswerRecord, question: Question, answer: Answer) -> Judgement:
     """The question's judgement, with all that is known of whether the problem has a plan."""
-    if (
-        answer.claims_unsolvable  # only for a claim, since it takes reading the whole suite
-        and question.kind == "plan"
-        and not (question.unsolvable or has_trial(record.fields))
-    ):
-        question = replace(question, unsolvable=known_problem(record, question.task).unsolvable)
+    # Only for a claim, since it takes reading the whole suite.
+    if answer.claims_unsolvable and question.kind == "plan" and not has_trial(record.fields):
+        known = known_problem(record, question.task)
+        if question.unsolvable and known.best is not None:
+            raise InputError("'unsolvable' is true, but the problem's suite knows a plan for it")
+        question = replace(question, unsolvable=question.unsolvable or known.unsolvable)
     return question.judge(answer)
 
 
