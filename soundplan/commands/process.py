@@ -20,6 +20,8 @@ def prepare() -> None:
     # Tasks and plans are many small objects that live long, which the default setting rescans.
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)  # nor is there any use in collecting them at the end
+    # A report's arrays are tiny, and NumPy and SciPy would map some 80 MiB for each core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A model's text may hold characters that the terminal's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -24,7 +24,7 @@ Ending = tuple[Job, TrialResult | BaseException | None]
 Keeper = Callable[[Job, PaidCall | NextCall], bool]
 """Stores a call or hears of the next, in the driver's thread, and says if the job may go on."""
 
-_SPARE_MEMORY = 384 * 2**20  # for the HTTP client, the store and the report
+_SPARE_MEMORY = 640 * 2**20  # for the HTTP client, the store, and the report with its SciPy
 _WORKER_MEMORY = 2**20  # for a conversation
 _DRIVER_PATIENCE = 20  # seconds that a cluster's worker waits for its call to be stored
 _log = logging.getLogger(__name__)
