@@ -28,7 +28,8 @@ def fill(store, trials, one_problem):
 
     cells = {"namings": ["original", "deceptive"], "strategies": ["once", "backprompt"]}
     shape = {"strategies": "once", "samples": trials} if one_problem else cells
-    suite = generate("blocksworld", size=6, count=1 if one_problem else trials // 4)
+    count = 1 if one_problem else trials // 4
+    suite = generate("blocksworld", size=6, count=count, optimal=False)
     evaluate(suite, instant, store=store, budget=Budget(calls=2), **shape)
 
 
