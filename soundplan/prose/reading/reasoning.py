@@ -1,6 +1,7 @@
 """Hidden reasoning and other turns of a chat: the parts of a text that are never its answer."""
 
 import re
+from collections.abc import Iterator
 
 BORDER = "\f"
 """It stands where one answer ends and another may begin. To all else it is white space."""
@@ -21,6 +22,7 @@ _TAG = re.compile(
     r"(?-i:analysis(?=[A-Z])|(final)(?=[A-Z(\[`{0-9]))",
     re.IGNORECASE,
 )
+_TAG_START = re.compile(r"<|\[|\u25c1|assistant")
 _ROLES = "system|developer|user|human|tool|assistant|model"
 _TURN = re.compile(
     rf"(?:<\|im_start\|>|<start_of_turn>|<\|start_header_id\|>)({_ROLES})(?:<\|\w++\|>)?"
@@ -53,7 +55,7 @@ def _visible_spans(text: str) -> list[tuple[int, int]]:
     turn = text[first:end]
     spans: list[tuple[int, int]] = []
     start: int | None = 0  # None inside reasoning
-    for tag in _TAG.finditer(turn) if _may_have_tag(turn) else ():
+    for tag in _tags(turn) if _may_have_tag(turn) else ():
         if any(tag.groups()):
             if start is not None:  # a chat template put the opening tag in the prompt
                 spans.clear()
@@ -65,6 +67,15 @@ def _visible_spans(text: str) -> list[tuple[int, int]]:
     return (
         [] if start is None else [(first + a, first + b) for a, b in (*spans, (start, len(turn)))]
     )
+
+
+def _tags(text: str) -> Iterator[re.Match[str]]:
+    """A plain search would try every branch at each character of a long reasoning."""
+    end = 0
+    for start in (0, *map(re.Match.start, _TAG_START.finditer(text))):
+        if start >= end and (tag := _TAG.match(text, start)):
+            end = tag.end()
+            yield tag
 
 
 def _may_have_tag(text: str) -> bool:
