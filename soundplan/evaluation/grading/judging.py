@@ -77,7 +77,10 @@ class Grader:
             return question.judge(_plan_file(record.fields[PLAN_FIELD]))
         reply = self.reply(record)
         if self.field != PLAN_FIELD or reply.flaws or not question.wants_plan:
-            judgement = judged(record, question, question.read(reply))
+            judgement = judged(record, question, answer := question.read(reply))
+            is_trusted = answer.claims_unsolvable and question.unsolvable
+            if is_trusted and question.kind == "plan" and _best_length(record, question):
+                raise InputError("'unsolvable' is true, but the problem's suite knows a plan")
             return checked(question, judgement, lambda: _best_length(record, question))
         return question.judge(_plan_file(record.fields[PLAN_FIELD]))
 
@@ -184,12 +187,12 @@ class Grader:
 
 def judged(record: AnswerRecord, question: Question, answer: Answer) -> Judgement:
     """The question's judgement, with all that is known of whether the problem has a plan."""
-    # Only for a claim, since it takes reading the whole suite.
-    if answer.claims_unsolvable and question.kind == "plan" and not has_trial(record.fields):
-        known = known_problem(record, question.task)
-        if question.unsolvable and known.best is not None:
-            raise InputError("'unsolvable' is true, but the problem's suite knows a plan for it")
-        question = replace(question, unsolvable=question.unsolvable or known.unsolvable)
+    if (
+        answer.claims_unsolvable  # only for a claim, since it takes reading the whole suite
+        and question.kind == "plan"
+        and not (question.unsolvable or has_trial(record.fields))
+    ):
+        question = replace(question, unsolvable=known_problem(record, question.task).unsolvable)
     return question.judge(answer)
 
 
