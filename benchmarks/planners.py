@@ -2,7 +2,7 @@
 
     pip install pyperplan up-fast-downward
     python benchmarks/planners.py [SECONDS [OTHER_CHECKOUT]]
-    python benchmarks/planners.py learning BENCHMARKS [SECONDS]
+    python benchmarks/planners.py learning BENCHMARKS [SECONDS [PROBLEM ...]]
 
 Each run has that much processor time (2 s by default), from reading the files to the plan.
 pyperplan runs A* with LM-cut and greedy search with FF. Another checkout of soundplan, such as a
@@ -100,13 +100,13 @@ def compare(seconds="2", other=None):
     return f"optimal costs differ on {', '.join(differing)}" if differing else 0
 
 
-def learning(root, seconds="5"):
+def learning(root, seconds="5", *names):
     downward = Path(find_spec("up_fast_downward").origin).with_name("downward") / "fast-downward.py"
     planners = {
         "soundplan": [*SOUNDPLAN, "plan", "--max-seconds", "inf"],
         "lama-first": [sys.executable, downward, "--alias", "lama-first"],
     }
-    names = ("easy/p10", "easy/p20", "easy/p30", "medium/p02", "medium/p10")
+    names = names or ("easy/p10", "easy/p20", "easy/p30", "medium/p02", "medium/p10")
     solved = Counter()
     for domain in sorted(Path(root).resolve().glob("*/domain.pddl")):
         for name in names:
