@@ -7,13 +7,14 @@ from soundplan.guard.decision import Unfit
 from soundplan.guard.objects import Ranges
 from soundplan.guard.sentences import Clause, Sentences
 from soundplan.pddl import InputError, Task, write_domain
-from soundplan.pddl.formulas import Atom, Modal, Not, Typed, Update
+from soundplan.pddl.formulas import Atom, Modal, Not, Typed
 from soundplan.pddl.reader.data import without_problem
 from soundplan.pddl.source import PathLike, Source
 from soundplan.pddl.task import Problem
-from soundplan.pddl.trees import conjuncts, effect_leaves, quantified
+from soundplan.pddl.trees import conjuncts, quantified
 from soundplan.pddl.writer import write_formula
 from soundplan.semantics.compiled import compile_untimed
+from soundplan.semantics.constancy import updates
 from soundplan.semantics.flaws import Unmet
 from soundplan.semantics.operators import Operator, Schema
 from soundplan.semantics.unknowns import why_unknown
@@ -45,9 +46,7 @@ class Policy:
         }
         self._after = self._tests(sentences.of_constraints(own), (), ())
         self._bare = [name for name, parameters in own.functions if not parameters]
-        leaves = [leaf for action in own.actions for leaf in effect_leaves(action.effect)]
-        changed = {leaf.fluent.fact[0] for leaf in leaves if isinstance(leaf, Update)}
-        changed |= {*own.object_functions} - own.static
+        changed = updates(own).keys() | ({*own.object_functions} - own.static)
         self._of_state = {action.name: set(changed) for action in own.actions}
 
     def judge(self, call: Call, state: Data) -> tuple[tuple[str, ...], Data]:
