@@ -22,7 +22,7 @@ _TAG = re.compile(
     r"(?-i:analysis(?=[A-Z])|(final)(?=[A-Z(\[`{0-9]))",
     re.IGNORECASE,
 )
-_TAG_START = re.compile(r"<|\[|\u25c1|assistant")
+_TAG_START = re.compile(r"<|\[|\u25c1|a(?i:ssistant)|A(?i:ssistant)")
 _ROLES = "system|developer|user|human|tool|assistant|model"
 _TURN = re.compile(
     rf"(?:<\|im_start\|>|<start_of_turn>|<\|start_header_id\|>)({_ROLES})(?:<\|\w++\|>)?"

@@ -290,6 +290,7 @@ DECODED = [
     "{}<|return|>",
     "final{}",
     "analysisA draft:\n{other}assistantcommentaryChecking.assistantfinal{}",
+    "analysisA draft:\n{other}AssistantFinal{}",
     "<s>[INST] An example:\n{other} [/INST] {}</s>",
     "<|im_start|>user\n{other}<|im_end|>\n<|im_start|>assistant\n{}<|im_end|>\n",
     "<start_of_turn>user\n{other}<end_of_turn>\n<start_of_turn>model\n{}<end_of_turn>",
