@@ -239,3 +239,12 @@ def test_a_manifest_gives_lengths_only_for_its_own_files(tmp_path, store, domain
     claim = {"domain": domain, "problem": problem, "response": "No plan exists."}
     run("grade", save(tmp_path / "a.jsonl", [claim]), "--store", store)
     assert [(cell["solved"], cell["by_length"]) for cell in cells(store)] == [(1, {})]
+
+
+def test_a_known_plan_of_no_steps_refutes_a_record_that_says_unsolvable(tmp_path):
+    suite = lamps.write_suite(tmp_path / "lamps", 1)
+    (suite / "p1.pddl").write_text(lamps.problem(1, "(wired l1)"))
+    (suite / "manifest.json").write_text(json.dumps({"format": 1, "optimal": {"p1": 0}}))
+    claim = {"domain": "domain.pddl", "problem": "p1.pddl", "response": "No plan exists."}
+    answers = save(suite / "a.jsonl", [claim | {"unsolvable": True}])
+    assert "suite knows a plan" in run("grade", answers, code=2).stderr

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, cast
 
 from soundplan.domains.tasks import task_named
@@ -77,11 +77,11 @@ class Grader:
             return question.judge(_plan_file(record.fields[PLAN_FIELD]))
         reply = self.reply(record)
         if self.field != PLAN_FIELD or reply.flaws or not question.wants_plan:
-            judgement = judged(record, question, answer := question.read(reply))
+            answer, length = question.read(reply), partial(_best_length, record, question)
             is_trusted = answer.claims_unsolvable and question.unsolvable
-            if is_trusted and question.kind == "plan" and _best_length(record, question):
+            if is_trusted and question.kind == "plan" and length() is not None:
                 raise InputError("'unsolvable' is true, but the problem's suite knows a plan")
-            return checked(question, judgement, lambda: _best_length(record, question))
+            return checked(question, judged(record, question, answer), length)
         return question.judge(_plan_file(record.fields[PLAN_FIELD]))
 
     def question(self, record: AnswerRecord, english: bool = True) -> Question:
