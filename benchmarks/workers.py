@@ -83,7 +83,7 @@ def _stored(store):
         return database.execute(query).fetchone()[0]
 
 
-def measure(latency=5, calls=4, caps=(500, 1000, 2000)):
+def measure(latency=5, calls=4, caps=(250, 500, 1000, 2000)):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         suite = folder / "suite"

@@ -173,11 +173,11 @@ def test_what_a_reply_tells_is_kept_through_an_outage(command, store, chat_serve
     assert sql(store, query) == [(80, 128, WORDING)]
 
 
-@pytest.mark.parametrize("limit", ["RLIMIT_DATA", "RLIMIT_AS"])
-def test_under_a_memory_cap_fewer_workers_store_every_call(command, store, chat_server, limit):
+@pytest.mark.parametrize(("limit", "mib"), [("RLIMIT_DATA", 500), ("RLIMIT_AS", 1000)])
+def test_under_a_memory_cap_fewer_workers_store_every_call(command, store, chat_server, limit, mib):
     def cap():
         resource.setrlimit(resource.RLIMIT_STACK, (8 * 2**20,) * 2)
-        resource.setrlimit(getattr(resource, limit), (1000 * 2**20,) * 2)
+        resource.setrlimit(getattr(resource, limit), (mib * 2**20,) * 2)
 
     chat_server.script = [served(reciter)]
     process = start(*command, "--samples", 20, "--workers", 256, preexec_fn=cap)
